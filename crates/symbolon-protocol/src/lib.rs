@@ -1,0 +1,1 @@
+//! RDF intents, hash-pinned SHACL Protocol Documents, the upgrade handshake and the gate.

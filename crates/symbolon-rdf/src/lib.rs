@@ -1,0 +1,1 @@
+//! Interned RDF graphs, bounded reading and writing, and RDFC-1.0 hashes.

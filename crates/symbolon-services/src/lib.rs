@@ -1,0 +1,1 @@
+//! Knowledge Services over HTTP: OWL classification, SHACL validation and SPARQL rules.

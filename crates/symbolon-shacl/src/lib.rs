@@ -1,0 +1,1 @@
+//! A compiled SHACL validator whose work is bounded.

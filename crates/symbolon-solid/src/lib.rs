@@ -1,0 +1,1 @@
+//! Solid-OIDC, a pod client, and the binding that carries out intents on a Solid pod.
