@@ -1,0 +1,1 @@
+//! Asking an agent over A2A.

@@ -1,0 +1,1 @@
+//! A translator for OpenAI-compatible endpoints.

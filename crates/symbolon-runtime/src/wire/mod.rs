@@ -1,0 +1,1 @@
+//! The extension's forms on the A2A wire.

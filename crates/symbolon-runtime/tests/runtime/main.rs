@@ -1,0 +1,11 @@
+//! The runtime, driven through its public API.
+#![cfg(test)]
+
+mod client;
+mod folder;
+mod ledger;
+mod mcp;
+mod outbound;
+mod receipt;
+mod server;
+mod translator;

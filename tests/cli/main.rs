@@ -1,0 +1,18 @@
+//! The command, run as a user runs it.
+#![cfg(test)]
+
+mod ask;
+mod check;
+mod hash;
+mod init;
+mod invoke;
+mod mcp;
+mod model;
+mod parse;
+mod pod;
+mod protocol;
+mod receipts;
+mod serve;
+mod service;
+mod support;
+mod validate;
