@@ -1,0 +1,48 @@
+//! The seam to the network. This crate opens no socket itself.
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use futures::stream::{self, BoxStream, StreamExt};
+use http::{Request, Response};
+
+/// The body of a response that is read as it arrives.
+pub type ByteStream = BoxStream<'static, Result<Bytes, TransportError>>;
+
+/// Sends HTTP requests. An implementation never follows a redirect and never retries, and every
+/// status is a response, not an error.
+#[async_trait]
+pub trait Transport: Send + Sync {
+    /// Sends a request and reads the whole response, within a time-out and a size cap.
+    async fn send(&self, request: Request<Bytes>) -> Result<Response<Bytes>, TransportError>;
+
+    /// Sends a request whose response may stay open; only the wait for its head is timed.
+    /// By default the whole response arrives as one chunk.
+    async fn open(&self, request: Request<Bytes>) -> Result<Response<ByteStream>, TransportError> {
+        Ok(self.send(request).await?.map(|body| stream::iter([Ok(body)]).boxed()))
+    }
+}
+
+/// Why there is no response. Each message is a whole sentence that names the peer.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TransportError {
+    /// The request never left: no connection, no TLS session, or a forbidden address.
+    #[error("{0}")]
+    NotSent(String),
+    /// The time ran out after the request may have left.
+    #[error("{0}")]
+    TimedOut(String),
+    /// The connection broke after the request may have left.
+    #[error("{0}")]
+    Interrupted(String),
+    /// The response is larger than the size cap.
+    #[error("{0}")]
+    TooLarge(String),
+}
+
+impl TransportError {
+    /// Whether the peer may have acted on the request.
+    pub fn may_have_run(&self) -> bool {
+        !matches!(self, Self::NotSent(_))
+    }
+}
