@@ -1,1 +1,33 @@
-//! Interned RDF graphs, bounded reading and writing, and RDFC-1.0 hashes.
+//! Interned RDF graphs, bounded reading and writing, and RDFC-1.0 hashes. Nothing here opens a
+//! file or a socket.
+//!
+//! ```
+//! use symbolon_rdf::{Digest, Limits, Reader, Syntax, write};
+//!
+//! let limits = Limits::peer();
+//! let reader = Reader::message(&limits);
+//! let graph = reader.graph(b"[] <urn:says> 'hello' .", Syntax::Turtle)?;
+//! let again = reader.graph(write::expanded_json_ld(&graph).as_bytes(), Syntax::JsonLd)?;
+//! assert_eq!(Digest::of_graph(&graph, &limits)?, Digest::of_graph(&again, &limits)?);
+//! # Ok::<_, Box<dyn std::error::Error>>(())
+//! ```
+
+mod canonical;
+mod digest;
+mod graph;
+mod limits;
+mod prefixes;
+mod read;
+mod syntax;
+pub mod text;
+pub mod vocab;
+pub mod write;
+
+pub use canonical::{Canonical, HashAlgorithm, canonicalize};
+pub use digest::{Digest, DigestError};
+pub use graph::{Dataset, Graph, GraphBuilder, IdTriple, ListError, TermId, TermKind};
+pub use limits::{Budget, Limit, LimitExceeded, Limits};
+pub use oxrdf;
+pub use prefixes::Prefixes;
+pub use read::{Document, Location, ReadError, ReadErrorKind, Reader};
+pub use syntax::{Syntax, UnknownSyntax};

@@ -1,0 +1,179 @@
+//! The dictionary of a graph: each distinct term once, with all text in one allocation.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use oxrdf::vocab::xsd;
+use oxrdf::{BlankNodeRef, LiteralRef, NamedNodeRef, NamedOrBlankNodeRef, TermRef};
+
+/// A term of one graph. It means nothing in another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TermId(u32);
+
+impl TermId {
+    /// A number below [`Graph::term_count`](super::Graph::term_count), for side tables.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What sort of term an identifier stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum TermKind {
+    /// An IRI.
+    Iri,
+    /// A blank node.
+    Blank,
+    /// A literal.
+    Literal,
+}
+
+/// All of a term but its text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Form {
+    Iri,
+    Blank,
+    String,
+    Typed(TermId),
+    /// The language tag is kept as a string of the dictionary.
+    Tagged(TermId),
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Entry {
+    start: usize,
+    end: usize,
+    form: Form,
+    hash: u64,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Terms {
+    text: String,
+    entries: Vec<Entry>,
+    table: HashTable<TermId>,
+    /// Keyed at random, so that a sender cannot choose terms that collide.
+    hasher: RandomState,
+}
+
+impl Terms {
+    pub fn with_capacity(terms: usize, bytes: usize) -> Self {
+        Self {
+            text: String::with_capacity(bytes),
+            entries: Vec::with_capacity(terms),
+            table: HashTable::with_capacity(terms),
+            hasher: RandomState::default(),
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = TermId> + use<> {
+        (0..self.len() as u32).map(TermId)
+    }
+
+    pub fn intern(&mut self, term: TermRef<'_>) -> TermId {
+        let literal = match term {
+            TermRef::NamedNode(iri) => return self.add(Form::Iri, iri.as_str()),
+            TermRef::BlankNode(node) => return self.add(Form::Blank, node.as_str()),
+            TermRef::Literal(literal) => literal,
+        };
+        let form = match literal.language() {
+            Some(language) => Form::Tagged(self.add(Form::String, language)),
+            None if literal.datatype() == xsd::STRING => Form::String,
+            None => Form::Typed(self.add(Form::Iri, literal.datatype().as_str())),
+        };
+        self.add(form, literal.value())
+    }
+
+    #[inline]
+    pub fn id(&self, term: TermRef<'_>) -> Option<TermId> {
+        let literal = match term {
+            TermRef::NamedNode(iri) => return self.lookup(Form::Iri, iri.as_str()),
+            TermRef::BlankNode(node) => return self.lookup(Form::Blank, node.as_str()),
+            TermRef::Literal(literal) => literal,
+        };
+        let form = match literal.language() {
+            Some(language) => Form::Tagged(self.lookup(Form::String, language)?),
+            None if literal.datatype() == xsd::STRING => Form::String,
+            None => Form::Typed(self.lookup(Form::Iri, literal.datatype().as_str())?),
+        };
+        self.lookup(form, literal.value())
+    }
+
+    /// Whether `id` stands for `node`; cheaper than a look-up.
+    #[inline]
+    pub fn is(&self, id: TermId, node: NamedOrBlankNodeRef<'_>) -> bool {
+        let node = match node {
+            NamedOrBlankNodeRef::NamedNode(iri) => (Form::Iri, iri.as_str()),
+            NamedOrBlankNodeRef::BlankNode(node) => (Form::Blank, node.as_str()),
+        };
+        (self.form(id), self.text(id)) == node
+    }
+
+    #[inline]
+    pub fn term(&self, id: TermId) -> TermRef<'_> {
+        let text = self.text(id);
+        match self.form(id) {
+            Form::Iri => NamedNodeRef::new_unchecked(text).into(),
+            Form::Blank => BlankNodeRef::new_unchecked(text).into(),
+            Form::String => LiteralRef::new_simple_literal(text).into(),
+            Form::Typed(datatype) => {
+                let datatype = NamedNodeRef::new_unchecked(self.text(datatype));
+                LiteralRef::new_typed_literal(text, datatype).into()
+            }
+            Form::Tagged(language) => {
+                LiteralRef::new_language_tagged_literal_unchecked(text, self.text(language)).into()
+            }
+        }
+    }
+
+    #[inline]
+    pub fn kind(&self, id: TermId) -> TermKind {
+        match self.form(id) {
+            Form::Iri => TermKind::Iri,
+            Form::Blank => TermKind::Blank,
+            Form::String | Form::Typed(_) | Form::Tagged(_) => TermKind::Literal,
+        }
+    }
+
+    #[inline]
+    pub fn text(&self, id: TermId) -> &str {
+        let entry = self.entries.get(id.index());
+        entry.and_then(|entry| self.text.get(entry.start..entry.end)).unwrap_or_default()
+    }
+
+    #[inline]
+    fn form(&self, id: TermId) -> Form {
+        self.entries.get(id.index()).map_or(Form::String, |entry| entry.form)
+    }
+
+    #[inline]
+    fn lookup(&self, form: Form, text: &str) -> Option<TermId> {
+        self.find(self.hasher.hash_one((form, text)), form, text)
+    }
+
+    #[inline]
+    fn find(&self, hash: u64, form: Form, text: &str) -> Option<TermId> {
+        self.table.find(hash, |&id| self.form(id) == form && self.text(id) == text).copied()
+    }
+
+    fn add(&mut self, form: Form, text: &str) -> TermId {
+        let hash = self.hasher.hash_one((form, text));
+        if let Some(id) = self.find(hash, form, text) {
+            return id;
+        }
+        let id = TermId(self.entries.len() as u32);
+        let start = self.text.len();
+        self.text.push_str(text);
+        self.entries.push(Entry { start, end: self.text.len(), form, hash });
+        let entries = &self.entries;
+        self.table.insert_unique(hash, id, |id| entries.get(id.index()).map_or(0, |e| e.hash));
+        id
+    }
+}

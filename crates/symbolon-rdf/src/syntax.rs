@@ -1,0 +1,158 @@
+//! The six syntaxes, and telling them apart.
+
+use std::fmt;
+use std::path::Path;
+use std::str::FromStr;
+
+use oxttl::{NQuadsParser, TriGParser, TurtleParser};
+
+use crate::text;
+
+/// A way to write RDF down.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// Turtle.
+    Turtle,
+    /// N-Triples.
+    NTriples,
+    /// N-Quads.
+    NQuads,
+    /// TriG.
+    TriG,
+    /// JSON-LD.
+    JsonLd,
+    /// RDF/XML.
+    RdfXml,
+}
+
+impl Syntax {
+    /// Every syntax.
+    pub const ALL: &[Self] =
+        &[Self::Turtle, Self::NTriples, Self::NQuads, Self::TriG, Self::JsonLd, Self::RdfXml];
+
+    /// The registered media type.
+    pub const fn media_type(self) -> &'static str {
+        match self {
+            Self::Turtle => "text/turtle",
+            Self::NTriples => "application/n-triples",
+            Self::NQuads => "application/n-quads",
+            Self::TriG => "application/trig",
+            Self::JsonLd => "application/ld+json",
+            Self::RdfXml => "application/rdf+xml",
+        }
+    }
+
+    /// The syntax of a `Content-Type`, whatever its case and parameters.
+    pub fn from_media_type(content_type: &str) -> Option<Self> {
+        let essence = content_type.split(';').next()?.trim();
+        Self::ALL.iter().copied().find(|syntax| essence.eq_ignore_ascii_case(syntax.media_type()))
+    }
+
+    /// The syntax that a file's extension suggests, in any case.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        path.extension()?.to_str()?.parse().ok()
+    }
+
+    /// The syntax of a file: what its extension says, unless its content says otherwise.
+    ///
+    /// ```
+    /// use symbolon_rdf::Syntax;
+    ///
+    /// assert_eq!(Syntax::detect(Some("A.TTL".as_ref()), b""), Syntax::Turtle);
+    /// assert_eq!(Syntax::detect(Some("a.ttl".as_ref()), br#"{"@id": "urn:a"}"#), Syntax::JsonLd);
+    /// ```
+    pub fn detect(path: Option<&Path>, content: &[u8]) -> Self {
+        let named = path.and_then(Self::from_path);
+        let start = leading_text(content);
+        let start = start.trim_start();
+        match named {
+            _ if looks_like_xml(start) => Self::RdfXml,
+            _ if looks_like_json(start) => Self::JsonLd,
+            Some(Self::JsonLd) if start.is_empty() || start.starts_with(['{', '[']) => Self::JsonLd,
+            Some(syntax @ (Self::Turtle | Self::NTriples | Self::NQuads | Self::TriG)) => syntax,
+            _ => Self::of_statements(start),
+        }
+    }
+
+    /// Tells Turtle, TriG and N-Quads apart by which reads further.
+    fn of_statements(start: &str) -> Self {
+        // Any base will do: only the grammar is in question.
+        let base = "http://base.invalid/";
+        let turtle = TurtleParser::new().with_base_iri(base).unwrap_or_default().for_slice(start);
+        let trig = TriGParser::new().with_base_iri(base).unwrap_or_default().for_slice(start);
+        let first_fault = |error: Option<oxttl::TurtleSyntaxError>| {
+            error.map_or(u64::MAX, |error| error.location().start.offset)
+        };
+        let reach = [
+            (Self::NQuads, NQuadsParser::new().for_slice(start).find_map(Result::err)),
+            (Self::TriG, trig.filter_map(Result::err).next()),
+            (Self::Turtle, turtle.filter_map(Result::err).next()),
+        ];
+        let best = reach.into_iter().map(|(syntax, error)| (syntax, first_fault(error)));
+        best.max_by_key(|&(_, reach)| reach).map_or(Self::Turtle, |(syntax, _)| syntax)
+    }
+}
+
+/// The first few thousand characters, near enough for a guess.
+fn leading_text(content: &[u8]) -> String {
+    let start = content.get(..8192).unwrap_or(content);
+    // A cut may fall inside a character.
+    let cuts = (0..4).filter_map(|cut| start.get(..start.len().saturating_sub(cut)));
+    let decoded = cuts.filter_map(|bytes| text::decode(bytes).ok()).next();
+    decoded.unwrap_or_else(|| String::from_utf8_lossy(start)).into_owned()
+}
+
+fn looks_like_xml(start: &str) -> bool {
+    let Some(tag) = start.strip_prefix('<').and_then(|rest| rest.split('>').next()) else {
+        return false;
+    };
+    // An IRI holds no space, and an RDF/XML root needs one before its namespaces.
+    tag.starts_with("!--")
+        || tag.contains(char::is_whitespace)
+            && (tag.starts_with(['?', '!']) || tag.contains("xmlns"))
+}
+
+fn looks_like_json(start: &str) -> bool {
+    let inner = start.trim_start_matches(|c: char| c == '[' || c.is_whitespace());
+    match inner.strip_prefix('{').map(str::trim_start) {
+        Some(members) => members.starts_with('"') || members.trim_end() == "}",
+        None => start.starts_with('[') && inner.trim_end() == "]",
+    }
+}
+
+impl fmt::Display for Syntax {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Turtle => "Turtle",
+            Self::NTriples => "N-Triples",
+            Self::NQuads => "N-Quads",
+            Self::TriG => "TriG",
+            Self::JsonLd => "JSON-LD",
+            Self::RdfXml => "RDF/XML",
+        })
+    }
+}
+
+/// A name that is not that of a [`Syntax`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error("the RDF syntaxes are turtle, ntriples, nquads, trig, jsonld and rdfxml")]
+#[non_exhaustive]
+pub struct UnknownSyntax;
+
+impl FromStr for Syntax {
+    type Err = UnknownSyntax;
+
+    /// Reads a name, an extension or a media type, in any case.
+    fn from_str(name: &str) -> Result<Self, UnknownSyntax> {
+        match name.to_ascii_lowercase().replace(['-', '/'], "").as_str() {
+            "turtle" | "ttl" => Ok(Self::Turtle),
+            "ntriples" | "nt" => Ok(Self::NTriples),
+            "nquads" | "nq" => Ok(Self::NQuads),
+            "trig" => Ok(Self::TriG),
+            "jsonld" | "json" => Ok(Self::JsonLd),
+            "rdfxml" | "rdf" | "xml" | "owl" => Ok(Self::RdfXml),
+            _ => Self::from_media_type(name).ok_or(UnknownSyntax),
+        }
+    }
+}
