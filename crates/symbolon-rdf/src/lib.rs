@@ -18,6 +18,8 @@ mod graph;
 mod limits;
 mod prefixes;
 mod read;
+#[cfg(feature = "sparql")]
+pub mod sparql;
 mod syntax;
 pub mod text;
 pub mod vocab;

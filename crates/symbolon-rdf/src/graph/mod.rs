@@ -86,6 +86,11 @@ impl Graph {
         self.terms.len()
     }
 
+    /// Every identifier, in order.
+    pub fn term_ids(&self) -> impl ExactSizeIterator<Item = TermId> + use<> {
+        self.terms.ids()
+    }
+
     /// The identifier of a term. Without one, the term is in no triple.
     #[inline]
     pub fn id<'a>(&self, term: impl Into<TermRef<'a>>) -> Option<TermId> {

@@ -40,7 +40,7 @@ pub fn expanded_json_ld_value(graph: &Graph) -> Json {
 
 /// The prefixes that JSON-LD treats as such, less any that would capture the scheme of an IRI.
 fn usable(prefixes: &Prefixes, graph: &Graph) -> Prefixes {
-    let iris = graph.terms().ids().filter(|&id| graph.kind(id) == TermKind::Iri);
+    let iris = graph.term_ids().filter(|&id| graph.kind(id) == TermKind::Iri);
     let iris = iris.map(|id| graph.text(id));
     let schemes: BTreeSet<_> = iris.filter_map(|iri| Some(iri.split_once(':')?.0)).collect();
     let safe = |&(prefix, namespace): &(&str, &str)| {

@@ -1,0 +1,72 @@
+//! SPARQL over a [`Graph`](crate::Graph), for queries that the user wrote. A running query cannot
+//! always be stopped, so never run a stranger's.
+//!
+//! ```
+//! use symbolon_rdf::sparql::spareval::{QueryEvaluator, QueryResults};
+//! use symbolon_rdf::{Limits, Prefixes, Reader, Syntax, sparql};
+//!
+//! let limits = Limits::local();
+//! let graph = Reader::data(&limits).graph(b"<urn:a> <urn:age> 7 .", Syntax::Turtle)?;
+//! let query = sparql::parse("ASK { ?who <urn:age> 7 }", &Prefixes::new(), None, &limits)?;
+//! let answer = QueryEvaluator::new().prepare(&query).execute(&graph)?;
+//! assert!(matches!(answer, QueryResults::Boolean(true)));
+//! # Ok::<_, Box<dyn std::error::Error>>(())
+//! ```
+
+mod depth;
+mod view;
+mod walk;
+
+use oxrdf::NamedNodeRef;
+use spargebra::algebra::GraphPattern;
+use spargebra::{Query, SparqlParser};
+pub use view::{QueryTerm, View};
+pub use walk::walk;
+pub use {spareval, spargebra};
+
+use crate::{LimitExceeded, Limits, Prefixes};
+
+/// A query that will not be run.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum QueryError {
+    /// It breaks the rules of SPARQL.
+    #[error("not a valid SPARQL query: {0}")]
+    Syntax(String),
+    /// It would call another server.
+    #[error("the query uses SERVICE, which is never followed")]
+    Service,
+    /// It is too deep.
+    #[error(transparent)]
+    Limit(#[from] LimitExceeded),
+}
+
+/// Parses a query that is shallow enough to run, and that asks no other server.
+pub fn parse(
+    text: &str,
+    prefixes: &Prefixes,
+    base: Option<NamedNodeRef<'_>>,
+    limits: &Limits,
+) -> Result<Query, QueryError> {
+    depth::check_text(text, limits)?;
+    let parser =
+        base.into_iter().try_fold(SparqlParser::new(), |p, iri| p.with_base_iri(iri.as_str()));
+    let parser = parser.and_then(|parser| {
+        prefixes.iter().try_fold(parser, |parser, (name, iri)| parser.with_prefix(name, iri))
+    });
+    let parser = parser.map_err(|error| QueryError::Syntax(error.to_string()))?;
+    let query = parser.parse_query(text).map_err(|error| QueryError::Syntax(error.to_string()))?;
+    depth::check_algebra(pattern(&query), limits)?;
+    let mut calls_service = false;
+    walk(pattern(&query), |inner| calls_service |= matches!(inner, GraphPattern::Service { .. }));
+    if calls_service { Err(QueryError::Service) } else { Ok(query) }
+}
+
+/// The pattern of a query of any form.
+pub fn pattern(query: &Query) -> &GraphPattern {
+    let (Query::Select { pattern, .. }
+    | Query::Construct { pattern, .. }
+    | Query::Describe { pattern, .. }
+    | Query::Ask { pattern, .. }) = query;
+    pattern
+}
