@@ -47,5 +47,5 @@ pub fn note(text: impl Display) {
 
 /// Escapes all that could drive a terminal, but keeps line ends and tabs.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    Cow::Borrowed(text)
+    symbolon_rdf::text::printable(text)
 }

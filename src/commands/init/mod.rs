@@ -1,0 +1,68 @@
+//! `symbolon init`.
+
+mod pizzeria;
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::failure::{Answer, Failure, Outcome};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder to write. No file in it is ever replaced
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
+
+/// The files of a new agent.
+struct Template {
+    /// Each file's path within the folder, and its content.
+    files: Vec<(String, Cow<'static, str>)>,
+    /// A request that the new agent can answer.
+    first_request: String,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let template = pizzeria::template();
+    write(&template, &args.folder)?;
+    output::line(format_args!(
+        "Wrote an agent to {}. Try it:\n\n    symbolon ask --local {} {}",
+        args.folder.display(),
+        quoted(&args.folder.to_string_lossy()),
+        quoted(&template.first_request),
+    ))?;
+    Ok(Answer::Yes)
+}
+
+fn write(template: &Template, folder: &Path) -> Result<(), Failure> {
+    let files = template.files.iter().map(|(name, content)| (folder.join(name), content));
+    // Checked first, so that a clash leaves no half-written folder.
+    if let Some((path, _)) = files.clone().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        let path = path.display();
+        return Err(Failure::input(format!("{path} already exists, so nothing was written")));
+    }
+    for (path, content) in files {
+        create(&path, content)
+            .map_err(|error| Failure::input(format!("cannot write {}: {error}", path.display())))?;
+    }
+    Ok(())
+}
+
+fn create(path: &Path, content: &str) -> io::Result<()> {
+    if let Some(parent) = path.parent() {
+        fs::create_dir_all(parent)?;
+    }
+    File::create_new(path)?.write_all(content.as_bytes())
+}
+
+/// One word of a POSIX shell command.
+fn quoted(word: &str) -> Cow<'_, str> {
+    if word.chars().all(|letter| letter.is_alphanumeric() || "-_./".contains(letter)) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''")).into()
+    }
+}
