@@ -1,0 +1,12 @@
+//! Compiled shapes: what the compiler writes, the engine runs and tools may read.
+
+mod constant;
+mod constraint;
+mod path;
+mod shape;
+
+pub use constant::{Constant, Iri, TermSet};
+pub use constraint::{Bound, Constraint, NodeKind, Qualifier};
+pub use path::Path;
+pub(crate) use shape::Plan;
+pub use shape::{Shape, ShapeId, Target};

@@ -1,0 +1,103 @@
+//! `sh:pattern`: XPath regular expressions, matched in linear time with their work counted.
+
+mod alphabet;
+mod cost;
+mod xpath;
+
+use std::sync::Arc;
+
+use regex::{Regex, RegexBuilder};
+use regex_syntax::ParserBuilder;
+use symbolon_rdf::{Budget, LimitExceeded};
+
+use alphabet::Alphabet;
+pub(crate) use xpath::{NAME_REST, NAME_START};
+
+/// Steps to build any matcher, and to add one state to it.
+const BUILD_STEPS: u64 = 2_000;
+const STATE_STEPS: u64 = 40;
+/// Groups and operators nested more deeply than this are refused by the parser.
+const NESTING: u32 = 64;
+
+/// A compiled `sh:pattern` with its `sh:flags`.
+#[derive(Debug, Clone)]
+pub struct Pattern(Arc<Matcher>);
+
+#[derive(Debug)]
+struct Matcher {
+    source: String,
+    flags: String,
+    alphabet: Alphabet,
+    regex: Regex,
+    width: u64,
+}
+
+pub(crate) enum PatternError {
+    Invalid(String),
+    Limit(LimitExceeded),
+}
+
+impl From<LimitExceeded> for PatternError {
+    fn from(limit: LimitExceeded) -> Self {
+        Self::Limit(limit)
+    }
+}
+
+impl Pattern {
+    pub(crate) fn compile(
+        source: &str,
+        flags: &str,
+        budget: &mut Budget,
+    ) -> Result<Self, PatternError> {
+        let translation = xpath::translate(source, flags).map_err(PatternError::Invalid)?;
+        budget.spend(BUILD_STEPS + translation.steps)?;
+        let parsed = ParserBuilder::new().nest_limit(NESTING).build().parse(&translation.text);
+        let parsed = parsed.map_err(|error| PatternError::Invalid(cause(&error)))?;
+        let alphabet = Alphabet::of(&parsed, budget)?;
+        let restricted = alphabet.restrict(&parsed);
+        budget.spend(cost::states(&restricted).saturating_mul(STATE_STEPS))?;
+        // The budget has bounded its size already.
+        let regex = RegexBuilder::new(&restricted.to_string()).size_limit(usize::MAX).build();
+        Ok(Self(Arc::new(Matcher {
+            source: source.to_owned(),
+            flags: flags.to_owned(),
+            alphabet,
+            regex: regex.map_err(|error| PatternError::Invalid(error.to_string()))?,
+            width: cost::width(&restricted),
+        })))
+    }
+
+    /// The expression as the shape gives it.
+    pub fn as_str(&self) -> &str {
+        &self.0.source
+    }
+
+    /// The flags as the shape gives them.
+    pub fn flags(&self) -> &str {
+        &self.0.flags
+    }
+
+    /// Whether the pattern matches somewhere in the text.
+    ///
+    /// # Errors
+    /// If the budget does not cover the worst case for a text of this length.
+    pub fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, LimitExceeded> {
+        budget.spend(self.0.width.saturating_mul(text.len() as u64 + 1) / 4)?;
+        Ok(self.0.regex.is_match(&self.0.alphabet.transcribe(text)))
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str() && self.flags() == other.flags()
+    }
+}
+
+/// The parser's reason, without its picture of an expression that the user never wrote.
+fn cause(error: &regex_syntax::Error) -> String {
+    match error {
+        regex_syntax::Error::Parse(error) => error.kind().to_string(),
+        regex_syntax::Error::Translate(error) => error.kind().to_string(),
+        other => other.to_string(),
+    }
+}

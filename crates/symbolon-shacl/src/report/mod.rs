@@ -1,0 +1,42 @@
+//! Validation reports: for code, as the W3C graph, as JSON, and as text.
+
+mod graph;
+mod json;
+mod result;
+mod sentence;
+mod text;
+
+use crate::Warning;
+pub(crate) use result::Finding;
+pub use result::ValidationResult;
+pub(crate) use sentence::show;
+
+/// The outcome of a validation. It displays as text for people, and serializes as JSON.
+#[derive(Debug, Clone)]
+pub struct Report {
+    pub(crate) results: Vec<ValidationResult>,
+    pub(crate) focus_nodes: usize,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+impl Report {
+    /// Whether there are no results, of any severity.
+    pub fn conforms(&self) -> bool {
+        self.results.is_empty()
+    }
+
+    /// How many distinct nodes the shapes targeted.
+    pub fn focus_nodes(&self) -> usize {
+        self.focus_nodes
+    }
+
+    /// The results, by targeted shape and then by focus node.
+    pub fn results(&self) -> &[ValidationResult] {
+        &self.results
+    }
+
+    /// Reasons why less may have been checked than was meant.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+}

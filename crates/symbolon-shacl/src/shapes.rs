@@ -1,0 +1,85 @@
+//! A compiled shapes graph.
+
+use std::fmt;
+use std::sync::Arc;
+
+use symbolon_rdf::oxrdf::TermRef;
+use symbolon_rdf::{Graph, Limits, Prefixes};
+
+use crate::{
+    Compiler, Report, Shape, ShapeId, ShapesError, TermSet, Validation, ValidationError, Warning,
+};
+
+/// Every shape of a graph, checked and ready to run. Clones share it, across threads too.
+#[derive(Clone)]
+pub struct Shapes(pub(crate) Arc<Compiled>);
+
+pub(crate) struct Compiled {
+    pub(crate) shapes: Vec<Shape>,
+    /// The node of each shape, at the same position.
+    pub(crate) nodes: TermSet,
+    /// The term of each [`Constant`](crate::Constant), at its slot.
+    pub(crate) constants: TermSet,
+    pub(crate) targeted: Vec<ShapeId>,
+    pub(crate) warnings: Vec<Warning>,
+    pub(crate) prefixes: Prefixes,
+}
+
+impl Shapes {
+    /// Compiles with the defaults of [`Compiler`].
+    ///
+    /// # Errors
+    /// If a shape is ill-formed or cannot run, or a limit is reached.
+    pub fn compile(graph: &Graph, limits: &Limits) -> Result<Self, ShapesError> {
+        Compiler::new(limits).compile(graph)
+    }
+
+    /// Validates a graph against every shape that has a target.
+    ///
+    /// # Errors
+    /// If a limit is reached or a query fails.
+    pub fn validate(&self, data: &Graph, limits: &Limits) -> Result<Report, ValidationError> {
+        self.validation(data, limits).report(&self.0.targeted)
+    }
+
+    /// Starts a validation, to put several questions about one graph under one budget.
+    pub fn validation<'a>(&'a self, data: &'a Graph, limits: &Limits) -> Validation<'a> {
+        Validation::new(self, data, limits)
+    }
+
+    /// The shape that this node of the shapes graph is.
+    pub fn find<'a>(&self, node: impl Into<TermRef<'a>>) -> Option<ShapeId> {
+        self.0.nodes.position(node.into()).map(|position| ShapeId(position as u32))
+    }
+
+    /// The shape with this id. It is `None` only for an id from other shapes.
+    pub fn get(&self, id: ShapeId) -> Option<&Shape> {
+        self.0.shapes.get(id.index())
+    }
+
+    /// Every shape, in the order of the graph.
+    pub fn iter(&self) -> impl Iterator<Item = (ShapeId, &Shape)> {
+        (0..).map(ShapeId).zip(&self.0.shapes)
+    }
+
+    /// What the compiler found suspect. Each report repeats these.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.0.warnings
+    }
+}
+
+impl std::ops::Index<ShapeId> for Shapes {
+    type Output = Shape;
+
+    /// # Panics
+    /// May panic if the id came from other shapes.
+    fn index(&self, id: ShapeId) -> &Shape {
+        &self.0.shapes[id.index()]
+    }
+}
+
+impl fmt::Debug for Shapes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Shapes({})", self.0.shapes.len())
+    }
+}

@@ -1,0 +1,203 @@
+//! Pre-binding, as appendix A of SHACL defines it: a rewriting of the query's algebra that joins
+//! each basic pattern with the pre-bound values. `$PATH` is replaced here too.
+
+use std::mem::take;
+
+use spargebra::Query;
+use spargebra::algebra::{
+    AggregateExpression, Expression, GraphPattern, OrderExpression, PropertyPathExpression,
+};
+use spargebra::term::{NamedNodePattern, TriplePattern};
+
+use super::dataset::{SHAPES_GRAPH, binding_pattern};
+use crate::Path;
+
+pub(super) struct PreBinding<'a> {
+    /// The variables that have a value.
+    pub(super) variables: &'a [&'a str],
+    pub(super) path: Option<&'a Path>,
+}
+
+/// Why a query cannot be pre-bound.
+type Refusal = String;
+
+impl PreBinding<'_> {
+    pub(super) fn rewrite(&self, query: &mut Query) -> Result<(), Refusal> {
+        match query {
+            Query::Select { dataset: None, pattern, .. }
+            | Query::Ask { dataset: None, pattern, .. } => self.outermost(pattern),
+            _ => Err("FROM is not allowed".into()),
+        }
+    }
+
+    /// The query's own projection is no subquery.
+    fn outermost(&self, pattern: &mut GraphPattern) -> Result<(), Refusal> {
+        match pattern {
+            GraphPattern::Distinct { inner }
+            | GraphPattern::Reduced { inner }
+            | GraphPattern::Slice { inner, .. } => self.outermost(inner),
+            GraphPattern::Project { inner, .. } => self.pattern(inner),
+            _ => self.pattern(pattern),
+        }
+    }
+
+    fn pattern(&self, pattern: &mut GraphPattern) -> Result<(), Refusal> {
+        self.check(pattern)?;
+        let (patterns, expressions) = parts(pattern);
+        patterns.into_iter().try_for_each(|inner| self.pattern(inner))?;
+        expressions.into_iter().try_for_each(|inner| self.expression(inner))?;
+        match pattern {
+            GraphPattern::Bgp { patterns } => *pattern = self.basic(take(patterns))?,
+            GraphPattern::Graph { name, .. } if is_variable(name, "shapesGraph") => {
+                *name = SHAPES_GRAPH.into_owned().into()
+            }
+            // Grouping and projecting drop the variables that they do not name.
+            GraphPattern::Path { .. }
+            | GraphPattern::Group { .. }
+            | GraphPattern::Project { .. } => {
+                *pattern = join(self.basic(Vec::new())?, take(pattern));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn check(&self, pattern: &GraphPattern) -> Result<(), Refusal> {
+        match pattern {
+            GraphPattern::Minus { .. } => Err("MINUS is not allowed".into()),
+            GraphPattern::Values { .. } => Err("VALUES is not allowed".into()),
+            GraphPattern::Extend { variable, .. }
+                if self.variables.contains(&variable.as_str()) =>
+            {
+                Err(format!("{variable} is pre-bound, so AS cannot assign it"))
+            }
+            GraphPattern::Project { variables, .. } => {
+                let is_dropped = |name: &&str| {
+                    self.variables.contains(name)
+                        && variables.iter().all(|kept| kept.as_str() != *name)
+                };
+                let dropped = ["this", "value"].into_iter().find(is_dropped);
+                dropped.map_or(Ok(()), |name| Err(format!("a subquery must return ${name}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn expression(&self, expression: &mut Expression) -> Result<(), Refusal> {
+        match expression {
+            Expression::Exists(pattern) => self.pattern(pattern),
+            _ => operands(expression).into_iter().try_for_each(|operand| self.expression(operand)),
+        }
+    }
+
+    fn basic(&self, triples: Vec<TriplePattern>) -> Result<GraphPattern, Refusal> {
+        let mut patterns: Vec<_> =
+            self.variables.iter().map(|name| binding_pattern(name)).collect();
+        let mut paths = Vec::new();
+        for triple in triples {
+            match self.path {
+                _ if !is_variable(&triple.predicate, "PATH") => patterns.push(triple),
+                Some(Path::Predicate(iri)) => {
+                    patterns.push(TriplePattern { predicate: iri.term().clone().into(), ..triple })
+                }
+                Some(path) => paths.push(GraphPattern::Path {
+                    subject: triple.subject,
+                    path: algebra(path),
+                    object: triple.object,
+                }),
+                None => return Err("$PATH needs a property shape".into()),
+            }
+        }
+        Ok(paths.into_iter().fold(GraphPattern::Bgp { patterns }, join))
+    }
+}
+
+fn is_variable(pattern: &NamedNodePattern, name: &str) -> bool {
+    matches!(pattern, NamedNodePattern::Variable(variable) if variable.as_str() == name)
+}
+
+fn join(left: GraphPattern, right: GraphPattern) -> GraphPattern {
+    GraphPattern::Join { left: Box::new(left), right: Box::new(right) }
+}
+
+fn algebra(path: &Path) -> PropertyPathExpression {
+    use PropertyPathExpression as P;
+    let boxed = |inner| Box::new(algebra(inner));
+    match path {
+        Path::Predicate(iri) => P::NamedNode(iri.term().clone()),
+        Path::Sequence(parts) => balanced(parts, P::Sequence),
+        Path::Alternative(parts) => balanced(parts, P::Alternative),
+        Path::Inverse(inner) => P::Reverse(boxed(inner)),
+        Path::ZeroOrMore(inner) => P::ZeroOrMore(boxed(inner)),
+        Path::OneOrMore(inner) => P::OneOrMore(boxed(inner)),
+        Path::ZeroOrOne(inner) => P::ZeroOrOne(boxed(inner)),
+    }
+}
+
+/// A shallow tree, since the evaluator recurses. There is always at least one part.
+fn balanced(
+    parts: &[Path],
+    combine: fn(Box<PropertyPathExpression>, Box<PropertyPathExpression>) -> PropertyPathExpression,
+) -> PropertyPathExpression {
+    if let [only] = parts {
+        return algebra(only);
+    }
+    let (left, right) = parts.split_at(parts.len() / 2);
+    combine(Box::new(balanced(left, combine)), Box::new(balanced(right, combine)))
+}
+
+fn parts(pattern: &mut GraphPattern) -> (Vec<&mut GraphPattern>, Vec<&mut Expression>) {
+    use GraphPattern as G;
+    match pattern {
+        G::Bgp { .. } | G::Path { .. } | G::Values { .. } | G::Minus { .. } | G::Service { .. } => {
+            (vec![], vec![])
+        }
+        G::Join { left, right } | G::Union { left, right } => (vec![left, right], vec![]),
+        G::LeftJoin { left, right, expression } => {
+            (vec![left, right], expression.iter_mut().collect())
+        }
+        G::Filter { inner, expr } | G::Extend { inner, expression: expr, .. } => {
+            (vec![inner], vec![expr])
+        }
+        G::OrderBy { inner, expression: keys } => {
+            let keys =
+                keys.iter_mut().map(|(OrderExpression::Asc(key) | OrderExpression::Desc(key))| key);
+            (vec![inner], keys.collect())
+        }
+        G::Group { inner, aggregates, .. } => {
+            let arguments = aggregates.iter_mut().filter_map(|(_, aggregate)| match aggregate {
+                AggregateExpression::FunctionCall { expr, .. } => Some(expr),
+                AggregateExpression::CountSolutions { .. } => None,
+            });
+            (vec![inner], arguments.collect())
+        }
+        G::Graph { inner, .. }
+        | G::Project { inner, .. }
+        | G::Distinct { inner }
+        | G::Reduced { inner }
+        | G::Slice { inner, .. } => (vec![inner], vec![]),
+    }
+}
+
+fn operands(expression: &mut Expression) -> Vec<&mut Expression> {
+    use Expression as E;
+    match expression {
+        E::NamedNode(_) | E::Literal(_) | E::Variable(_) | E::Bound(_) | E::Exists(_) => vec![],
+        E::Not(only) | E::UnaryMinus(only) | E::UnaryPlus(only) => vec![only],
+        E::Add(left, right)
+        | E::And(left, right)
+        | E::Divide(left, right)
+        | E::Equal(left, right)
+        | E::Greater(left, right)
+        | E::GreaterOrEqual(left, right)
+        | E::Less(left, right)
+        | E::LessOrEqual(left, right)
+        | E::Multiply(left, right)
+        | E::Or(left, right)
+        | E::SameTerm(left, right)
+        | E::Subtract(left, right) => vec![left, right],
+        E::If(condition, then, otherwise) => vec![condition, then, otherwise],
+        E::In(needle, list) => list.iter_mut().chain([&mut **needle]).collect(),
+        E::Coalesce(list) | E::FunctionCall(_, list) => list.iter_mut().collect(),
+    }
+}
