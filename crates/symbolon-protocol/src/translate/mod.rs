@@ -1,0 +1,1 @@
+//! The seam for a translator of requests that the grammar cannot read.
