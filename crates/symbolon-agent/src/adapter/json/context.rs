@@ -1,0 +1,88 @@
+//! A JSON-LD context, turned round: from properties to keys.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value, json};
+use symbolon_rdf::oxrdf::{NamedNodeRef, Term};
+use symbolon_rdf::{Graph, Limits, ReadError, Reader, Syntax};
+
+/// A subject and a value that no context gives another meaning.
+const PROBE: &str = "urn:symbolon:probe";
+
+pub(super) struct Context {
+    definitions: Map<String, Value>,
+    keys: HashMap<String, Key>,
+}
+
+/// How a property is written.
+pub(super) struct Key {
+    pub name: String,
+    /// What a string under this key is read as: an IRI, or a literal's datatype and language.
+    pub sample: Term,
+    pub always_array: bool,
+}
+
+impl Context {
+    /// Reads a context, alone or as the `@context` of a document.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let json: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        let Some(definitions) = json.get("@context").unwrap_or(&json).as_object() else {
+            return Err("it must be one JSON object; a remote context is never fetched".into());
+        };
+        let mut context = Self { definitions: definitions.clone(), keys: HashMap::new() };
+        context.probe(PROBE).map_err(|error| error.to_string())?;
+        for name in definitions.keys().filter(|name| !name.starts_with('@')) {
+            if let Some((property, key)) = context.key_named(name) {
+                context.keys.entry(property).or_insert(key);
+            }
+        }
+        Ok(context)
+    }
+
+    pub fn json(&self) -> &Map<String, Value> {
+        &self.definitions
+    }
+
+    /// The key of a property.
+    pub fn key(&self, property: NamedNodeRef<'_>) -> Option<&Key> {
+        self.keys.get(property.as_str())
+    }
+
+    /// The key that stands for `@id` or `@type`.
+    pub fn alias(&self, keyword: &str) -> Option<&str> {
+        let stands_for = |value: &Value| value.get("@id").unwrap_or(value) == keyword;
+        self.definitions.iter().find(|(_, value)| stands_for(value)).map(|(name, _)| name.as_str())
+    }
+
+    /// An IRI without the context's `@base`, if it is one plain segment under that.
+    pub fn relative<'a>(&self, iri: NamedNodeRef<'a>) -> &'a str {
+        let base = self.definitions.get("@base").and_then(Value::as_str);
+        let rest = base
+            .filter(|base| base.ends_with('/'))
+            .and_then(|base| iri.as_str().strip_prefix(base));
+        let plain =
+            |rest: &&str| !rest.contains([':', '/', '?', '#']) && !matches!(*rest, "" | "." | "..");
+        rest.filter(plain).unwrap_or(iri.as_str())
+    }
+
+    /// Asks the JSON-LD parser what a key means. Aliases, lists and reverse properties give none.
+    fn key_named(&self, name: &str) -> Option<(String, Key)> {
+        let graph = self.probe(name).ok()?;
+        let triple = graph.iter().next().filter(|_| graph.len() == 1)?;
+        let definition = self.definitions.get(name)?;
+        let container = definition.get("@container");
+        let forward = definition.get("@reverse").is_none() && self.alias("@type") != Some(name);
+        let key = Key {
+            name: name.to_owned(),
+            sample: triple.object.into_owned(),
+            always_array: container.is_some(),
+        };
+        (forward && container.is_none_or(|container| container == "@set"))
+            .then(|| (triple.predicate.as_str().to_owned(), key))
+    }
+
+    fn probe(&self, key: &str) -> Result<Graph, ReadError> {
+        let document = json!({ "@context": self.definitions, "@id": PROBE, key: PROBE });
+        Reader::data(&Limits::local()).graph(document.to_string().as_bytes(), Syntax::JsonLd)
+    }
+}

@@ -1,0 +1,76 @@
+//! Which part of a call is the service's input. Any other part is refused, never dropped.
+
+use symbolon_protocol::{Admitted, Intent};
+use symbolon_rdf::vocab::rdf;
+use symbolon_rdf::{Document, Limits, Reader, Syntax};
+
+use crate::adapter::local_name;
+use crate::{Attachment, Call, CallError, CallErrorKind, Capability, Input, InputKind};
+
+pub(super) enum Source<'a> {
+    /// The intent's target, or the request's own graph.
+    Request(Input<'a>),
+    /// A graph that is yet to be read.
+    Attachment(&'a Attachment),
+}
+
+impl<'a> Source<'a> {
+    pub fn of(
+        call: &'a Call,
+        capability: &Capability,
+        takes: InputKind,
+    ) -> Result<Self, CallError> {
+        let name = local_name(&capability.iri);
+        let refuse =
+            |what: &str| Err(CallError::unsupported(format!("{name} cannot honour {what}")));
+        let lack =
+            |what| Err(CallError::new(CallErrorKind::Incomplete, format!("{name} needs {what}")));
+        let request = &*call.request;
+        let intent = request.intent().filter(|intent| !is_the_input(request, intent, capability));
+        if let Some(unused) = intent.and_then(|intent| unused(request, intent)) {
+            return refuse(&unused);
+        }
+        match (intent.map(Intent::target), takes, &call.attachment) {
+            (None, InputKind::Graph, None) => Ok(Self::Request(Input::Graph(request.graph()))),
+            (None, InputKind::Iri, _) => refuse("a graph: it takes one IRI"),
+            (None, _, Some(_)) | (_, InputKind::Iri, Some(_)) => refuse("an attachment"),
+            (Some(Some(target)), InputKind::Iri, None) => Ok(Self::Request(Input::Iri(target))),
+            (Some(None), InputKind::Iri, None) => lack("a target"),
+            (Some(Some(target)), InputKind::Graph, _) => refuse(&format!(
+                "the target {target}: it takes an attached graph, and fetches none"
+            )),
+            (Some(None), InputKind::Graph, Some(attachment)) => Ok(Self::Attachment(attachment)),
+            (Some(None), InputKind::Graph, None) => lack("an attached RDF graph"),
+        }
+    }
+}
+
+/// Whether the capability's input type is that of the intent itself, or of its action.
+fn is_the_input(request: &Admitted, intent: &Intent, capability: &Capability) -> bool {
+    let input_type = capability.input_type.as_ref();
+    intent.action().type_iri() == input_type
+        || request.graph().has(request.root(), rdf::TYPE, input_type)
+}
+
+/// The first thing that an intent says beyond its action, target and agent.
+fn unused(request: &Admitted, intent: &Intent) -> Option<String> {
+    let parameter =
+        intent.parameters().first().map(|found| format!("the parameter {:?}", found.key));
+    parameter
+        .or_else(|| intent.recipient().map(|recipient| format!("the recipient {recipient}")))
+        .or_else(|| intent.modes().first().map(|mode| format!("the access mode {mode}")))
+        .or_else(|| {
+            request.extras().next().map(|triple| format!("the property {}", triple.predicate))
+        })
+}
+
+/// Reads an attachment in the syntax that its media type names or, failing that, that it shows.
+pub(super) fn read(attachment: &Attachment, limits: &Limits) -> Result<Document, CallError> {
+    let (bytes, media_type) = (attachment.bytes(), attachment.media_type());
+    let syntax = Syntax::from_media_type(media_type).unwrap_or_else(|| Syntax::detect(None, bytes));
+    Reader::data(limits).read(bytes, syntax).map_err(|error| {
+        let kind =
+            if error.limit().is_some() { CallErrorKind::Limit } else { CallErrorKind::Unsupported };
+        CallError::new(kind, format!("cannot read the attachment ({media_type}) as RDF: {error}"))
+    })
+}

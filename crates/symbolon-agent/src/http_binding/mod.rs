@@ -1,0 +1,165 @@
+//! The binding of a contract to a Knowledge Service over HTTP.
+
+mod input;
+mod request;
+mod response;
+mod secret;
+mod unique_keys;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use symbolon_rdf::Limits;
+
+use crate::adapter::JSON;
+use crate::{
+    Adapter, Adapters, Binding, Call, CallError, Contract, Deployment, Input, InputKind,
+    Interpretation, ModelError, Provenance, Replies, Reply, Transport,
+};
+use input::Source;
+use request::Endpoint;
+use secret::Secret;
+
+/// The most characters of an error or a warning, which may quote a service at any length.
+const LONGEST_MESSAGE: usize = 1_000;
+
+/// A contract, its adapter and a deployment, ready to be called. The crate's own documentation has
+/// an example.
+pub struct HttpBinding {
+    contract: Contract,
+    deployment: Deployment,
+    endpoint: Endpoint,
+    secret: Option<Secret>,
+    adapter: Box<dyn Adapter>,
+    transport: Arc<dyn Transport>,
+    limits: Limits,
+    provenance: Arc<Provenance>,
+}
+
+impl HttpBinding {
+    /// Checks that the contract can be carried out, and reads the deployment's secret, if it names
+    /// one, from the environment.
+    pub fn new(
+        contract: Contract,
+        deployment: Deployment,
+        adapters: &Adapters,
+        transport: Arc<dyn Transport>,
+    ) -> Result<Self, ModelError> {
+        let endpoint = Endpoint::new(&contract.operation, &deployment)?;
+        if endpoint.access.json_context.is_some() && contract.adapter.key != JSON {
+            return Err(ModelError::Invalid(format!(
+                "{} has a symbolon:jsonContext, which is for the json adapter, not for {:?}",
+                contract.operation.binding, contract.adapter.key
+            )));
+        }
+        Ok(Self {
+            adapter: adapters.make(&contract)?,
+            secret: deployment.secret.as_ref().map(Secret::from_environment).transpose()?,
+            provenance: Arc::new(Provenance::of(&contract, &deployment)),
+            limits: Limits::peer(),
+            contract,
+            deployment,
+            endpoint,
+            transport,
+        })
+    }
+
+    /// Sets the limits on attachments and replies, in place of [`Limits::peer`].
+    #[must_use]
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.limits = limits;
+        self
+    }
+
+    /// The contract.
+    pub fn contract(&self) -> &Contract {
+        &self.contract
+    }
+
+    /// The deployment.
+    pub fn deployment(&self) -> &Deployment {
+        &self.deployment
+    }
+
+    /// The deployment's base URL with the binding's path.
+    pub fn endpoint(&self) -> &str {
+        self.endpoint.url.as_str()
+    }
+
+    /// What [`HttpBinding::invoke`] is to be given.
+    pub fn takes(&self) -> InputKind {
+        self.adapter.takes()
+    }
+
+    /// Sends one request, checks that the reply answers it, and interprets the result.
+    pub async fn invoke(&self, input: Input<'_>) -> Result<Interpretation, CallError> {
+        let mut interpretation = self.exchange(input).await.map_err(|error| {
+            CallError::new(error.kind(), self.presentable(error.to_string()))
+                .with_effect(error.effect())
+        })?;
+        for warning in &mut interpretation.reply.warnings {
+            *warning = self.presentable(std::mem::take(warning));
+        }
+        Ok(interpretation)
+    }
+
+    async fn exchange(&self, input: Input<'_>) -> Result<Interpretation, CallError> {
+        let sent = self.adapter.encode(input, &self.limits)?;
+        let mut request = self.endpoint.request(&sent)?;
+        if let Some(secret) = &self.secret {
+            secret.add_to(request.headers_mut());
+        }
+        let response = self.transport.send(request).await?;
+        let body = response::body(&response, self.endpoint(), &self.limits)?;
+        let envelope =
+            response::Envelope::open(body, &self.contract, &self.endpoint.access, &sent)?;
+        envelope.interpret(|result| self.adapter.decode(result, &self.limits))
+    }
+
+    fn rehearse(&self, input: Input<'_>) -> Result<Reply, CallError> {
+        let request = self.endpoint.request(&self.adapter.encode(input, &self.limits)?)?;
+        let (method, service) = (request.method(), &self.contract.operation.service);
+        Ok(Reply::new(format!("Would send a {method} request to {service}; nothing was sent.")))
+    }
+
+    fn presentable(&self, mut text: String) -> String {
+        if let Some(secret) = &self.secret {
+            text = secret.hide_in(&text);
+        }
+        if let Some((end, _)) = text.char_indices().nth(LONGEST_MESSAGE) {
+            text.replace_range(end.., "…");
+        }
+        text
+    }
+
+    fn source<'a>(&self, call: &'a Call) -> Result<Source<'a>, CallError> {
+        Source::of(call, &self.contract.operation.capability, self.takes())
+    }
+}
+
+#[async_trait]
+impl Binding for HttpBinding {
+    fn check(&self, call: &Call) -> Result<(), CallError> {
+        self.source(call).map(drop)
+    }
+
+    async fn call(&self, call: &Call) -> Result<Replies, CallError> {
+        let attached;
+        let (input, warnings) = match self.source(call)? {
+            Source::Request(input) => (input, Vec::new()),
+            Source::Attachment(attachment) => {
+                attached = input::read(attachment, &self.limits)?;
+                let warnings = attached.warnings.iter().map(|text| format!("attachment: {text}"));
+                (Input::Graph(&attached.graph), warnings.collect())
+            }
+        };
+        let mut reply =
+            if call.dry_run { self.rehearse(input)? } else { self.invoke(input).await?.reply };
+        reply.warnings.extend(warnings);
+        Ok(reply.into())
+    }
+
+    fn provenance(&self) -> Arc<Provenance> {
+        self.provenance.clone()
+    }
+}

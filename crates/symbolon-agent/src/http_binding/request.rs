@@ -1,0 +1,130 @@
+//! The HTTP request for an encoded input.
+
+use bytes::Bytes;
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{HeaderValue, Method, Request};
+use serde_json::{Map, Value};
+use url::Url;
+
+use crate::{CallError, Deployment, HttpAccess, ModelError, Operation};
+
+pub(super) struct Endpoint {
+    pub access: HttpAccess,
+    pub url: Url,
+    media_type: HeaderValue,
+}
+
+impl Endpoint {
+    pub fn new(operation: &Operation, deployment: &Deployment) -> Result<Self, ModelError> {
+        let invalid = |fault: String| ModelError::Invalid(format!("{} {fault}", operation.binding));
+        let access = operation.access.http().cloned();
+        let access = access.ok_or_else(|| invalid("is not an eska:HTTPAccessBinding".into()))?;
+        let HttpAccess { method, path, media_type, .. } = &access;
+        if method != Method::GET && method != Method::POST {
+            return Err(invalid(format!("has the method {method}; the agent sends GET and POST")));
+        }
+        let media_type =
+            HeaderValue::try_from(media_type).ok().filter(|_| is_json(media_type)).ok_or_else(
+                || invalid(format!("has the media type {media_type:?}, which is not JSON")),
+            )?;
+        let url = Url::parse(&deployment.endpoint(path))
+            .ok()
+            .filter(|url| {
+                url.fragment().is_none() && url.as_str().starts_with(&deployment.endpoint(""))
+            })
+            .ok_or_else(|| {
+                invalid(format!("has the path {path:?}, which is not one under the base URL"))
+            })?;
+        Ok(Self { access, url, media_type })
+    }
+
+    /// The input goes under the request field. Members that the path names, as `{name}`, go there;
+    /// the rest make up the body or, for GET, the query.
+    pub fn request(&self, input: &Value) -> Result<Request<Bytes>, CallError> {
+        let mut members = match (&self.access.request_field, input) {
+            (Some(field), _) => Map::from_iter([(field.clone(), input.clone())]),
+            (None, Value::Object(members)) => members.clone(),
+            (None, _) => return Err(CallError::unsupported("the input is not a JSON object")),
+        };
+        let mut url = self.url_for(&mut members)?;
+        let request =
+            Request::builder().method(&self.access.method).header(ACCEPT, &self.media_type);
+        let (request, body) = if self.access.method == Method::GET {
+            for (name, value) in &members {
+                self.add_parameter(&mut url, name, value)?;
+            }
+            (request, Bytes::new())
+        } else {
+            (
+                request.header(CONTENT_TYPE, &self.media_type),
+                Value::Object(members).to_string().into(),
+            )
+        };
+        request.uri(url.as_str()).body(body).map_err(|error| {
+            CallError::unsupported(format!("the input does not fit in a URL: {error}"))
+        })
+    }
+
+    fn url_for(&self, members: &mut Map<String, Value>) -> Result<Url, CallError> {
+        let mut url = self.url.clone();
+        if !self.access.path.contains('{') {
+            return Ok(url);
+        }
+        let mut path = String::new();
+        for segment in self.url.path_segments().into_iter().flatten() {
+            path.push('/');
+            // The URL parser has escaped the braces.
+            let opened = segment.split_once("%7B");
+            match opened.and_then(|(before, rest)| Some((before, rest.split_once("%7D")?))) {
+                Some((before, (name, after))) => {
+                    path.extend([before, &path_segment(name, members.remove(name))?, after]);
+                }
+                None => path += segment,
+            }
+        }
+        url.set_path(&path);
+        Ok(url)
+    }
+
+    fn add_parameter(&self, url: &mut Url, name: &str, value: &Value) -> Result<(), CallError> {
+        // A whole input that is no string, such as a graph, travels as JSON text.
+        if self.access.request_field.is_some() {
+            url.query_pairs_mut()
+                .append_pair(name, &scalar(value).unwrap_or_else(|| value.to_string()));
+            return Ok(());
+        }
+        for value in value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice) {
+            let text = scalar(value).ok_or_else(|| {
+                CallError::unsupported(format!("{name:?} is nested, so it does not fit in a query"))
+            })?;
+            url.query_pairs_mut().append_pair(name, &text);
+        }
+        Ok(())
+    }
+}
+
+/// A value as exactly one segment, whatever it holds.
+fn path_segment(name: &str, value: Option<Value>) -> Result<String, CallError> {
+    let text =
+        value.as_ref().and_then(scalar).filter(|text| !matches!(text.as_str(), "" | "." | ".."));
+    let text = text.ok_or_else(|| {
+        CallError::unsupported(format!("the service's path needs one plain value for {name:?}"))
+    })?;
+    // Form encoding escapes all that a path must, but writes a space as a plus.
+    Ok(url::form_urlencoded::byte_serialize(text.as_bytes())
+        .collect::<String>()
+        .replace('+', "%20"))
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+fn is_json(media_type: &str) -> bool {
+    let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+    essence == "application/json" || essence.ends_with("+json")
+}

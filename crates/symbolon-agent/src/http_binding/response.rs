@@ -1,0 +1,165 @@
+//! Reading a service's response, and checking that it answers the request that was sent.
+
+use bytes::Bytes;
+use http::header::LOCATION;
+use http::{Response, StatusCode};
+use serde_json::{Map, Value};
+use symbolon_rdf::{Limit, Limits, text};
+
+use super::unique_keys;
+use crate::{CallError, CallErrorKind as Kind, Contract, Effect, HttpAccess, Interpretation};
+
+/// The JSON of a successful response.
+pub(super) fn body(
+    response: &Response<Bytes>,
+    endpoint: &str,
+    limits: &Limits,
+) -> Result<Value, CallError> {
+    let status = response.status();
+    let json = match limits.check(Limit::DataBytes, response.body().len()) {
+        Ok(()) if status == StatusCode::NO_CONTENT => Ok(Map::new().into()),
+        Ok(()) => parse(response.body()).map_err(|cause| {
+            CallError::bad_reply(format!("the reply from {endpoint} is not usable JSON: {cause}"))
+        }),
+        Err(limit) => {
+            Err(CallError::new(Kind::Limit, format!("the reply from {endpoint}: {limit}"))
+                .with_effect(Effect::Ran))
+        }
+    };
+    if status.is_success() {
+        json
+    } else {
+        Err(failure(response, endpoint, &json.unwrap_or_default()))
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<Value, String> {
+    let text = text::decode(bytes).map_err(|error| error.to_string())?;
+    unique_keys::parse(&text).map_err(|error| error.to_string())
+}
+
+fn failure(response: &Response<Bytes>, endpoint: &str, json: &Value) -> CallError {
+    let status = response.status();
+    let code = json.get("error").and_then(Value::as_str);
+    let kind = match (status.as_u16(), code) {
+        (413 | 429, _) | (422, Some("limit")) => Kind::Limit,
+        (409, _) => Kind::Conflict,
+        // The fault is in the deployment, not in the request.
+        (404, None | Some("not-found")) => Kind::Upstream,
+        (400 | 404 | 410 | 422, _) => Kind::Rejected,
+        _ => Kind::Upstream,
+    };
+    let mut message = format!("{endpoint} answered {status}");
+    if status.is_redirection() {
+        let location = response.headers().get(LOCATION).and_then(|value| value.to_str().ok());
+        message += &format!(", to {:?}; redirects are not followed", location.unwrap_or_default());
+    }
+    let explanation = json.get("message").and_then(Value::as_str);
+    message.extend(code.into_iter().chain(explanation).flat_map(|part| [": ", part]));
+    message.extend(warnings(json.get("warnings")).map(|warning| format!("\nwarning: {warning}")));
+    let effect = if status.is_client_error() { Effect::NotRun } else { Effect::Unknown };
+    CallError::new(kind, message).with_effect(effect)
+}
+
+fn warnings(field: Option<&Value>) -> impl Iterator<Item = String> {
+    let members = match field {
+        None | Some(Value::Null) => &[],
+        Some(Value::Array(members)) => members.as_slice(),
+        Some(other) => std::slice::from_ref(other),
+    };
+    members.iter().map(|member| member.as_str().map_or_else(|| member.to_string(), str::to_owned))
+}
+
+/// A reply that has passed the continuity check.
+pub(super) struct Envelope {
+    result: Value,
+    attested: bool,
+    /// The members that the contract does not name.
+    rest: Map<String, Value>,
+}
+
+impl Envelope {
+    pub fn open(
+        body: Value,
+        contract: &Contract,
+        access: &HttpAccess,
+        sent: &Value,
+    ) -> Result<Self, CallError> {
+        let operation = &contract.operation;
+        let echoes = [
+            ("capability", &access.capability_field, &operation.capability.iri),
+            ("relation", &access.relation_field, &contract.relation),
+        ];
+        let attested = echoes.iter().all(|(_, field, _)| field.is_some());
+        let is_bare =
+            access.result_field.is_none() && echoes.iter().all(|(_, field, _)| field.is_none());
+        let mut members = match body {
+            result if is_bare => return Ok(Self { result, attested, rest: Map::new() }),
+            Value::Object(members) => members,
+            _ => return Err(CallError::bad_reply("the service's reply is not a JSON object")),
+        };
+        for (role, field, expected) in echoes {
+            if let Some(field) = field {
+                let found = members.remove(field).ok_or_else(|| {
+                    discontinuity(format!("does not name its {role} in the field {field:?}"))
+                })?;
+                same(role, &found, &expected.as_str().into())?;
+            }
+        }
+        let result = match &access.result_field {
+            Some(field) => members.remove(field).ok_or_else(|| {
+                CallError::bad_reply(format!("the service's reply has no field {field:?}"))
+            })?,
+            None => std::mem::take(&mut members).into(),
+        };
+        if !attested {
+            // To a service that knows nothing of contracts, the other names mean something else.
+            members.clear();
+        }
+        let (service, operation) =
+            (operation.service.as_str().into(), operation.iri.as_str().into());
+        for (role, expected) in [("service", &service), ("operation", &operation), ("input", sent)]
+        {
+            if let Some(found) = members.get(role).filter(|found| !found.is_null()) {
+                same(role, found, expected)?;
+            }
+        }
+        Ok(Self { result, attested, rest: members })
+    }
+
+    /// Decodes the result, and adds what the service said beside it.
+    pub fn interpret(
+        self,
+        decode: impl FnOnce(Value) -> Result<Interpretation, CallError>,
+    ) -> Result<Interpretation, CallError> {
+        // Whatever an adapter says, the service has acted by now.
+        let mut found = decode(self.result).map_err(|error| error.with_effect(Effect::Ran))?;
+        found.reply.attested = self.attested;
+        found.reply.warnings.extend(warnings(self.rest.get("warnings")));
+        if let Some(count) = self.rest.get("focusNodes").and_then(Value::as_u64) {
+            if count == 0
+                && !found.reply.warnings.iter().any(|warning| warning.contains("no shape"))
+            {
+                found
+                    .reply
+                    .warnings
+                    .push("no shape found a target in the data, so nothing was checked".into());
+            }
+            found = found.with_field("focusNodes", count);
+        }
+        Ok(found)
+    }
+}
+
+fn same(role: &str, found: &Value, expected: &Value) -> Result<(), CallError> {
+    match expected {
+        _ if found == expected => Ok(()),
+        Value::String(_) => Err(discontinuity(format!("names the {role} {found}, not {expected}"))),
+        _ => Err(discontinuity(format!("names another {role} than the one that was sent"))),
+    }
+}
+
+fn discontinuity(fault: String) -> CallError {
+    CallError::new(Kind::Continuity, format!("semantic continuity is broken: the reply {fault}"))
+        .with_effect(Effect::Ran)
+}

@@ -1,0 +1,37 @@
+//! The secret that a service asks for.
+
+use http::{HeaderMap, HeaderName, HeaderValue};
+
+use crate::{ModelError, SecretHeader};
+
+pub(super) struct Secret {
+    header: HeaderName,
+    value: HeaderValue,
+}
+
+impl Secret {
+    pub fn from_environment(source: &SecretHeader) -> Result<Self, ModelError> {
+        let SecretHeader { header, variable } = source;
+        let invalid = |fault| {
+            ModelError::Invalid(format!(
+                "the environment variable {variable}, which gives the header {header}, {fault}"
+            ))
+        };
+        let text = std::env::var(variable).ok().filter(|text| !text.trim().is_empty());
+        let text = text.ok_or_else(|| invalid("is not set"))?;
+        let value = HeaderValue::try_from(text.trim()).ok().filter(|_| text.is_ascii());
+        let mut value = value.ok_or_else(|| invalid("holds characters that a header cannot"))?;
+        value.set_sensitive(true);
+        Ok(Self { header: header.clone(), value })
+    }
+
+    pub fn add_to(&self, headers: &mut HeaderMap) {
+        headers.insert(&self.header, self.value.clone());
+    }
+
+    /// Services quote a key that they refuse, often without a scheme such as `Bearer`.
+    pub fn hide_in(&self, text: &str) -> String {
+        let key = self.value.to_str().ok().and_then(|value| value.split_whitespace().next_back());
+        key.map_or_else(|| text.to_owned(), |key| text.replace(key, "[secret]"))
+    }
+}

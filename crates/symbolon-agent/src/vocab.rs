@@ -1,0 +1,91 @@
+//! The terms that models and lineage are written in.
+
+use symbolon_rdf::Prefixes;
+
+/// The Executable Semantic Knowledge Architecture.
+pub mod eska {
+    symbolon_rdf::vocabulary! { "https://w3id.org/eska#":
+        DEPLOYMENT_ENVIRONMENT = "DeploymentEnvironment",
+        EXECUTION = "Execution",
+        HTTP_ACCESS_BINDING = "HTTPAccessBinding",
+        HTTP_DEPLOYMENT_BINDING = "HTTPDeploymentBinding",
+        KNOWLEDGE_AGENT = "KnowledgeAgent",
+        KNOWLEDGE_SERVICE = "KnowledgeService",
+        RESULT = "Result",
+        SEMANTIC_CAPABILITY = "SemanticCapability",
+        SEMANTIC_INVOCATION_ADAPTER = "SemanticInvocationAdapter",
+        SERVICE_DEPLOYMENT = "ServiceDeployment",
+        SERVICE_OPERATION = "ServiceOperation",
+        VERIFICATION = "Verification",
+        BASE_URL = "baseURL",
+        CAPABILITY_FIELD = "capabilityField",
+        DEPLOYS_SERVICE = "deploysService",
+        EXAMPLE_INPUT = "exampleInput",
+        EXECUTES_CAPABILITY = "executesCapability",
+        EXPOSES_CAPABILITY = "exposesCapability",
+        GENERATES_RESULT = "generatesResult",
+        HAS_ACCESS_BINDING = "hasAccessBinding",
+        HAS_DEPLOYMENT_BINDING = "hasDeploymentBinding",
+        HAS_OPERATION = "hasOperation",
+        HTTP_METHOD = "httpMethod",
+        IN_ENVIRONMENT = "inEnvironment",
+        INPUT_TYPE = "inputType",
+        MEDIA_TYPE = "mediaType",
+        OUTPUT_TYPE = "outputType",
+        PATH = "path",
+        PRODUCES_RELATION = "producesRelation",
+        REALIZES_CAPABILITY = "realizesCapability",
+        RELATION_FIELD = "relationField",
+        REQUEST_FIELD = "requestField",
+        RESULT_FIELD = "resultField",
+        SUBJECT = "subject",
+        SUPPORTS_INPUT_TYPE = "supportsInputType",
+        SUPPORTS_OUTPUT_TYPE = "supportsOutputType",
+        SUPPORTS_RELATION = "supportsRelation",
+        TARGETS_CAPABILITY = "targetsCapability",
+        USES_INVOCATION_ADAPTER = "usesInvocationAdapter",
+        VERIFIES_EXECUTION = "verifiesExecution",
+        VERIFIES_RESULT = "verifiesResult",
+    }
+}
+
+/// What Symbolon adds to models and lineage.
+pub mod symbolon {
+    symbolon_rdf::vocabulary! { "urn:symbolon:vocab:":
+        /// An access binding whose service is a Solid pod.
+        SOLID_ACCESS_BINDING = "SolidAccessBinding",
+        /// On a capability: `true` if it changes nothing.
+        READ_ONLY = "readOnly",
+        /// On a capability: which of its protocols to offer first.
+        PREFERRED_PROTOCOL = "preferredProtocol",
+        /// On an access binding: the text of the JSON-LD context of a plain JSON service.
+        JSON_CONTEXT = "jsonContext",
+        /// On a deployment binding: the header that carries a secret.
+        SECRET_HEADER = "secretHeader",
+        /// On a deployment binding: the environment variable that holds that secret.
+        SECRET_VARIABLE = "secretVariable",
+        /// On an input, a model or a result: its SHA-256.
+        CONTENT_HASH = "contentHash",
+        /// On an execution: the service's operation.
+        OPERATION = "operation",
+        /// On an execution: the URL that was called.
+        ENDPOINT = "endpoint",
+        /// On an execution: `"succeeded"`, `"failed"` or `"unknown"`.
+        OUTCOME = "outcome",
+        /// On a failed execution: the error's code.
+        ERROR_CODE = "errorCode",
+        /// On a failed execution: the error's text.
+        ERROR_MESSAGE = "errorMessage",
+        /// On a failed execution: whether the action ran, if that is known.
+        ACTION_RAN = "actionRan",
+        /// On a result: something to know before relying on it.
+        WARNING = "warning",
+        /// On a verification: whether the service named the capability and relation.
+        CONTINUITY_ATTESTED = "continuityAttested",
+    }
+}
+
+/// The common prefixes, with `eska:` and `symbolon:`.
+pub fn prefixes() -> Prefixes {
+    Prefixes::common().with("eska", eska::NAMESPACE).with("symbolon", symbolon::NAMESPACE)
+}

@@ -1,0 +1,133 @@
+//! Ordinary JSON services.
+
+use serde_json::json;
+use symbolon_agent::{CallErrorKind, Input};
+use symbolon_rdf::oxrdf::NamedNodeRef;
+
+use crate::support::{Fixture, Service, fails_with, iri};
+
+const FIELDS: &str = r#"eska:requestField "q" ; eska:resultField "a" ; eska:relationField "rel" ; eska:capabilityField "cap""#;
+
+fn plain(fixture: Fixture, fields: &str) -> Fixture {
+    let context = json!({
+        "@base": "https://shop.test/items/",
+        "id": "@id",
+        "note": "urn:t:note",
+        "count": "urn:t:count",
+        "due": { "@id": "urn:t:due", "@type": "http://www.w3.org/2001/XMLSchema#date" },
+        "lines": { "@id": "urn:t:line", "@container": "@set" },
+        "item": { "@id": "urn:t:rel", "@type": "@id" },
+        "debug": null,
+    });
+    fixture.edit(FIELDS, &format!("{fields} symbolon:jsonContext '{context}'"))
+}
+
+fn for_iris(fields: &str) -> Fixture {
+    plain(Fixture::new().edit("iri-list", "json"), &format!("eska:requestField 'q' ; {fields}"))
+}
+
+#[tokio::test]
+async fn a_reply_gets_its_meaning_from_the_context_and_is_not_attested() {
+    let body = json!({ "id": "1", "item": "2", "count": 3, "debug": 0, "service": "shop" });
+    let found = for_iris("").on_iri(&Service::responding(200, body)).await.unwrap();
+    assert_eq!(found.reply.values, [NamedNodeRef::new("https://shop.test/items/2").unwrap()]);
+    assert_eq!((found.reply.attested, &found.fields["tripleCount"]), (false, &json!(2)));
+    let [warning] = &found.reply.warnings[..] else { panic!("{:?}", found.reply.warnings) };
+    assert!(warning.contains("service"), "{warning}");
+}
+
+#[tokio::test]
+async fn an_echo_that_the_binding_declares_is_checked() {
+    let fixture =
+        for_iris("eska:resultField 'a' ; eska:capabilityField 'cap' ; eska:relationField 'rel' ;");
+    assert!(
+        fixture.on_iri(&Service::answering(json!({ "item": "2" }))).await.unwrap().reply.attested
+    );
+    let error = fails_with(
+        fixture.on_iri(&Service::responding(200, json!({ "a": {} }))).await,
+        "capability",
+    );
+    assert_eq!(error.kind(), CallErrorKind::Continuity);
+}
+
+#[tokio::test]
+async fn a_reply_cannot_bring_its_own_meaning() {
+    let body = json!({ "lines": [{ "@context": { "note": "urn:t:rel" }, "note": "x" }] });
+    fails_with(for_iris("").on_iri(&Service::responding(200, body)).await, "@context");
+    fails_with(for_iris("").on_iri(&Service::responding(200, "3")).await, "JSON objects");
+}
+
+#[tokio::test]
+async fn an_input_fills_exactly_one_segment_of_the_path() {
+    let service = Service::responding(200, "{}");
+    let binding =
+        for_iris("").edit("POST", "GET").edit("/ask", "/items/{q}.json").bind(&service).unwrap();
+    for input in ["https://shop.test/items/7", "urn:t:../a?b"] {
+        binding.invoke(Input::Iri(NamedNodeRef::new(input).unwrap())).await.unwrap();
+    }
+    let paths: Vec<_> =
+        service.requests().iter().map(|request| request.uri().to_string()).collect();
+    assert_eq!(
+        paths,
+        [
+            "http://service.test/v1/items/7.json",
+            "http://service.test/v1/items/urn%3At%3A..%2Fa%3Fb.json"
+        ]
+    );
+}
+
+#[tokio::test]
+async fn a_graph_is_sent_as_nested_objects_or_as_a_query() {
+    let service = Service::responding(201, "{}");
+    let order = ":o a :Order ; :note 'ring' ; :due '2026-01-02'^^xsd:date ;
+        :line [ :rel <https://shop.test/items/7> ; :count 2.5 ] .";
+    plain(Fixture::for_graphs("json"), "").on_graph(&service, order).await.unwrap();
+    let lines = json!([{ "item": "7", "count": 2.5 }]);
+    assert_eq!(
+        service.received(),
+        json!({ "id": iri("o").as_str(), "note": "ring", "due": "2026-01-02", "lines": lines })
+    );
+
+    let by_get = plain(Fixture::for_graphs("json"), "").edit("POST", "GET");
+    by_get.on_graph(&service, "[] :count 1 , 2 .").await.unwrap();
+    assert_eq!(service.requests()[1].uri().query(), Some("count=1&count=2"));
+    fails_with(by_get.on_graph(&service, order).await, "nested");
+}
+
+#[tokio::test]
+async fn nothing_in_the_input_is_dropped() {
+    let (fixture, service) =
+        (plain(Fixture::for_graphs("json"), ""), Service::responding(200, "{}"));
+    for (input, problem) in [
+        (":o :colour 'red' .", "no key for <urn:t:colour>"),
+        (":o :note 'rouge'@fr .", "exactly"),
+        (":o :due 'Friday' .", "exactly"),
+        (":o :count 0.12345678901234567890 .", "exactly"),
+        (":o :count 99999999999999999999 .", "exactly"),
+        (":o :note 'a' . :p :note 'b' .", "one tree"),
+        (":o :note 'a' . :p :line :p .", "one tree"),
+        (":o :line _:l ; :rel _:l .", "one tree"),
+        (&(0..100).map(|i| format!(":n{i} :line :n{} .\n", i + 1)).collect::<String>(), "limit"),
+    ] {
+        fails_with(fixture.on_graph(&service, input).await, problem);
+    }
+    assert!(service.requests().is_empty());
+}
+
+#[test]
+fn a_context_is_local_and_checked_when_it_is_bound() {
+    let service = Service::responding(200, "{}");
+    let fixture = || Fixture::new().edit("iri-list", "json");
+    fails_with(fixture().bind(&service), "no symbolon:jsonContext");
+    for context in [
+        r#""http://service.test/c""#,
+        r#"{"@import": "http://service.test/c"}"#,
+        r#"{"a": 1}"#,
+        "{",
+    ] {
+        fails_with(
+            fixture().with(&format!(":Http symbolon:jsonContext '{context}' .")).bind(&service),
+            "unusable",
+        );
+    }
+}

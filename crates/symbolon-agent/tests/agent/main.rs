@@ -1,0 +1,12 @@
+//! The Knowledge Agent, against a scripted service.
+#![cfg(test)]
+
+mod adapters;
+mod calls;
+mod check;
+mod continuity;
+mod deployment;
+mod discovery;
+mod json;
+mod lineage;
+mod support;
