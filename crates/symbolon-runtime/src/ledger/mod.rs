@@ -1,1 +1,99 @@
-//! What has run, and what it answered.
+//! What an agent must not forget, and all that its replicas share.
+//!
+//! A call takes a [`Claim`] on its message id, marks a change before sending it, and ends by
+//! writing its answer, task and receipt at once. When a write returns, it is on disk.
+//!
+//! ```
+//! use symbolon_rdf::Digest;
+//! use symbolon_runtime::ledger::{Claimed, Entry, Ledger, Location};
+//! use symbolon_runtime::receipt::{Draft, Outcome, SigningKey};
+//!
+//! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! let ledger = Ledger::open(&Location::Folder(folder.path().into())).await?;
+//! let key = SigningKey::generate()?;
+//! let content = Digest::of_bytes(b"one margherita");
+//!
+//! if let Claimed::Fresh(claim) = ledger.claim(Some("alice"), "order-1", &content).await? {
+//!     let mut draft = Draft::new("urn:example:agent");
+//!     let receipt = draft.caller("alice").sign(Outcome::Completed, &key)?;
+//!     claim.finish(Entry::new(receipt, "ordered")).await?;
+//! }
+//!
+//! let retry = ledger.claim(Some("alice"), "order-1", &content).await?;
+//! assert!(matches!(retry, Claimed::Answered(answer) if answer == "ordered"));
+//! # Ok(()) }
+//! ```
+
+mod claim;
+mod database;
+mod entry;
+mod error;
+mod messages;
+mod postgres;
+mod receipts;
+mod registry;
+mod sqlite;
+mod statement;
+mod tasks;
+mod upkeep;
+mod writer;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use secrecy::SecretString;
+use tokio_util::sync::CancellationToken;
+
+pub use self::claim::Claim;
+use self::database::Database;
+pub use self::entry::{Entry, OnRetry};
+pub use self::error::LedgerError;
+pub use self::messages::Claimed;
+pub use self::receipts::ReceiptFilter;
+pub use self::registry::AcceptedOffer;
+use self::statement::sql;
+pub use self::tasks::{StoredTask, TaskHead, TaskPage, TaskQuery, new_task_id};
+
+/// Where a ledger is kept.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Location {
+    /// In SQLite, in a folder that processes on one machine may share.
+    Folder(PathBuf),
+    /// In the PostgreSQL database at a `postgres://` URL.
+    Postgres(SecretString),
+}
+
+/// An open ledger. Clones share its connections.
+#[derive(Clone)]
+pub struct Ledger {
+    database: Arc<Database>,
+    closed: CancellationToken,
+}
+
+impl Ledger {
+    /// Opens the ledger, creating or migrating its tables. Any number of processes may do so at once.
+    pub async fn open(location: &Location) -> Result<Self, LedgerError> {
+        let database = Arc::new(Database::open(location).await?);
+        Ok(Self { database, closed: CancellationToken::new() })
+    }
+
+    /// Succeeds if the database answers.
+    pub async fn ping(&self) -> Result<(), LedgerError> {
+        self.database.read::<(String,)>(sql!("SELECT id FROM public_keys LIMIT 1")).await.map(drop)
+    }
+
+    /// Closes the connections of every clone. Unfinished claims then count as those of a dead process.
+    pub async fn close(&self) {
+        self.closed.cancel();
+        self.database.close().await;
+    }
+}
+
+impl fmt::Debug for Ledger {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Ledger").finish_non_exhaustive()
+    }
+}

@@ -1,1 +1,5 @@
-//! Tests of `receipt`.
+//! Receipts, their keys, and exports.
+
+mod contents;
+mod exports;
+mod keys;

@@ -1,0 +1,65 @@
+//! Why the ledger could not do as asked.
+
+/// A failure of the ledger. No variant holds the database's URL.
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum LedgerError {
+    /// It could not be reached, created or migrated.
+    #[error("cannot open the ledger in {place}: {cause}")]
+    Open {
+        /// The folder, or `PostgreSQL`.
+        place: String,
+        /// What went wrong.
+        cause: String,
+    },
+    /// A read failed.
+    #[error("the ledger cannot be read: {0}")]
+    Read(String),
+    /// A write failed, and took no effect.
+    #[error("the ledger cannot be written: {0}")]
+    Write(String),
+    /// The database did not answer a write, which may yet have taken effect.
+    #[error("the ledger cannot be written: the database did not answer: {0}")]
+    Unconfirmed(String),
+    /// A page token that no listing gave.
+    #[error("the page token is not one that this agent gave")]
+    PageToken,
+}
+
+impl LedgerError {
+    pub(super) fn reading(error: sqlx::Error) -> Self {
+        Self::Read(cause(&error))
+    }
+
+    pub(super) fn writing(error: sqlx::Error) -> Self {
+        match error {
+            sqlx::Error::Database(_) | sqlx::Error::PoolTimedOut | sqlx::Error::PoolClosed => {
+                Self::Write(cause(&error))
+            }
+            _ => Self::Unconfirmed(cause(&error)),
+        }
+    }
+
+    pub(super) fn damaged(what: impl std::fmt::Display) -> Self {
+        Self::Read(format!("it is damaged: {what}"))
+    }
+}
+
+/// Says what happened in terms of the database, not of the driver.
+pub(super) fn cause(error: &sqlx::Error) -> String {
+    use sqlx::migrate::MigrateError;
+    match error {
+        sqlx::Error::Database(error) => error.message().to_owned(),
+        sqlx::Error::Io(error) => error.to_string(),
+        sqlx::Error::PoolTimedOut => "no connection to the database is to be had".to_owned(),
+        sqlx::Error::PoolClosed => "it is closed".to_owned(),
+        sqlx::Error::Migrate(error) => match &**error {
+            MigrateError::VersionMissing(version) => {
+                format!("a newer Symbolon has migrated it to version {version}; upgrade this one")
+            }
+            MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => cause(error),
+            other => other.to_string(),
+        },
+        other => other.to_string(),
+    }
+}

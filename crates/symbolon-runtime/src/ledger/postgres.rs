@@ -1,0 +1,111 @@
+//! The ledger in PostgreSQL. A process shows that it lives by holding an advisory lock.
+
+use std::time::Duration;
+
+use secrecy::{ExposeSecret, SecretString};
+use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection, Executor};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::task::TaskTracker;
+
+use super::database::{PATIENCE, in_time, migrate};
+use super::error::cause;
+
+const MIGRATIONS: &[&str] = &[include_str!("../../migrations/postgres/0001_ledger.sql")];
+
+const CONNECTIONS: u32 = 8;
+const HEARTBEAT: Duration = Duration::from_secs(1);
+
+/// Raises a server's default that would acknowledge a commit early, and lowers none.
+const SYNCHRONOUS_COMMIT: &str = "
+    SELECT set_config('synchronous_commit', 'on', FALSE)
+    WHERE current_setting('synchronous_commit') = 'off'";
+
+/// A machine that vanishes closes no socket. With these, the server notices in half a minute.
+const KEEPALIVES: &str = "
+    SET tcp_keepalives_idle = 15;
+    SET tcp_keepalives_interval = 5;
+    SET tcp_keepalives_count = 3;
+    SET tcp_user_timeout = 30000;";
+
+pub(super) struct Postgres {
+    pub pool: AnyPool,
+    stop: DropGuard,
+    presence: TaskTracker,
+}
+
+impl Postgres {
+    pub async fn open(url: &SecretString, runner: i64) -> sqlx::Result<Self> {
+        let options = connect_options(url)?;
+        let mut connection = in_time(take_lock(&options, runner)).await?;
+        migrate(&mut connection, MIGRATIONS).await?;
+
+        let (stop, presence) = (CancellationToken::new(), TaskTracker::new());
+        presence.spawn(hold_lock(connection, options.clone(), runner, stop.clone()));
+        presence.close();
+
+        let pool = AnyPoolOptions::new()
+            .max_connections(CONNECTIONS)
+            .acquire_timeout(PATIENCE)
+            .after_connect(|connection, _| {
+                Box::pin(async move { connection.execute(SYNCHRONOUS_COMMIT).await.map(drop) })
+            })
+            .connect_lazy_with(options);
+        Ok(Self { pool, stop: stop.drop_guard(), presence })
+    }
+
+    pub async fn is_alive(&self, runner: i64) -> sqlx::Result<bool> {
+        let query = sqlx::query_scalar("SELECT NOT pg_try_advisory_xact_lock_shared($1)");
+        query.bind(runner).fetch_one(&self.pool).await
+    }
+
+    pub async fn leave(&self) {
+        self.stop.token().cancel();
+        self.presence.wait().await;
+    }
+}
+
+fn connect_options(url: &SecretString) -> sqlx::Result<AnyConnectOptions> {
+    let options = url.expose_secret().trim().parse::<AnyConnectOptions>().ok();
+    options
+        .filter(|options| matches!(options.database_url.scheme(), "postgres" | "postgresql"))
+        .map(ConnectOptions::disable_statement_logging)
+        .ok_or_else(|| {
+            std::io::Error::other("its URL is not like postgres://user:password@host/database")
+                .into()
+        })
+}
+
+async fn take_lock(options: &AnyConnectOptions, runner: i64) -> sqlx::Result<AnyConnection> {
+    let mut connection = AnyConnection::connect_with(options).await?;
+    connection.execute(KEEPALIVES).await?;
+    connection.execute(sqlx::query("SELECT 1 FROM pg_advisory_lock($1)").bind(runner)).await?;
+    Ok(connection)
+}
+
+/// Takes the lock again whenever its connection breaks. Meanwhile others take this process for
+/// dead, which is safe: a claim that was taken over cannot be marked as sent.
+async fn hold_lock(
+    mut connection: AnyConnection,
+    options: AnyConnectOptions,
+    runner: i64,
+    stop: CancellationToken,
+) {
+    let watch = async {
+        loop {
+            tokio::time::sleep(HEARTBEAT).await;
+            if in_time(connection.ping()).await.is_err() {
+                match in_time(take_lock(&options, runner)).await {
+                    Ok(again) => connection = again,
+                    Err(error) => {
+                        tracing::warn!(cause = cause(&error), "the ledger is out of reach")
+                    }
+                }
+            }
+        }
+    };
+    stop.run_until_cancelled(watch).await;
+    // Unlocking takes effect before it returns, where closing may not. If it fails, closing will do.
+    let _ = in_time(connection.execute("SELECT 1 FROM pg_advisory_unlock_all()")).await;
+    let _ = in_time(connection.close()).await;
+}
