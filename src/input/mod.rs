@@ -1,0 +1,132 @@
+//! Reading the files that commands are given.
+
+mod diagnostic;
+mod source;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+pub use source::Source;
+use symbolon_rdf::oxrdf::NamedNode;
+use symbolon_rdf::{
+    Dataset, Document, GraphBuilder, Limit, Limits, ReadError, Reader, Syntax, text,
+};
+
+use crate::failure::Failure;
+use crate::output;
+
+/// A file this large takes long enough to be worth a sign of life.
+const SLOW_BYTES: usize = 8 << 20;
+
+/// `--input-format` alone, for input that takes no base and no context.
+#[derive(Debug, Clone, Copy, Default, clap::Args)]
+pub struct SyntaxArg {
+    /// The RDF syntax: turtle, ntriples, nquads, trig, jsonld or rdfxml [default: by extension, then content]
+    #[arg(long, value_name = "SYNTAX")]
+    pub input_format: Option<Syntax>,
+}
+
+/// How to read the user's RDF files.
+#[derive(Debug, Clone, Default, clap::Args)]
+#[group(id = "input_options")]
+pub struct Options {
+    #[command(flatten)]
+    pub syntax: SyntaxArg,
+
+    /// The IRI that relative IRIs are resolved against
+    #[arg(long, value_name = "IRI", value_parser = |iri: &str| NamedNode::new(iri))]
+    pub base: Option<NamedNode>,
+
+    /// A local copy of a remote JSON-LD context, which is never fetched; repeatable
+    #[arg(long = "context", value_name = "URL=FILE", value_parser = context)]
+    pub contexts: Vec<(String, PathBuf)>,
+}
+
+impl Options {
+    /// Reads a data file leniently. Without `--base`, relative IRIs are resolved against the file.
+    pub fn graph(&self, path: &Path, limits: &Limits) -> Result<Document, Failure> {
+        let source = Source::open(path, limits, Limit::DataBytes)?;
+        let reader = Reader::data(limits).with_base(source.base()?);
+        self.read(&source, reader, limits, Reader::read)
+    }
+
+    /// Reads several data files as one graph, keeping their blank nodes apart.
+    pub fn merged(&self, paths: &[PathBuf], limits: &Limits) -> Result<Document, Failure> {
+        let mut documents = paths.iter().map(|path| self.graph(path, limits));
+        let first = documents.next().ok_or_else(|| Failure::input("no file was given"))?;
+        let mut merged = first?;
+        let mut builder = GraphBuilder::from(std::mem::take(&mut merged.graph));
+        for document in documents {
+            let document = document?;
+            builder.merge(&document.graph);
+            merged.prefixes.extend(document.prefixes.iter());
+            merged.warnings.extend(document.warnings);
+        }
+        merged.graph = builder.build();
+        Ok(merged)
+    }
+
+    /// Reads all that a file says or fails, and takes nothing from where the file lies.
+    pub fn dataset(&self, path: &Path, limits: &Limits) -> Result<Dataset, Failure> {
+        let source = Source::open(path, limits, Limit::DataBytes)?;
+        Ok(self.read(&source, Reader::data(limits).strict(), limits, Reader::dataset)?.graph)
+    }
+
+    /// Applies the options to `reader`, runs `read` on the source, and prints any warnings.
+    pub fn read<G>(
+        &self,
+        source: &Source,
+        mut reader: Reader,
+        limits: &Limits,
+        read: impl FnOnce(&Reader, &[u8], Syntax) -> Result<Document<G>, ReadError>,
+    ) -> Result<Document<G>, Failure> {
+        if let Some(base) = &self.base {
+            reader = reader.with_base(base.clone());
+        }
+        for (url, path) in &self.contexts {
+            let context = Source::open(path, limits, Limit::DataBytes)?;
+            reader = reader.with_context(url, context.text()?);
+        }
+        let progress = progress(source);
+        let counter = progress.clone();
+        let reader =
+            reader.with_progress(move |statements| counter.set_position(statements as u64));
+        let outcome = read(&reader, source.bytes(), source.syntax(self.syntax.input_format));
+        progress.finish_and_clear();
+        let document =
+            outcome.map_err(|error| source.explain_with(&error, diagnostic::remedy(&error)))?;
+        for warning in &document.warnings {
+            output::note(format_args!(
+                "warning: {}: {}",
+                source.name(),
+                text::printable_line(warning)
+            ));
+        }
+        Ok(document)
+    }
+}
+
+/// A count of statements on stderr, which shows only on a terminal.
+fn progress(source: &Source) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} reading {msg}: {human_pos} triples");
+    match style {
+        Ok(style) if source.bytes().len() >= SLOW_BYTES => {
+            let spinner = ProgressBar::new_spinner().with_style(style);
+            spinner.set_message(source.name().to_owned());
+            spinner.enable_steady_tick(Duration::from_millis(100));
+            spinner
+        }
+        _ => ProgressBar::hidden(),
+    }
+}
+
+/// Splits `URL=FILE` at the last `=`, since a URL's query may hold one too.
+fn context(argument: &str) -> Result<(String, PathBuf), &'static str> {
+    match argument.rsplit_once('=') {
+        Some((url, file)) if NamedNode::new(url).is_ok() && !file.is_empty() => {
+            Ok((url.to_owned(), file.into()))
+        }
+        _ => Err("expected a URL, \"=\" and a file, as in https://schema.org/=schema.jsonld"),
+    }
+}
