@@ -1,0 +1,155 @@
+//! What one way through the rules has learnt of a request.
+
+use crate::Mode;
+
+/// The part that an IRI plays.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Target,
+    Recipient,
+    Agent,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verb {
+    Read,
+    Create,
+    Update,
+    Append,
+    Delete,
+    List,
+    Grant,
+    Subscribe,
+    Query,
+    Revoke,
+    /// The verb of a protocol.
+    Brought,
+}
+
+/// A fact about the wording that is judged once the whole request is known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Note {
+    /// Worded as a polite request, which may end in a question mark.
+    Asks,
+    QuestionMark,
+    /// Worded too loosely for anything but a request that only reads.
+    Loose,
+    /// The wording fits only if the target is not a container.
+    Document,
+    /// The wording fits only if the target is a container.
+    Container,
+    /// The word order leaves the roles open, so the IRIs' form must settle them.
+    ByForm,
+    /// It says what the request is for, which could imply a mode.
+    Purpose,
+    /// Of a WebID the verb would mean something else, as "remove" would.
+    Impersonal,
+    /// The modes are named here, which can happen only once.
+    Modes,
+}
+
+/// What a rule asserts when it is passed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tag {
+    Verb(Verb),
+    Give(Mode),
+    Withhold(Mode),
+    Note(Note),
+}
+
+impl Tag {
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.strip_prefix('{')?.strip_suffix('}')?;
+        if let Some(mode) = name.strip_prefix('+') {
+            return Mode::from_name(mode).map(Self::Give);
+        }
+        if let Some(mode) = name.strip_prefix('-') {
+            return Mode::from_name(mode).map(Self::Withhold);
+        }
+        Some(match name {
+            "read" => Self::Verb(Verb::Read),
+            "create" => Self::Verb(Verb::Create),
+            "update" => Self::Verb(Verb::Update),
+            "append" => Self::Verb(Verb::Append),
+            "delete" => Self::Verb(Verb::Delete),
+            "list" => Self::Verb(Verb::List),
+            "grant" => Self::Verb(Verb::Grant),
+            "subscribe" => Self::Verb(Verb::Subscribe),
+            "query" => Self::Verb(Verb::Query),
+            "revoke" => Self::Verb(Verb::Revoke),
+            "brought" => Self::Verb(Verb::Brought),
+            "asks" => Self::Note(Note::Asks),
+            "question-mark" => Self::Note(Note::QuestionMark),
+            "loose" => Self::Note(Note::Loose),
+            "document" => Self::Note(Note::Document),
+            "container" => Self::Note(Note::Container),
+            "by-form" => Self::Note(Note::ByForm),
+            "purpose" => Self::Note(Note::Purpose),
+            "impersonal" => Self::Note(Note::Impersonal),
+            "modes" => Self::Note(Note::Modes),
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Frame {
+    pub verb: Option<Verb>,
+    /// For each role, the index of the token that fills it.
+    roles: [Option<u32>; 3],
+    given: u8,
+    withheld: u8,
+    notes: u16,
+}
+
+impl Frame {
+    /// None if the role is already filled.
+    pub fn filled(mut self, role: Role, token: usize) -> Option<Self> {
+        let earlier = self.roles[role as usize].replace(token.try_into().ok()?);
+        earlier.is_none().then_some(self)
+    }
+
+    /// None if it names a second action, or the modes a second time.
+    pub fn tagged(mut self, tag: Tag) -> Option<Self> {
+        match tag {
+            Tag::Verb(verb) if *self.verb.get_or_insert(verb) != verb => return None,
+            Tag::Verb(_) => {}
+            Tag::Give(mode) => self.given |= 1 << mode as u8,
+            Tag::Withhold(mode) => self.withheld |= 1 << mode as u8,
+            Tag::Note(Note::Modes) if self.has(Note::Modes) => return None,
+            Tag::Note(note) => self.notes |= 1 << note as u8,
+        }
+        Some(self)
+    }
+
+    pub fn token(self, role: Role) -> Option<usize> {
+        self.roles[role as usize].map(|token| token as usize)
+    }
+
+    pub fn has(self, note: Note) -> bool {
+        self.notes >> note as u8 & 1 == 1
+    }
+
+    pub fn gives(self, mode: Mode) -> bool {
+        self.given >> mode as u8 & 1 == 1
+    }
+
+    pub fn modes(self) -> impl Iterator<Item = Mode> {
+        Mode::ALL.into_iter().filter(move |&mode| self.gives(mode))
+    }
+
+    /// Whether the modes given respect those withheld. Write includes Append, and Control lets
+    /// its holder take the rest.
+    pub fn modes_agree(self) -> bool {
+        let withholds_append = self.withheld >> Mode::Append as u8 & 1 == 1;
+        let leaks = self.given & self.withheld != 0
+            || self.gives(Mode::Control)
+            || (self.gives(Mode::Write) && withholds_append);
+        self.withheld == 0 || (self.given != 0 && !leaks)
+    }
+
+    /// Whether both make the same intent.
+    pub fn means_the_same(self, other: Self) -> bool {
+        (self.verb, self.roles, self.given) == (other.verb, other.roles, other.given)
+    }
+}

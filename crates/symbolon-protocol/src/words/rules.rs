@@ -1,0 +1,195 @@
+//! Reads the notation in which the grammar is written. `english/words.rules` explains it.
+
+use std::iter::Peekable;
+use std::sync::Arc;
+use std::vec;
+
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
+
+use super::frame::{Role, Tag};
+use super::symbols::{Lexicon, Symbol, Symbols};
+
+/// A piece of a rule.
+pub(super) struct Pattern {
+    pub form: Form,
+    /// The symbols with which it can start.
+    pub first: Arc<Symbols>,
+    pub may_be_empty: bool,
+}
+
+pub(super) enum Form {
+    /// One token out of `first`, which may fill a role.
+    Token(Option<Role>),
+    Tag(Tag),
+    /// Holds before punctuation, a line end or the end of the text.
+    Break,
+    Sequence(Vec<Arc<Pattern>>),
+    Choice(Vec<Arc<Pattern>>),
+    Optional(Arc<Pattern>),
+    Repeat(Arc<Pattern>),
+}
+
+impl Pattern {
+    fn token(symbols: Symbols, role: Option<Role>) -> Arc<Self> {
+        Arc::new(Self { form: Form::Token(role), first: symbols.into(), may_be_empty: false })
+    }
+
+    fn optional(first: Arc<Symbols>, form: Form) -> Arc<Self> {
+        Arc::new(Self { form, first, may_be_empty: true })
+    }
+
+    fn sequence(parts: Vec<Arc<Self>>) -> Arc<Self> {
+        if let [only] = parts.as_slice() {
+            return only.clone();
+        }
+        let mut first = Symbols::default();
+        let may_be_empty = parts.iter().all(|part| {
+            first.add_all(&part.first);
+            part.may_be_empty
+        });
+        Arc::new(Self { form: Form::Sequence(parts), first: first.into(), may_be_empty })
+    }
+
+    /// Single words merge into one set, so that a long list costs one test.
+    fn choice(mut words: Option<Symbols>, mut options: Vec<Arc<Self>>) -> Arc<Self> {
+        options.retain(|option| {
+            let Some(set) = option.as_set() else { return true };
+            words.get_or_insert_default().add_all(set);
+            false
+        });
+        options.extend(words.map(|words| Self::token(words, None)));
+        if let [only] = options.as_slice() {
+            return only.clone();
+        }
+        let mut first = Symbols::default();
+        options.iter().for_each(|option| first.add_all(&option.first));
+        let may_be_empty = options.iter().any(|option| option.may_be_empty);
+        Arc::new(Self { form: Form::Choice(options), first: first.into(), may_be_empty })
+    }
+
+    fn as_set(&self) -> Option<&Symbols> {
+        matches!(self.form, Form::Token(None)).then_some(&self.first)
+    }
+}
+
+/// Named patterns. A rule can use only those before it, so none is recursive.
+pub(super) struct Rules {
+    pub lexicon: Lexicon,
+    named: HashMap<&'static str, Arc<Pattern>, FixedState>,
+    pieces: Peekable<vec::IntoIter<&'static str>>,
+}
+
+impl Rules {
+    pub fn read(files: &[&'static str]) -> Result<Self, String> {
+        let lines = files.iter().flat_map(|file| file.lines());
+        let pieces: Vec<_> = lines.filter(|line| !line.starts_with('#')).flat_map(pieces).collect();
+        let mut lexicon = Lexicon::default();
+        pieces.iter().filter(|piece| is_word(piece)).for_each(|word| lexicon.add(word));
+        let pieces = pieces.into_iter().peekable();
+        let mut rules = Self { lexicon, named: HashMap::default(), pieces };
+        while let Some(name) = rules.pieces.next() {
+            rules.define(name).map_err(|fault| format!("in {name}: {fault}"))?;
+        }
+        Ok(rules)
+    }
+
+    pub fn get(&self, name: &str) -> Result<&Arc<Pattern>, String> {
+        self.named.get(name).ok_or_else(|| format!("{name} is not defined yet"))
+    }
+
+    fn define(&mut self, name: &'static str) -> Result<(), String> {
+        let pattern = match self.pieces.next() {
+            Some("=") => self.choice(";")?,
+            Some(":") => self.list()?,
+            _ => return Err("a rule starts with = or :".to_owned()),
+        };
+        self.named.insert(name, pattern).map_or(Ok(()), |_| Err("it is defined twice".to_owned()))
+    }
+
+    fn list(&mut self) -> Result<Arc<Pattern>, String> {
+        let (mut words, mut others) = (Symbols::default(), Vec::new());
+        while self.pieces.next_if_eq(&";").is_none() {
+            match self.pieces.peek().and_then(|piece| self.lexicon.get(piece)) {
+                Some(word) => {
+                    words.insert(word);
+                    self.pieces.next();
+                }
+                None => others.push(self.term()?),
+            }
+        }
+        Ok(Pattern::choice(Some(words), others))
+    }
+
+    fn choice(&mut self, end: &str) -> Result<Arc<Pattern>, String> {
+        let (mut options, mut parts) = (Vec::new(), Vec::new());
+        loop {
+            match self.pieces.next_if(|&piece| piece == "|" || piece == end) {
+                None => parts.push(self.term()?),
+                Some(mark) => {
+                    options.push(Pattern::sequence(std::mem::take(&mut parts)));
+                    if mark == end {
+                        return Ok(Pattern::choice(None, options));
+                    }
+                }
+            }
+        }
+    }
+
+    fn term(&mut self) -> Result<Arc<Pattern>, String> {
+        let mut term = self.atom()?;
+        while self.pieces.next_if_eq(&"-").is_some() {
+            let excluded = self.atom()?;
+            let (all, excluded) = term.as_set().zip(excluded.as_set()).ok_or("- takes words")?;
+            let mut rest = all.clone();
+            rest.remove_all(excluded);
+            term = Pattern::token(rest, None);
+        }
+        match self.pieces.next_if_eq(&"*") {
+            None => Ok(term),
+            Some(_) if term.may_be_empty => Err("* follows what may be empty".to_owned()),
+            Some(_) => Ok(Pattern::optional(term.first.clone(), Form::Repeat(term))),
+        }
+    }
+
+    fn atom(&mut self) -> Result<Arc<Pattern>, String> {
+        let piece = self.pieces.next().ok_or("it has no end")?;
+        let one = |symbol, role| Pattern::token(Symbols::from_iter([symbol]), role);
+        Ok(match piece {
+            "(" => self.choice(")")?,
+            "[" => {
+                let inner = self.choice("]")?;
+                Pattern::optional(inner.first.clone(), Form::Optional(inner))
+            }
+            "WORD" => Pattern::token(self.lexicon.any_word(), None),
+            "BREAK" => Pattern::optional(Arc::default(), Form::Break),
+            "TARGET" => one(Symbol::IRI, Some(Role::Target)),
+            "RECIPIENT" => one(Symbol::IRI, Some(Role::Recipient)),
+            "AGENT" => one(Symbol::IRI, Some(Role::Agent)),
+            _ if piece.starts_with('<') => self.get(piece)?.clone(),
+            _ if piece.starts_with('{') => {
+                let tag = Tag::named(piece).ok_or_else(|| format!("{piece} is no tag"))?;
+                Pattern::optional(Arc::default(), Form::Tag(tag))
+            }
+            _ => {
+                let symbol = self.lexicon.get(piece).or_else(|| Symbol::kind(piece));
+                one(symbol.ok_or_else(|| format!("{piece} is out of place"))?, None)
+            }
+        })
+    }
+}
+
+fn is_word(piece: &str) -> bool {
+    piece.starts_with(|first: char| first.is_ascii_lowercase() || first == '"')
+}
+
+fn pieces(line: &'static str) -> impl Iterator<Item = &'static str> {
+    const MARKS: [char; 7] = ['(', ')', '[', ']', '|', '*', ';'];
+    line.split_ascii_whitespace()
+        .flat_map(|chunk| chunk.split_inclusive(MARKS))
+        .flat_map(|piece| {
+            let (word, mark) = piece.split_at(piece.trim_end_matches(MARKS).len());
+            [word, mark]
+        })
+        .filter(|piece| !piece.is_empty())
+}
