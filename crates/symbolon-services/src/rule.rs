@@ -1,0 +1,90 @@
+//! Rules and mappings: the operator's SPARQL CONSTRUCT over the request's graph.
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use symbolon_rdf::oxrdf::NamedNodeRef;
+use symbolon_rdf::sparql::spareval::{QueryEvaluator, QueryResults};
+use symbolon_rdf::sparql::spargebra::Query;
+use symbolon_rdf::sparql::{self, QueryError, View};
+use symbolon_rdf::{Graph, GraphBuilder, Limit, Limits, Prefixes, write};
+
+use crate::engine::{Answer, Engine, Input};
+use crate::refusal::Refusal;
+use crate::source::Source;
+use crate::{StartError, graph_input};
+
+/// The steps that building one triple of the result is charged.
+const STEPS_PER_TRIPLE: u64 = 20;
+
+pub(crate) struct Rule {
+    query: Query,
+    artifact: String,
+    limits: Limits,
+}
+
+impl Rule {
+    pub fn load(path: &Path, limits: Limits) -> Result<Self, StartError> {
+        let source = Source::open(path)?;
+        let query =
+            sparql::parse(&source.text()?, &Prefixes::new(), None, &limits).map_err(|error| {
+                match error {
+                    QueryError::Limit(_) => StartError::limit(path, error),
+                    _ => StartError::file(path, error),
+                }
+            })?;
+        match query {
+            Query::Construct { dataset: None, .. } => {
+                Ok(Self { query, artifact: source.name(), limits })
+            }
+            Query::Construct { .. } => {
+                Err(StartError::file(path, "a rule reads the request's graph, so it takes no FROM"))
+            }
+            _ => Err(StartError::file(path, "a rule must be a CONSTRUCT query")),
+        }
+    }
+
+    fn apply(&self, data: &Graph) -> Result<Graph, Refusal> {
+        let budget = RefCell::new(self.limits.budget(Limit::ValidationSteps, data.len()));
+        let spend = |steps| {
+            let spent = budget.borrow_mut().spend(steps);
+            spent.map_err(|overrun| {
+                Refusal::limit(format!(
+                    "the rule took more than its limit of {} steps",
+                    overrun.maximum
+                ))
+            })
+        };
+        // An overrun reaches us as the evaluator's error, and should keep its own name.
+        let failed =
+            |error| spend(0).err().unwrap_or_else(|| Refusal::unprocessable("rule-failed", error));
+        let evaluator = QueryEvaluator::new();
+        let results = evaluator.prepare(&self.query).execute(View::new(data).with_budget(&budget));
+        let mut derived = GraphBuilder::new();
+        if let QueryResults::Graph(triples) = results.map_err(failed)? {
+            for triple in triples {
+                derived.insert(&triple.map_err(failed)?);
+                spend(STEPS_PER_TRIPLE)?;
+            }
+        }
+        spend(0)?;
+        Ok(derived.build())
+    }
+}
+
+impl Engine for Rule {
+    fn answer(&self, input: Input<'_>, _: NamedNodeRef<'_>) -> Result<Answer, Refusal> {
+        let derived = self.apply(&graph_input::read(input, &self.limits)?)?;
+        let json = write::expanded_json_ld(&derived);
+        self.limits.check(Limit::DataBytes, json.len()).map_err(Refusal::limit)?;
+        Answer::new(json)
+    }
+
+    fn artifact(&self) -> &str {
+        &self.artifact
+    }
+
+    fn warnings(&self) -> &[String] {
+        &[]
+    }
+}
