@@ -1,0 +1,150 @@
+//! Configuring a client, and reading the agent's card.
+
+use std::sync::Arc;
+
+use a2a::AgentCard;
+use serde::Deserialize;
+use serde_json::Value;
+use symbolon_protocol::translate::Translator;
+use symbolon_rdf::Limits;
+use url::Url;
+
+use super::address::Address;
+use super::catalog::Catalog;
+use super::channel::{Channel, Endpoint};
+use super::step::Steps;
+use super::{Binding, Client, ClientError, Credentials, Memory, Step, StepKind};
+use crate::outbound::{Guarded, Origins, Outbound, is_loopback, shown};
+use crate::wire::{CardParams, ErrorCode};
+
+/// Room for some hundred skills with their examples.
+const MAX_CARD_BYTES: usize = 1 << 20;
+
+/// Configures a [`Client`]. By default it is anonymous, remembers nothing, and fetches only from
+/// the agent's own origin.
+#[derive(Clone)]
+#[must_use]
+pub struct ClientBuilder {
+    agent: Url,
+    outbound: Outbound,
+    origins: Origins,
+    credentials: Option<Arc<dyn Credentials>>,
+    allows_plain_http: bool,
+    binding: Option<Binding>,
+    memory: Memory,
+    translator: Option<Arc<dyn Translator>>,
+    steps: Steps,
+    limits: Limits,
+}
+
+impl ClientBuilder {
+    pub(super) fn new(agent: Url) -> Self {
+        Self {
+            agent,
+            outbound: Outbound::new(),
+            origins: Origins::none(),
+            credentials: None,
+            allows_plain_http: false,
+            binding: None,
+            memory: Memory::none(),
+            translator: None,
+            steps: Steps::default(),
+            limits: Limits::peer(),
+        }
+    }
+
+    /// The HTTP client, with its time-out and trust roots.
+    pub fn outbound(self, outbound: Outbound) -> Self {
+        Self { outbound, ..self }
+    }
+
+    /// Where else the card may point, for a protocol or an interface. No credentials go there.
+    pub fn origins(self, origins: Origins) -> Self {
+        Self { origins, ..self }
+    }
+
+    /// Who the caller is.
+    pub fn credentials(self, credentials: impl Credentials + 'static) -> Self {
+        Self { credentials: Some(Arc::new(credentials)), ..self }
+    }
+
+    /// Lets credentials cross a network unencrypted, where anyone on the way can take them.
+    pub fn dangerously_send_credentials_over_http(self) -> Self {
+        Self { allows_plain_http: true, ..self }
+    }
+
+    /// Uses this binding, rather than the first on the card.
+    pub fn binding(self, binding: Binding) -> Self {
+        Self { binding: Some(binding), ..self }
+    }
+
+    /// Where protocols and requirements are kept between runs.
+    pub fn memory(self, memory: Memory) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// Who is asked about words that the grammar does not know.
+    pub fn translator(self, translator: Arc<dyn Translator>) -> Self {
+        Self { translator: Some(translator), ..self }
+    }
+
+    /// The limits on requests, replies and protocols.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Tells of each step once it has happened.
+    pub fn on_step(self, listener: impl Fn(Step) + Send + Sync + 'static) -> Self {
+        Self { steps: Steps::to(listener), ..self }
+    }
+
+    /// Reads the agent's card, and verifies the protocols that it lists.
+    pub async fn connect(self) -> Result<Client, ClientError> {
+        let Self { outbound, credentials, translator, steps, limits, .. } = self;
+        let address = Address::new(self.agent)?;
+        let is_private = address.card().scheme() == "https" || is_loopback(address.card());
+        if credentials.is_some() && !is_private && !self.allows_plain_http {
+            let rule = "credentials are not sent to another machine over plain HTTP; use https";
+            return Err(ClientError::input(ErrorCode::Denied, rule));
+        }
+        let guarded = outbound.guarded(self.origins.allow_private(address.card()));
+        let (card, sources) = read_card(&guarded, &address)
+            .await
+            .map_err(|error| error.context("cannot read the agent's card"))?;
+        let params = CardParams::read(&card).map_err(|error| {
+            ClientError::upstream(format!("the agent's card is malformed: {error}"))
+        })?;
+        let endpoint = Endpoint::choose(&card, &address, self.binding, credentials.is_some())?;
+        steps.report(StepKind::Card, format_args!("{} at {}", card.name, shown(&endpoint.url)));
+        let uses_extension = params.is_some();
+        let channel =
+            Channel::open(endpoint, &guarded, credentials, outbound.timeout(), uses_extension)?;
+        let mut catalog = Catalog::new(address, guarded, self.memory, steps.clone(), limits);
+        if let Some(params) = &params {
+            catalog.load(&params.protocol_documents, &sources).await?;
+        }
+        Ok(Client { card, params, catalog, channel, translator, steps, limits })
+    }
+}
+
+/// The card, and the sources under its `x-solid.protocolSources`.
+async fn read_card(
+    guarded: &Guarded,
+    address: &Address,
+) -> Result<(AgentCard, Vec<String>), ClientError> {
+    let fetched = guarded.fetch(address.card(), "application/json", MAX_CARD_BYTES).await?;
+    let not_a_card = |error| {
+        ClientError::upstream(format!("{} is not an A2A 1.0 card: {error}", shown(&fetched.url)))
+    };
+    let body = fetched.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&fetched.body);
+    let mut json: Value = serde_json::from_slice(body).map_err(not_a_card)?;
+    // ProtoJSON leaves out what is empty, and the SDK's type insists on these two.
+    let skills = json.get_mut("skills").and_then(Value::as_array_mut).into_iter().flatten();
+    for skill in skills.filter_map(Value::as_object_mut) {
+        skill.entry("description").or_insert("".into());
+        skill.entry("tags").or_insert(Value::Array(Vec::new()));
+    }
+    let sources = json.pointer("/x-solid/protocolSources");
+    let sources = sources.and_then(|sources| Vec::deserialize(sources).ok()).unwrap_or_default();
+    Ok((serde_json::from_value(json).map_err(not_a_card)?, sources))
+}

@@ -1,0 +1,179 @@
+//! The handshake, and sending a request.
+
+use a2a::{Message, TaskState};
+use symbolon_protocol::{Negotiation, NegotiationError, Offer, Response, Settled};
+
+use super::ask::Extras;
+use super::channel::Fault;
+use super::downgrade::PlainWords;
+use super::prepare::Form;
+use super::turn::Turn;
+use super::{Answer, Client, ClientError, Prepared, Remedy, StepKind};
+use crate::wire::{Body, ErrorCode, Request};
+
+impl Client {
+    /// Sends a request and waits for its one answer.
+    pub async fn send(&self, prepared: Prepared) -> Result<Answer, ClientError> {
+        let Prepared { mut form, extras, takes_offers, .. } = self.agree(prepared).await?;
+        let mut turn = self.deliver(&form, &extras, message(&form, &extras, None)).await?;
+        // Other content under the caller's id would conflict, and a new id could run twice.
+        if let Some(offer) = counter_offer(&turn, &form)
+            && takes_offers
+            && extras.message_id.is_none()
+        {
+            form = self.accept(offer, &form).await?;
+            let mut message = message(&form, &extras, Some(Response::accept(*offer.hash())));
+            message.task_id = turn.task_id.filter(|_| turn.state == TaskState::InputRequired);
+            message.context_id = turn.context_id;
+            turn = self.deliver(&form, &extras, message).await?;
+        }
+        if turn.state != TaskState::Completed {
+            self.report_receipt(turn.receipt.as_deref());
+            return Err(turn.into_error(code_if_lost(&form, extras.dry_run)));
+        }
+        let Turn { artifacts, status, receipt, .. } = turn;
+        let answer = if extras.dry_run {
+            self.preview(&form, &artifacts)
+        } else {
+            self.answer(&form, &artifacts, &status.text)
+        };
+        self.report_receipt(receipt.as_deref());
+        match answer {
+            Ok(answer) => Ok(answer.with_receipt(receipt)),
+            Err(error) => Err(error.with_receipt(receipt)),
+        }
+    }
+
+    /// Settles what has to be settled before the request itself goes.
+    pub(super) async fn agree(&self, mut prepared: Prepared) -> Result<Prepared, ClientError> {
+        if prepared.needs_confirmation {
+            let rule = "a translator read this as a change, and nobody has confirmed it";
+            return Err(ClientError::new(ErrorCode::Denied, rule).with_remedy(Remedy::Confirm));
+        }
+        if let Some((offer, fallback)) = prepared.offer.take()
+            && let Some(words) = self.negotiate(offer, fallback).await?
+        {
+            prepared.form = Form::Words(words);
+        }
+        Ok(prepared)
+    }
+
+    /// Makes our offer, alone. Gives the words if they are to take the protocol's place.
+    async fn negotiate(
+        &self,
+        offer: Offer,
+        fallback: Option<PlainWords>,
+    ) -> Result<Option<PlainWords>, ClientError> {
+        let source = offer.source().to_owned();
+        let request = Request { offer: Some(offer.clone()), ..Request::default() };
+        let response = self.channel.send(request.into_message(a2a::new_message_id())).await?;
+        let Turn { status, receipt, .. } = Turn::read(response, &self.limits);
+        let answer = status.response.as_ref();
+        let settled = match Negotiation::from(offer) {
+            Negotiation::Required(offer) => offer.settle(answer).map(Settled::Agreed),
+            Negotiation::Optional(offer) => offer.settle(answer),
+        };
+        let (code, cause) = match settled {
+            Ok(Settled::Agreed(_)) => {
+                self.steps.report(StepKind::Offer, format_args!("the agent accepted {source}"));
+                return Ok(None);
+            }
+            // A wrong pin means that someone altered the document, which is no time to trust words.
+            Ok(Settled::Words(_)) if status.error == Some(ErrorCode::PinMismatch) => {
+                (ErrorCode::PinMismatch, format!("the agent declined the offer: {}", status.text))
+            }
+            Ok(Settled::Words(allowed)) => {
+                let reason = allowed.reason().unwrap_or("it gave no reason");
+                let why =
+                    format!("the agent declined the offer ({reason}), so this read goes in words");
+                self.steps.report(StepKind::Downgrade, why);
+                return Ok(fallback);
+            }
+            Err(error @ NegotiationError::DowngradeRefused { .. }) => {
+                (ErrorCode::UpgradeRequired, error.to_string())
+            }
+            Err(error) if status.text.is_empty() => (ErrorCode::UpstreamFailed, error.to_string()),
+            Err(error) => (ErrorCode::UpstreamFailed, format!("{error}: {}", status.text)),
+        };
+        Err(ClientError::new(status.error.unwrap_or(code), cause).with_receipt(receipt))
+    }
+
+    /// Takes the agent's offer. What is sent under it is our own reading, never the agent's.
+    async fn accept(&self, offer: &Offer, form: &Form) -> Result<Form, ClientError> {
+        let protocol = self.catalog.offered(offer).await?;
+        let request = match form {
+            Form::Rdf(request, _) => request.readmit(&protocol, &self.limits),
+            Form::Words(words) => protocol.admit_intent(&words.intent, &self.limits),
+        }?;
+        self.steps.report(StepKind::Offer, format_args!("accepted the agent's {}", offer.source()));
+        self.report_admitted(&request);
+        Ok(Form::rdf(request))
+    }
+
+    async fn deliver(
+        &self,
+        form: &Form,
+        extras: &Extras,
+        message: Message,
+    ) -> Result<Turn, ClientError> {
+        let id = message.message_id.clone();
+        match self.channel.send(message).await {
+            Ok(response) => {
+                self.report_sent(form, &id);
+                Ok(Turn::read(response, &self.limits))
+            }
+            Err(Fault::Lost(cause))
+                if code_if_lost(form, extras.dry_run) == ErrorCode::OutcomeUnknown =>
+            {
+                let cause = format!(
+                    "{cause}\nit may have run; to find out, ask again with the message id {id}"
+                );
+                Err(ClientError::new(ErrorCode::OutcomeUnknown, cause))
+            }
+            Err(fault) => Err(fault.into()),
+        }
+    }
+
+    pub(super) fn report_sent(&self, form: &Form, id: &str) {
+        let form = match form {
+            Form::Rdf(_, part) => part.syntax.media_type(),
+            Form::Words(_) => "words",
+        };
+        let binding = self.channel.binding().name();
+        self.steps.report(StepKind::Sent, format_args!("{form} over A2A {binding}, message {id}"));
+    }
+
+    pub(super) fn report_receipt(&self, receipt: Option<&str>) {
+        if let Some(receipt) = receipt {
+            self.steps.report(StepKind::Receipt, receipt);
+        }
+    }
+}
+
+pub(super) fn message(form: &Form, extras: &Extras, response: Option<Response>) -> Message {
+    let body = match form {
+        Form::Rdf(_, part) => Body::Rdf(part.clone()),
+        Form::Words(words) => Body::Words(words.text.clone()),
+    };
+    let Extras { attachment, message_id, dry_run } = extras.clone();
+    let request = Request { body: Some(body), offer: None, response, attachment, dry_run };
+    request.into_message(message_id.unwrap_or_else(a2a::new_message_id))
+}
+
+/// An offer that came in place of an answer, with the agent's word that nothing ran.
+fn counter_offer<'a>(turn: &'a Turn, form: &Form) -> Option<&'a Offer> {
+    let wants_another = match form {
+        Form::Rdf(..) => turn.status.error == Some(ErrorCode::UnknownProtocol),
+        Form::Words(_) => turn.state == TaskState::InputRequired,
+    };
+    turn.status.offer.as_ref().filter(|_| wants_another && turn.state != TaskState::Completed)
+}
+
+/// What it means when a request ends midway. A client believes only the built-in list of reads.
+pub(super) fn code_if_lost(form: &Form, is_dry_run: bool) -> ErrorCode {
+    if is_dry_run || form.intent().is_some_and(|intent| intent.action().only_reads()) {
+        ErrorCode::UpstreamFailed
+    } else {
+        ErrorCode::OutcomeUnknown
+    }
+}

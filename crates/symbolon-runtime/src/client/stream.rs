@@ -1,0 +1,124 @@
+//! A request that is answered again and again.
+
+use std::collections::VecDeque;
+
+use a2a::{Artifact, SendMessageResponse, StreamResponse, Task, TaskState};
+use futures::StreamExt;
+
+use super::channel::{Events, Fault};
+use super::exchange::{code_if_lost, message};
+use super::prepare::Form;
+use super::turn::Turn;
+use super::{Answer, Client, ClientError, Prepared};
+use crate::wire;
+
+/// The answers of a running task, each gated as it arrives.
+///
+/// Dropping it closes the connection; only [`Self::cancel`] tells the agent to stop.
+pub struct Answers<'a> {
+    client: &'a Client,
+    form: Form,
+    is_dry_run: bool,
+    events: Events,
+    waiting: VecDeque<Artifact>,
+    task_id: Option<String>,
+    receipt: Option<String>,
+    /// Set once the task has ended or paused, to the error that is still to be given.
+    end: Option<Option<ClientError>>,
+}
+
+impl Client {
+    /// Sends a request whose task answers until it is cancelled, as a subscription does.
+    pub async fn stream(&self, prepared: Prepared) -> Result<Answers<'_>, ClientError> {
+        let Prepared { form, extras, .. } = self.agree(prepared).await?;
+        let message = message(&form, &extras, None);
+        let id = message.message_id.clone();
+        let (first, events) = self.channel.stream(message).await?;
+        self.report_sent(&form, &id);
+        let (waiting, task_id, receipt, end) = Default::default();
+        let is_dry_run = extras.dry_run;
+        let mut answers =
+            Answers { client: self, form, is_dry_run, events, waiting, task_id, receipt, end };
+        answers.take(first);
+        Ok(answers)
+    }
+}
+
+impl Answers<'_> {
+    /// The next answer, or `None` once the task has completed. It is safe to cancel.
+    pub async fn next(&mut self) -> Result<Option<Answer>, ClientError> {
+        loop {
+            if let Some(artifact) = self.waiting.pop_front() {
+                let answer = if self.is_dry_run {
+                    self.client.preview(&self.form, &[artifact])
+                } else {
+                    self.client.answer(&self.form, &[artifact], "")
+                }?;
+                return Ok(Some(answer.with_receipt(self.receipt.clone())));
+            }
+            if let Some(end) = &mut self.end {
+                return end.take().map_or(Ok(None), Err);
+            }
+            match self.events.next().await {
+                Some(Ok(event)) => self.take(event),
+                Some(Err(error)) => self.end = Some(Some(Fault::from(error).into())),
+                None => {
+                    let code = code_if_lost(&self.form, self.is_dry_run);
+                    let cause = "the agent closed the stream before its task ended";
+                    self.end = Some(Some(ClientError::new(code, cause)));
+                }
+            }
+        }
+    }
+
+    /// The id of the task's receipt, once the agent has named it.
+    pub fn receipt(&self) -> Option<&str> {
+        self.receipt.as_deref()
+    }
+
+    /// Has the agent end the task, unless it has ended.
+    pub async fn cancel(&mut self) -> Result<(), ClientError> {
+        let Some(id) = self.task_id.take() else { return Ok(()) };
+        self.end.get_or_insert(None);
+        let task = self.client.channel.cancel(&id).await.map_err(|fault| {
+            ClientError::from(fault).context(format_args!("cannot cancel the task {id}"))
+        })?;
+        self.note_receipt(wire::receipt(&task.metadata));
+        Ok(())
+    }
+
+    fn take(&mut self, event: StreamResponse) {
+        let response = match event {
+            StreamResponse::ArtifactUpdate(update) => {
+                return self.waiting.push_back(update.artifact);
+            }
+            StreamResponse::Message(message) => SendMessageResponse::Message(message),
+            StreamResponse::Task(task) => SendMessageResponse::Task(task),
+            StreamResponse::StatusUpdate(update) => SendMessageResponse::Task(Task {
+                id: update.task_id,
+                context_id: update.context_id,
+                status: update.status,
+                artifacts: None,
+                history: None,
+                metadata: update.metadata,
+            }),
+        };
+        let mut turn = Turn::read(response, &self.client.limits);
+        self.note_receipt(turn.receipt.take());
+        self.task_id = turn.task_id.take().filter(|_| !turn.state.is_terminal());
+        if matches!(turn.state, TaskState::Submitted | TaskState::Working | TaskState::Completed) {
+            self.end = (turn.state == TaskState::Completed).then_some(None);
+            self.waiting.extend(turn.artifacts);
+        } else {
+            let error = turn.into_error(code_if_lost(&self.form, self.is_dry_run));
+            self.end = Some(Some(error.with_receipt(self.receipt.clone())));
+        }
+    }
+
+    fn note_receipt(&mut self, receipt: Option<String>) {
+        if receipt.is_some() && receipt != self.receipt {
+            self.client.report_receipt(receipt.as_deref());
+            self.receipt = receipt;
+        }
+    }
+}

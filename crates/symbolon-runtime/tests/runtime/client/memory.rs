@@ -1,0 +1,73 @@
+//! What the client keeps between runs.
+
+use std::fs;
+
+use serde_json::json;
+use symbolon_protocol::Action;
+use symbolon_runtime::client::{Answer, Ask, ClientError, Memory, Remedy};
+use symbolon_runtime::wire::ErrorCode;
+
+use super::mock::{Agent, protocol, was_read};
+use super::{READ, reader};
+
+async fn read(agent: &Agent, memory: &Memory) -> Result<Answer, ClientError> {
+    agent.script().results = vec![was_read()];
+    agent.client().memory(memory.clone()).connect().await?.ask(Ask::words(READ)).await
+}
+
+#[tokio::test]
+async fn a_kept_protocol_is_not_fetched_again_unless_it_was_altered() {
+    let (agent, home) = (reader().await, tempfile::tempdir().unwrap());
+    let memory = Memory::in_folder(&home);
+    read(&agent, &memory).await.unwrap();
+    read(&agent, &memory).await.unwrap();
+    assert_eq!(agent.script().fetched.len(), 1);
+
+    let kept =
+        home.path().join(format!("v1/protocols/{}.ttl", protocol(Action::Read).hash().to_hex()));
+    assert!(kept.exists());
+    fs::write(kept, protocol(Action::Delete).to_turtle()).unwrap();
+    read(&agent, &memory).await.unwrap();
+    read(&agent, &memory).await.unwrap();
+    assert_eq!(agent.script().fetched.len(), 2);
+}
+
+#[tokio::test]
+async fn a_card_that_drops_a_requirement_is_an_error_until_it_is_forgotten() {
+    let (read_protocol, home) = (protocol(Action::Read), tempfile::tempdir().unwrap());
+    let (agent, memory) = (Agent::with(&[(&read_protocol, true)]).await, Memory::in_folder(&home));
+    read(&agent, &memory).await.unwrap();
+
+    agent.list(&[(&read_protocol, false)]);
+    let error = read(&agent, &memory).await.unwrap_err();
+    assert_eq!((error.code(), error.remedy()), (ErrorCode::UpgradeRequired, Some(Remedy::Forget)));
+    agent.list(&[]);
+    assert_eq!(read(&agent, &memory).await.unwrap_err().code(), ErrorCode::UpgradeRequired);
+    assert_eq!(agent.kinds(), ["intent"]);
+
+    // Another agent is not held to it.
+    read(&reader().await, &memory).await.unwrap();
+
+    agent.list(&[(&read_protocol, false)]);
+    memory.forget(&agent.url.join(".well-known/agent-card.json").unwrap()).unwrap();
+    read(&agent, &memory).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_agent_that_sheds_the_extension_gets_no_words_for_any_action() {
+    let (agent, home) = (Agent::plain().await, tempfile::tempdir().unwrap());
+    let memory = Memory::in_folder(&home);
+    agent.list(&[(&protocol(Action::Read), false), (&protocol(Action::Delete), true)]);
+    read(&agent, &memory).await.unwrap();
+
+    agent.script().card["capabilities"] = json!({});
+    assert_eq!(read(&agent, &memory).await.unwrap_err().code(), ErrorCode::UpgradeRequired);
+    assert_eq!(agent.kinds(), ["intent"]);
+}
+
+#[tokio::test]
+async fn a_memory_that_cannot_be_written_does_not_stop_a_pinned_request() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let answer = read(&reader().await, &Memory::in_folder(&file)).await.unwrap();
+    assert!(answer.reply().is_some());
+}
