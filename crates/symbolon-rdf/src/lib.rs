@@ -20,6 +20,7 @@ mod prefixes;
 mod read;
 #[cfg(feature = "sparql")]
 pub mod sparql;
+mod stack;
 mod syntax;
 pub mod text;
 pub mod vocab;

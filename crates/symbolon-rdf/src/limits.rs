@@ -36,7 +36,7 @@ pub struct Limits {
     pub protocol_triples: usize,
     /// Bytes of an attachment, a service's reply or a data file.
     pub data_bytes: usize,
-    /// Depth of JSON-LD, XML, shapes, paths and SPARQL. The stack is sized for the default.
+    /// Depth of JSON-LD, shapes, paths and SPARQL. The stack is sized for the default.
     pub nesting: usize,
     /// Steps that any validation or canonicalization may take. A step is about 20 ns of work.
     pub steps: u64,

@@ -4,9 +4,12 @@ use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
 
-use oxttl::{NQuadsParser, TriGParser, TurtleParser};
+use oxttl::{NQuadsParser, NTriplesParser, TriGParser, TurtleParser};
 
 use crate::text;
+
+/// How much of a file is looked at to guess its syntax.
+const SAMPLE_BYTES: usize = 8192;
 
 /// A way to write RDF down.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -70,33 +73,42 @@ impl Syntax {
             _ if looks_like_xml(start) => Self::RdfXml,
             _ if looks_like_json(start) => Self::JsonLd,
             Some(Self::JsonLd) if start.is_empty() || start.starts_with(['{', '[']) => Self::JsonLd,
-            Some(syntax @ (Self::Turtle | Self::NTriples | Self::NQuads | Self::TriG)) => syntax,
-            _ => Self::of_statements(start),
+            _ => Self::of_statements(start, named, content.len() <= SAMPLE_BYTES),
         }
     }
 
-    /// Tells Turtle, TriG and N-Quads apart by which reads further.
-    fn of_statements(start: &str) -> Self {
+    /// Tells Turtle and its relatives apart by which reads furthest.
+    fn of_statements(start: &str, named: Option<Self>, is_whole: bool) -> Self {
         // Any base will do: only the grammar is in question.
         let base = "http://base.invalid/";
-        let turtle = TurtleParser::new().with_base_iri(base).unwrap_or_default().for_slice(start);
-        let trig = TriGParser::new().with_base_iri(base).unwrap_or_default().for_slice(start);
-        let first_fault = |error: Option<oxttl::TurtleSyntaxError>| {
-            error.map_or(u64::MAX, |error| error.location().start.offset)
+        let turtle = TurtleParser::new().with_base_iri(base).unwrap_or_default();
+        let trig = TriGParser::new().with_base_iri(base).unwrap_or_default();
+        let end = if is_whole { u64::MAX } else { start.rfind('\n').unwrap_or(0) as u64 };
+        let reach = |syntax| {
+            let fault = match syntax {
+                Self::NTriples => NTriplesParser::new().for_slice(start).find_map(Result::err),
+                Self::NQuads => NQuadsParser::new().for_slice(start).find_map(Result::err),
+                Self::TriG => trig.clone().for_slice(start).find_map(Result::err),
+                _ => turtle.clone().for_slice(start).find_map(Result::err),
+            };
+            fault.map_or(end, |fault| fault.location().start.offset.min(end))
         };
-        let reach = [
-            (Self::NQuads, NQuadsParser::new().for_slice(start).find_map(Result::err)),
-            (Self::TriG, trig.filter_map(Result::err).next()),
-            (Self::Turtle, turtle.filter_map(Result::err).next()),
-        ];
-        let best = reach.into_iter().map(|(syntax, error)| (syntax, first_fault(error)));
-        best.max_by_key(|&(_, reach)| reach).map_or(Self::Turtle, |(syntax, _)| syntax)
+        // The last wins a tie. Where more follows, that is one that allows named graphs.
+        let candidates = match is_whole {
+            true => [Self::NTriples, Self::NQuads, Self::TriG, Self::Turtle],
+            false if start.contains("> .") => {
+                [Self::NTriples, Self::Turtle, Self::TriG, Self::NQuads]
+            }
+            false => [Self::NTriples, Self::Turtle, Self::NQuads, Self::TriG],
+        };
+        let rank = |&syntax: &Self| (reach(syntax), named == Some(syntax));
+        candidates.into_iter().max_by_key(rank).unwrap_or(Self::Turtle)
     }
 }
 
 /// The first few thousand characters, near enough for a guess.
 fn leading_text(content: &[u8]) -> String {
-    let start = content.get(..8192).unwrap_or(content);
+    let start = content.get(..SAMPLE_BYTES).unwrap_or(content);
     // A cut may fall inside a character.
     let cuts = (0..4).filter_map(|cut| start.get(..start.len().saturating_sub(cut)));
     let decoded = cuts.filter_map(|bytes| text::decode(bytes).ok()).next();

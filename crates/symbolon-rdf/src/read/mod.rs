@@ -1,5 +1,6 @@
 //! Reading RDF within limits.
 
+mod abbreviations;
 mod error;
 mod json_ld;
 mod sink;

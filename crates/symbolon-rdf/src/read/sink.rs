@@ -13,6 +13,7 @@ const BYTES_PER_STEP: usize = 16;
 const BYTES_PER_TRIPLE: usize = 64;
 /// Statements between two reports of progress.
 const PROGRESS_INTERVAL: usize = 1 << 13;
+const MOST_WARNINGS: usize = 20;
 
 pub(super) struct Sink<'r> {
     pub reader: &'r Reader,
@@ -40,7 +41,32 @@ impl<'r> Sink<'r> {
 
     /// Charges for text that a parser builds, which abbreviations can make far more than it read.
     pub fn expand(&mut self, bytes: usize) -> Result<(), LimitExceeded> {
-        self.budget.spend((bytes / BYTES_PER_STEP) as u64)
+        self.spend(bytes / BYTES_PER_STEP)
+    }
+
+    /// Charges for other work, in steps.
+    pub fn spend(&mut self, steps: usize) -> Result<(), LimitExceeded> {
+        self.budget.spend(steps as u64)
+    }
+
+    /// Refuses, or warns of, a part of the document that would not be in the graph.
+    pub fn dropped(&mut self, reason: String) -> Result<(), ReadError> {
+        if self.reader.strict {
+            return Err(ReadErrorKind::Dropped(format!("{reason}, so it would be dropped")).into());
+        }
+        let warning = match self.warnings.len() {
+            ..MOST_WARNINGS => format!("{reason}, so it is dropped"),
+            _ => "more may have been dropped".to_owned(),
+        };
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+        Ok(())
+    }
+
+    /// Forgets the statements so far, for a second reading.
+    pub fn restart(&mut self) {
+        (self.dataset, self.statements) = Default::default();
     }
 
     pub fn declare<'a>(&mut self, bindings: impl Iterator<Item = (&'a str, &'a str)>) {

@@ -5,12 +5,15 @@ use oxrdf::{GraphNameRef, Quad, Triple};
 use oxttl::{NQuadsParser, NTriplesParser, TriGParser, TurtleParser, TurtleSyntaxError};
 
 use super::error::excerpt;
-use super::{ReadError, ReadErrorKind, Sink};
+use super::{ReadError, ReadErrorKind, Sink, abbreviations};
 use crate::Syntax;
 
 pub(super) fn parse(text: &str, syntax: Syntax, sink: &mut Sink<'_>) -> Result<(), ReadError> {
     let source = Source { text, syntax };
     let base = sink.reader.base();
+    if matches!(syntax, Syntax::Turtle | Syntax::TriG) {
+        sink.expand(abbreviations::worst_expansion(text, base))?;
+    }
     let bad_base = |error| ReadError::syntax(syntax, error);
     match syntax {
         Syntax::NTriples => source.triples(&mut NTriplesParser::new().for_slice(text), sink),

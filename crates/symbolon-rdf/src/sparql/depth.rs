@@ -2,17 +2,13 @@
 
 use spargebra::algebra::GraphPattern;
 
-use super::walk::{Part, parts};
+use super::walk::{LINKS_PER_LEVEL, Part, parts};
 use crate::{Limit, LimitExceeded, Limits};
 
-/// A chain such as `a || b || c`, or a run of triple patterns, deepens the algebra without any
-/// bracket. Such links take less stack, so this many count as one level.
-const LINKS_PER_LEVEL: usize = 2;
-
-/// Bounds what the parser will recurse on: brackets, and chains within them.
-pub(super) fn check_text(text: &str, limits: &Limits) -> Result<(), LimitExceeded> {
+/// Bounds what the parser will recurse on: brackets, and chains within them. Gives the depth.
+pub(super) fn check_text(text: &str, limits: &Limits) -> Result<usize, LimitExceeded> {
     // The links so far at each open bracket.
-    let (mut enclosing, mut links) = (Vec::new(), 0_usize);
+    let (mut enclosing, mut links, mut depth) = (Vec::new(), 0_usize, 0);
     for token in tokens(text) {
         match token {
             "{" => {
@@ -29,9 +25,10 @@ pub(super) fn check_text(text: &str, limits: &Limits) -> Result<(), LimitExceede
             }
             _ => {}
         }
-        limits.check(Limit::Nesting, enclosing.len().max(links.div_ceil(LINKS_PER_LEVEL)))?;
+        depth = depth.max(enclosing.len()).max(links.div_ceil(LINKS_PER_LEVEL));
+        limits.check(Limit::Nesting, depth)?;
     }
-    Ok(())
+    Ok(depth)
 }
 
 /// Bounds what the evaluator will recurse on.

@@ -24,7 +24,7 @@ pub use view::{QueryTerm, View};
 pub use walk::walk;
 pub use {spareval, spargebra};
 
-use crate::{LimitExceeded, Limits, Prefixes};
+use crate::{LimitExceeded, Limits, Prefixes, stack};
 
 /// A query that will not be run.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -48,14 +48,15 @@ pub fn parse(
     base: Option<NamedNodeRef<'_>>,
     limits: &Limits,
 ) -> Result<Query, QueryError> {
-    depth::check_text(text, limits)?;
+    let depth = depth::check_text(text, limits)?;
     let parser =
         base.into_iter().try_fold(SparqlParser::new(), |p, iri| p.with_base_iri(iri.as_str()));
     let parser = parser.and_then(|parser| {
         prefixes.iter().try_fold(parser, |parser, (name, iri)| parser.with_prefix(name, iri))
     });
     let parser = parser.map_err(|error| QueryError::Syntax(error.to_string()))?;
-    let query = parser.parse_query(text).map_err(|error| QueryError::Syntax(error.to_string()))?;
+    let query = stack::with_room(depth, || parser.parse_query(text).map_err(|e| e.to_string()))?;
+    let query = query.map_err(QueryError::Syntax)?;
     depth::check_algebra(pattern(&query), limits)?;
     let mut calls_service = false;
     walk(pattern(&query), |inner| calls_service |= matches!(inner, GraphPattern::Service { .. }));

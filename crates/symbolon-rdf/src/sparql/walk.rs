@@ -2,6 +2,10 @@
 
 use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
 
+/// A chain such as `a || b || c`, or a run of patterns, deepens the algebra without any bracket.
+/// Such links take less stack, so this many count as one level.
+pub(super) const LINKS_PER_LEVEL: usize = 2;
+
 /// Visits a pattern and every pattern inside it, those under `EXISTS` too.
 pub fn walk<'q>(pattern: &'q GraphPattern, mut visit: impl FnMut(&'q GraphPattern)) {
     for (part, _) in parts(pattern) {
@@ -17,7 +21,7 @@ pub(super) enum Part<'q> {
     Expression(&'q Expression),
 }
 
-/// Every part, with its depth.
+/// Every part, with its depth in links.
 pub(super) fn parts(pattern: &GraphPattern) -> impl Iterator<Item = (Part<'_>, usize)> {
     let mut stack = vec![(Part::Pattern(pattern), 1)];
     std::iter::from_fn(move || {
@@ -26,7 +30,11 @@ pub(super) fn parts(pattern: &GraphPattern) -> impl Iterator<Item = (Part<'_>, u
             Part::Pattern(pattern) => pattern_children(pattern),
             Part::Expression(expression) => expression_children(expression),
         };
-        stack.extend(children.into_iter().rev().map(|child| (child, depth + 1)));
+        let links = match part {
+            Part::Pattern(_) | Part::Expression(Expression::Or(..) | Expression::And(..)) => 1,
+            Part::Expression(_) => LINKS_PER_LEVEL,
+        };
+        stack.extend(children.into_iter().rev().map(|child| (child, depth + links)));
         Some((part, depth))
     })
 }

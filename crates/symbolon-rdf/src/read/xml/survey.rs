@@ -1,0 +1,82 @@
+//! A look over a document before it is parsed. It checks that the document is whole, and charges
+//! for work that grows faster than the text: depth, attributes and inherited namespaces.
+
+use quick_xml::events::{BytesStart, Event};
+
+use super::Entities;
+use crate::Syntax;
+use crate::read::{ReadError, Sink};
+
+/// What an element inherits.
+#[derive(Clone, Copy, Default)]
+struct Scope {
+    namespaces: usize,
+    /// The bytes of all namespaces, which each element of an XML literal repeats.
+    declared: usize,
+    /// The most bytes that a namespace, base or language adds to one term.
+    reach: usize,
+    in_literal: bool,
+}
+
+/// Fails with the offset at which the fault was seen.
+pub(super) fn survey(
+    xml: &str,
+    entities: &Entities<'_>,
+    sink: &mut Sink<'_>,
+) -> Result<(), (ReadError, u64)> {
+    let mut reader = quick_xml::Reader::from_str(xml);
+    reader.config_mut().expand_empty_elements = true;
+    let (mut open, mut roots) = (Vec::<Scope>::new(), 0);
+    loop {
+        let invalid = |cause: &dyn std::fmt::Display| ReadError::syntax(Syntax::RdfXml, cause);
+        let outcome = match reader.read_event() {
+            Ok(Event::Start(_)) if open.is_empty() && roots > 0 => {
+                Err(invalid(&"there is a second root element"))
+            }
+            Ok(Event::Start(element)) => {
+                roots = 1;
+                let outer = open.last().copied().unwrap_or_default();
+                enter(&element, outer, open.len(), entities, sink).map(|scope| open.push(scope))
+            }
+            Ok(Event::End(_)) => Ok(_ = open.pop()),
+            Ok(Event::Eof) if roots == 0 => Err(invalid(&"there is no root element")),
+            Ok(Event::Eof) if open.is_empty() => return Ok(()),
+            Ok(Event::Eof) => Err(invalid(&"the document ends inside an element")),
+            Ok(_) => Ok(()),
+            Err(error) => Err(invalid(&error)),
+        };
+        outcome.map_err(|error| (error, reader.buffer_position()))?;
+    }
+}
+
+fn enter(
+    element: &BytesStart<'_>,
+    outer: Scope,
+    depth: usize,
+    entities: &Entities<'_>,
+    sink: &mut Sink<'_>,
+) -> Result<Scope, ReadError> {
+    let (mut scope, mut names, mut identifier) = (outer, 1_usize, 0);
+    for attribute in element.attributes().with_checks(false).map_while(Result::ok) {
+        names += 1;
+        let length = entities.length(&attribute.value);
+        match (attribute.key.as_ref(), attribute.key.local_name().as_ref()) {
+            (b"xml:base" | b"xml:lang", _) => scope.reach = scope.reach.saturating_add(length),
+            (key, _) if key.starts_with(b"xmlns") => {
+                scope.namespaces += 1;
+                scope.declared = scope.declared.saturating_add(key.len()).saturating_add(length);
+                scope.reach = scope.reach.max(length);
+            }
+            (_, b"parseType") => {
+                scope.in_literal |= !matches!(&*attribute.value, b"Resource" | b"Collection")
+            }
+            (_, b"about" | b"ID" | b"nodeID" | b"resource") => identifier = length.max(identifier),
+            _ => {}
+        }
+    }
+    // Each name is compared with the others, and looked up among the namespaces and the ancestors.
+    sink.spend(names.saturating_mul(names + scope.namespaces + depth) / 8)?;
+    sink.expand(names.saturating_mul(scope.reach.saturating_add(identifier)))?;
+    sink.expand(if outer.in_literal { scope.declared } else { 0 })?;
+    Ok(scope)
+}

@@ -1,0 +1,138 @@
+//! JSON-LD loses nothing unnoticed.
+
+use fastrand::Rng;
+use symbolon_rdf::{ReadErrorKind, Syntax};
+
+use crate::{canonical, lenient, strict, turtle};
+
+const CONTEXT: &str = r#""@context": {"x": "urn:x:", "off": null, "also": "off", "id": "@id",
+    "link": {"@id": "x:link", "@type": "@vocab"}, "raw": {"@id": "x:raw", "@type": "@json"},
+    "by": {"@id": "x:by", "@container": "@index"}, "in": {"@id": "x:in", "@container": "@language"},
+    "seq": {"@id": "x:seq", "@container": "@list"}, "set": {"@id": "x:set", "@container": "@set"},
+    "g": {"@id": "x:g", "@container": "@graph"}, "ids": {"@id": "x:ids", "@container": "@id"}}"#;
+
+fn document(members: &str) -> String {
+    format!(r#"{{{CONTEXT}, "id": "x:s", "x:p": 1, {members}}}"#)
+}
+
+#[test]
+fn what_would_be_dropped_is_refused_or_warned_of() {
+    for (members, named, kept) in [
+        (r#""until": {"x:q": 2}"#, "until", ""),
+        (r#""until": []"#, "until", ""),
+        (r#""off": 2"#, "off", ""),
+        (r#""also": 2"#, "also", ""),
+        (r#""@until": 2"#, "@until", ""),
+        (r#""_:b": 2"#, "_:b", ""),
+        (r#""@index": "a""#, "@index", ""),
+        (r#""@language": "en""#, "@language", ""),
+        (r#""@type": "off""#, "off", ""),
+        (r#""x:q": null"#, "x:q", ""),
+        (r#""x:q": {"@value": null}"#, "@value", ""),
+        (r#""x:q": {"@value": "a", "@language": "not a tag"}"#, "not a tag", ""),
+        (r#""x:q": {"id": "http://a b"}"#, "http://a b", ""),
+        (r#""link": "@nothing""#, "@nothing", "; :link []"),
+        (r#""@graph": ["loose"]"#, "loose", ""),
+        (r#""by": {"first": 2}"#, "first", "; :by 2"),
+    ] {
+        let text = document(members);
+        let error = strict().graph(text.as_bytes(), Syntax::JsonLd).expect_err(members);
+        assert!(
+            matches!(error.kind(), ReadErrorKind::Dropped(why) if why.contains(named)),
+            "{error}"
+        );
+        assert!(error.location().is_some(), "{error}");
+        let read = lenient().read(text.as_bytes(), Syntax::JsonLd).expect(members);
+        assert!(read.warnings[0].contains(named), "{:?}", read.warnings);
+        assert_eq!(
+            canonical(&read.graph),
+            canonical(&turtle(&format!(":s :p 1 {kept} ."))),
+            "{members}"
+        );
+    }
+}
+
+#[test]
+fn what_is_kept_raises_no_alarm() {
+    let text = document(
+        r#""raw": {"@a": null}, "in": {"EN": "a", "@none": "b"}, "seq": [], "set": [], "x:at": "@me",
+        "@reverse": {"x:r": {"id": "x:o"}}, "@nest": {"x:n": true}"#,
+    );
+    let expected = r#":s :p 1 ; :raw '{"@a":null}'^^rdf:JSON ; :in 'a'@en, 'b' ; :seq () ; :at '@me' ; :n true . :o :r :s ."#;
+    let graph = strict().graph(text.as_bytes(), Syntax::JsonLd).unwrap();
+    assert_eq!(canonical(&graph), canonical(&turtle(expected)));
+}
+
+#[test]
+fn a_repeated_key_is_an_error() {
+    let error = lenient().graph(br#"{"urn:p": {"urn:q": 1, "urn:\u0071": 2}}"#, Syntax::JsonLd);
+    assert!(error.unwrap_err().to_string().contains(r#""urn:q" is given twice"#));
+}
+
+#[test]
+fn a_remote_context_must_be_supplied() {
+    let text = br#"{"@context": "https://context.example", "@id": "urn:x:s", "p": 1}"#;
+    let error = lenient().graph(text, Syntax::JsonLd).unwrap_err();
+    assert_eq!(error.kind(), &ReadErrorKind::RemoteContext("https://context.example".into()));
+    let reader =
+        strict().with_context("https://context.example/", r#"{"@context": {"p": "urn:x:p"}}"#);
+    assert_eq!(
+        canonical(&reader.graph(text, Syntax::JsonLd).unwrap()),
+        canonical(&turtle(":s :p 1 ."))
+    );
+}
+
+fn random_json(rng: &mut Rng, depth: u8) -> String {
+    let mut keys = [
+        "@id",
+        "@type",
+        "@value",
+        "@list",
+        "@set",
+        "@graph",
+        "@reverse",
+        "@included",
+        "@nest",
+        "@index",
+        "@language",
+        "x:p",
+        "x:q",
+        "link",
+        "raw",
+        "by",
+        "in",
+        "seq",
+        "set",
+        "g",
+        "ids",
+    ];
+    rng.shuffle(&mut keys);
+    let (count, kind) = (rng.usize(..3), rng.u8(..if depth == 0 { 1 } else { 5 }));
+    let mut inner = || random_json(rng, depth - 1);
+    match kind {
+        0 => rng.choice(["1", "null", r#""x:a""#, r#""_:b""#, r#""en""#]).unwrap().to_owned(),
+        1 => format!("[{}]", Vec::from_iter((0..count).map(|_| inner())).join(",")),
+        _ => format!(
+            "{{{}}}",
+            Vec::from_iter(keys[..count].iter().map(|k| format!("{k:?}:{}", inner()))).join(",")
+        ),
+    }
+}
+
+#[test]
+fn strict_and_lenient_agree_on_random_keywords() {
+    let (mut rng, mut admitted) = (Rng::with_seed(5), 0);
+    for _ in 0..1500 {
+        let key = rng.choice(["x:q", "@graph", "@included", "seq", "g", "ids"]).unwrap();
+        let text = document(&format!("{key:?}: {}", random_json(&mut rng, 3)));
+        let read = lenient().read(text.as_bytes(), Syntax::JsonLd);
+        let tripped = read.as_ref().is_err_and(|error| error.to_string().contains("combined"));
+        assert!(!tripped, "the parser panicked on {text}");
+        if let Ok(graph) = strict().graph(text.as_bytes(), Syntax::JsonLd) {
+            let read = read.unwrap();
+            assert_eq!((canonical(&graph), read.warnings.len()), (canonical(&read.graph), 0));
+            admitted += 1;
+        }
+    }
+    assert!(admitted > 100, "{admitted}");
+}
