@@ -1,10 +1,49 @@
 //! `symbolon serve`.
 
-use crate::failure::{Failure, Outcome};
+use std::path::PathBuf;
+
+use futures::FutureExt;
+use symbolon_runtime::folder::{Folder, FolderError};
+
+use crate::failure::{Answer, Failure, Outcome};
+use crate::{output, process};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The agent's folder
+    dir: PathBuf,
+    /// Listen here, not where agent.toml says; port 0 takes a free one
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
+}
 
-pub fn run(_args: Args) -> Outcome {
-    Err(Failure::input("not built yet"))
+pub fn run(args: Args) -> Outcome {
+    process::start_logs("warn,symbolon=info");
+    let folder = Folder::open(args.dir)?;
+    process::run_server(async {
+        let listening = folder.listen(args.listen.as_deref()).await?;
+        let (public, address) = (listening.agent().url(), listening.address());
+        // Polled before the line is printed, so that a signal which follows it is caught.
+        let mut stop = Box::pin(process::stop_requested());
+        if (&mut stop).now_or_never().is_some() {
+            return Ok(Answer::Yes);
+        }
+        if public == address {
+            output::line(format_args!("Listening on {address}"))?;
+        } else {
+            output::line(format_args!("Public at {public}, listening on {address}"))?;
+        }
+        let stopping = async {
+            stop.await;
+            tracing::info!("stopping once calls have finished");
+        };
+        listening.serve(stopping).await;
+        Ok(Answer::Yes)
+    })
+}
+
+impl From<FolderError> for Failure {
+    fn from(error: FolderError) -> Self {
+        if error.is_input() { Self::input(error) } else { Self::undecided(error) }
+    }
 }

@@ -1,1 +1,100 @@
-//! An agent as a folder of files.
+//! An agent that is a folder: `agent.toml` beside its RDF.
+//!
+//! ```no_run
+//! use symbolon_runtime::folder::Folder;
+//!
+//! # async fn run() -> Result<(), symbolon_runtime::folder::FolderError> {
+//! let listening = Folder::open("examples/pizzeria")?.listen(None).await?;
+//! println!("at {}", listening.agent().url());
+//! listening.serve(std::future::pending()).await;
+//! # Ok(()) }
+//! ```
+
+mod capabilities;
+mod config;
+mod error;
+mod files;
+mod hosted;
+mod start;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use error::FolderError;
+pub use start::{Listening, LocalAgent};
+
+use crate::ledger::{Ledger, Location};
+use crate::receipt::KEY_FILE;
+use crate::server::Tokens;
+use config::Config;
+
+/// The file that makes a folder an agent.
+pub const CONFIG_FILE: &str = "agent.toml";
+const STATE_DIRECTORY: &str = ".state";
+
+/// An agent's folder, of which only `agent.toml` has been read.
+#[derive(Clone)]
+pub struct Folder {
+    root: PathBuf,
+    config: Arc<Config>,
+}
+
+impl Folder {
+    /// Reads the folder's `agent.toml`. A key that it does not know is an error.
+    pub fn open(directory: impl Into<PathBuf>) -> Result<Self, FolderError> {
+        let root = directory.into();
+        let config = Arc::new(Config::load(&root.join(CONFIG_FILE))?);
+        Ok(Self { root, config })
+    }
+
+    /// Where the folder keeps its ledger, signing key and token hashes.
+    pub fn state_dir(&self) -> PathBuf {
+        self.root.join(STATE_DIRECTORY)
+    }
+
+    /// The callers' bearer tokens.
+    pub fn tokens(&self) -> Tokens {
+        Tokens::in_directory(self.state_dir().join("tokens"))
+    }
+
+    /// Whether any rule names the caller.
+    pub fn names_caller(&self, caller: &str) -> bool {
+        self.config.allow.iter().any(|rule| rule.named_callers().any(|name| name == caller))
+    }
+
+    /// Where the ledger is.
+    pub fn ledger_location(&self) -> Result<Location, FolderError> {
+        match (&self.config.ledger.url, &self.config.ledger.url_env) {
+            (None, None) => Ok(Location::Folder(self.state_dir())),
+            (Some(url), None) => Ok(Location::Postgres(url.as_str().into())),
+            (None, Some(variable)) => Ok(Location::Postgres(self.secret(variable)?.into())),
+            (Some(_), Some(_)) => Err(self.misconfigured("[ledger] has both `url` and `url_env`")),
+        }
+    }
+
+    /// Opens the ledger, without starting the agent.
+    pub async fn open_ledger(&self) -> Result<Ledger, FolderError> {
+        Ledger::open(&self.ledger_location()?).await.map_err(FolderError::unavailable)
+    }
+
+    /// The file of the key that signs receipts.
+    pub fn signing_key_path(&self) -> PathBuf {
+        match &self.config.ledger.signing_key {
+            Some(file) => self.path(file),
+            None => self.state_dir().join(KEY_FILE),
+        }
+    }
+
+    fn path(&self, relative: &Path) -> PathBuf {
+        self.root.join(relative)
+    }
+
+    fn secret(&self, variable: &str) -> Result<String, FolderError> {
+        let value = std::env::var(variable).ok().filter(|value| !value.is_empty());
+        value.ok_or_else(|| self.misconfigured(format!("the variable {variable} is not set")))
+    }
+
+    fn misconfigured(&self, cause: impl std::fmt::Display) -> FolderError {
+        FolderError::in_file(&self.root.join(CONFIG_FILE), cause)
+    }
+}

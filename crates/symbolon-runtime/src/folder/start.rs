@@ -1,0 +1,197 @@
+//! Starting a folder's agent.
+
+use std::io::ErrorKind;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use secrecy::SecretString;
+use tokio::net::TcpListener;
+use tokio::task::JoinHandle;
+use tokio_util::sync::{CancellationToken, DropGuard};
+use url::Url;
+
+use super::capabilities::Discovered;
+use super::{Folder, FolderError};
+use crate::ledger::{Ledger, Location};
+use crate::outbound::{Origins, Outbound};
+use crate::receipt::{KeyError, SigningKey};
+use crate::server::{Agent, AgentBuilder, BuildError, StaticToken, base_url, random_token};
+
+const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
+/// The caller that [`Folder::start_local`] lets in.
+const LOCAL_CALLER: &str = "local";
+
+/// A folder's agent that has its port, and answers once it is [served](Self::serve).
+pub struct Listening {
+    agent: Agent,
+    listener: TcpListener,
+    address: Url,
+}
+
+/// A folder's agent on a loopback port, for this process to call as `local`.
+pub struct LocalAgent {
+    url: Url,
+    token: SecretString,
+    stop: DropGuard,
+    server: JoinHandle<()>,
+}
+
+impl Folder {
+    /// Starts the agent at `address`, or else where `agent.toml` says.
+    pub async fn listen(&self, address: Option<&str>) -> Result<Listening, FolderError> {
+        let address = address.or(self.config.listen.as_deref()).unwrap_or(DEFAULT_ADDRESS);
+        let (listener, bound) = bind(address).await?;
+        if !bound.ip().is_loopback() && self.config.public_url.is_none() {
+            tracing::warn!(
+                "listening beyond loopback in plain HTTP; put TLS in front, and set public_url"
+            );
+        }
+        let address = url_of(bound)?;
+        let url = self.config.public_url.clone().unwrap_or_else(|| address.clone());
+        let agent = self.build(self.builder(url).await?).await?;
+        Ok(Listening { agent, listener, address })
+    }
+
+    /// Runs the agent on a free loopback port until the result is stopped or dropped.
+    pub async fn start_local(&self) -> Result<LocalAgent, FolderError> {
+        let (listener, bound) = bind("127.0.0.1:0").await?;
+        let (url, token) = (url_of(bound)?, random_token().map_err(FolderError::unavailable)?);
+        let local = StaticToken::new(LOCAL_CALLER, token.clone());
+        let agent = self.build(self.builder(url.clone()).await?.authenticator(local)).await?;
+        let stop = CancellationToken::new();
+        let stopped = stop.clone().cancelled_owned();
+        let server = tokio::spawn(async move { agent.serve(listener, stopped).await });
+        Ok(LocalAgent { url, token, stop: stop.drop_guard(), server })
+    }
+
+    /// All that the folder says, on a builder to which a program can add its own.
+    pub async fn builder(&self, public_url: Url) -> Result<AgentBuilder, FolderError> {
+        let config = &self.config;
+        let url = base_url(public_url).map_err(|cause| self.misconfigured(cause))?;
+        let outbound = self.outbound()?;
+        let (folder, base, transport) = (self.clone(), url.clone(), outbound.clone());
+        let discovery = tokio::task::spawn_blocking(move || folder.discover(&base, &transport));
+        let Discovered { agent, capabilities } =
+            discovery.await.map_err(FolderError::unavailable)??;
+
+        let name = config.name.as_deref().or(agent.title.as_deref()).unwrap_or(agent.iri.as_str());
+        let mut builder = Agent::builder(name, url)
+            .iri(agent.iri.as_str())
+            .policy(config.allow.iter().cloned())
+            .authenticator(self.tokens())
+            .offer_sources(outbound.guarded(self.origins(&config.negotiation.offer_origins)))
+            .capacity(config.limits.clone());
+        builder = capabilities.into_iter().fold(builder, AgentBuilder::capability);
+        builder = config.negotiation.require.iter().fold(builder, AgentBuilder::require_pin);
+        if let Some(description) = config.description.as_ref().or(agent.description.as_ref()) {
+            builder = builder.description(description);
+        }
+        if let Some(version) = &config.version {
+            builder = builder.version(version);
+        }
+        let (ledger, key) = self.ledger_and_key().await?;
+        Ok(builder.ledger(ledger, key))
+    }
+
+    async fn build(&self, builder: AgentBuilder) -> Result<Agent, FolderError> {
+        builder.build().await.map_err(|error| match error {
+            BuildError::Invalid(cause) => self.misconfigured(cause),
+            error => FolderError::unavailable(error),
+        })
+    }
+
+    async fn ledger_and_key(&self) -> Result<(Ledger, SigningKey), FolderError> {
+        let is_alone = matches!(self.ledger_location()?, Location::Folder(_));
+        let (ledger, path) = (self.open_ledger().await?, self.signing_key_path());
+        // A key that was named must exist, and replicas that each made one could not be told apart
+        // from impostors.
+        let key = if is_alone && self.config.ledger.signing_key.is_none() {
+            SigningKey::load_or_create(path)
+        } else {
+            SigningKey::load(path)
+        };
+        let key = key.map_err(|error| match error {
+            KeyError::Write(..) | KeyError::Random(_) => FolderError::unavailable(error),
+            _ => FolderError::input(error),
+        })?;
+        ledger.retain(self.config.ledger.retention.map(|time| time.0));
+        Ok((ledger, key))
+    }
+
+    fn outbound(&self) -> Result<Outbound, FolderError> {
+        let mut builder = Outbound::builder().max_response_bytes(self.config.limits.rdf.data_bytes);
+        if let Some(timeout) = self.config.outbound.timeout {
+            builder = builder.timeout(timeout.0);
+        }
+        if let Some(file) = &self.config.outbound.ca_file {
+            let (path, pem) = self.read(file)?;
+            builder = builder.ca_pem(&pem).map_err(|error| FolderError::in_file(&path, error))?;
+        }
+        Ok(builder.build())
+    }
+
+    fn origins(&self, allowed: &[Url]) -> Origins {
+        let private = &self.config.outbound.private_origins;
+        allowed.iter().fold(Origins::none(), |origins, url| {
+            let is_private = private.iter().any(|other| other.origin() == url.origin());
+            if is_private { origins.allow_private(url) } else { origins.allow(url) }
+        })
+    }
+}
+
+impl Listening {
+    /// The agent.
+    pub fn agent(&self) -> &Agent {
+        &self.agent
+    }
+
+    /// Where it can be reached from this machine, whatever its public URL.
+    pub fn address(&self) -> &Url {
+        &self.address
+    }
+
+    /// Serves until `stop` completes, then lets calls finish.
+    pub async fn serve(self, stop: impl Future<Output = ()>) {
+        self.agent.serve(self.listener, stop).await;
+    }
+}
+
+impl LocalAgent {
+    /// Its address.
+    pub fn url(&self) -> &Url {
+        &self.url
+    }
+
+    /// The bearer token of the caller `local`. It is random, and never leaves this process's memory.
+    pub fn token(&self) -> &SecretString {
+        &self.token
+    }
+
+    /// Stops the agent, and waits until its calls are recorded.
+    pub async fn stop(self) {
+        drop(self.stop);
+        if let Err(error) = self.server.await {
+            tracing::error!(%error, "the agent did not stop cleanly");
+        }
+    }
+}
+
+async fn bind(address: &str) -> Result<(TcpListener, SocketAddr), FolderError> {
+    let bound = async {
+        let listener = TcpListener::bind(address).await?;
+        listener.local_addr().map(|bound| (listener, bound))
+    };
+    bound.await.map_err(|error| match error.kind() {
+        ErrorKind::InvalidInput => {
+            FolderError::input(format!("{address:?} is not an address such as {DEFAULT_ADDRESS}"))
+        }
+        _ => FolderError::unavailable(format!("cannot listen on {address}: {error}")),
+    })
+}
+
+fn url_of(mut address: SocketAddr) -> Result<Url, FolderError> {
+    if address.ip().is_unspecified() {
+        let is_v4 = address.is_ipv4();
+        address.set_ip(if is_v4 { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    format!("http://{address}/").parse().map_err(FolderError::input)
+}

@@ -1,0 +1,184 @@
+//! From policy's yes to a reply that has passed the gate.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use symbolon_agent::{Attachment, Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope};
+use symbolon_protocol::{Action, ActionStatus, Envelope, Offer, PinnedProtocol};
+use symbolon_rdf::Syntax;
+use symbolon_rdf::oxrdf::NamedNodeRef;
+
+use super::admit::Routed;
+use super::{Access, Caller, Path, Refusal, Route, Trace};
+use crate::receipt;
+use crate::wire::{self, ErrorCode, RdfPart};
+
+/// A request that policy allows and that its binding can honour: the only way to a call.
+pub(crate) struct Authorized {
+    path: Arc<Path>,
+    route: Arc<Route>,
+    call: Call,
+    theirs: Option<PinnedProtocol>,
+    pinned: bool,
+}
+
+impl Path {
+    pub fn authorize(
+        self: &Arc<Self>,
+        caller: &Caller,
+        Routed { route, request, theirs, pinned }: Routed,
+        attachment: Option<Attachment>,
+        dry_run: bool,
+        trace: &mut Trace,
+    ) -> Result<Authorized, Refusal> {
+        self.permit(caller, &route, Access::new(&route, request.intent()), trace)?;
+        let mut call = Call::new(request);
+        call.attachment = attachment;
+        call.dry_run = dry_run;
+        call.caller = caller.name().map(str::to_owned);
+        call.scope = Arc::new(CallerScope { path: self.clone(), caller: caller.clone() });
+        trace.lineage.set_input(call.input());
+        route.binding.check(&call).map_err(|error| Refusal::of_call(&error, false))?;
+        Ok(Authorized { path: self.clone(), route, call, theirs, pinned })
+    }
+
+    /// Judges a retry by today's policy.
+    pub fn permit_again(
+        &self,
+        caller: &Caller,
+        access: Access,
+        trace: &mut Trace,
+    ) -> Result<(), Refusal> {
+        let Some(route) = self.routes.of_type(NamedNodeRef::new_unchecked(&access.request_type))
+        else {
+            let sentence = "This agent no longer has the capability that the message asked for.";
+            return Err(Refusal::new(ErrorCode::Denied, sentence));
+        };
+        trace.routed(route);
+        if let Some(target) = &access.target {
+            trace.draft.target(target);
+        }
+        self.permit(caller, route, access, trace)
+    }
+
+    pub(super) fn permit(
+        &self,
+        caller: &Caller,
+        route: &Route,
+        access: Access,
+        trace: &mut Trace,
+    ) -> Result<(), Refusal> {
+        self.policy.check(caller, route, trace.access.insert(access))
+    }
+}
+
+impl Authorized {
+    pub fn route(&self) -> &Route {
+        &self.route
+    }
+
+    pub fn changes(&self) -> bool {
+        !self.route.read_only && !self.call.dry_run
+    }
+
+    /// What to offer a caller who did not name a protocol.
+    pub fn offer(&self) -> Option<&Offer> {
+        self.path.routes.offer(&self.route).filter(|_| !self.pinned)
+    }
+
+    pub async fn call(&self) -> Result<Replies, Refusal> {
+        let patience = self.path.call_timeout;
+        let call = AssertUnwindSafe(self.route.binding.call(&self.call)).catch_unwind();
+        let unknown = |what: String| {
+            Err(CallError::new(CallErrorKind::Upstream, what).with_effect(Effect::Unknown))
+        };
+        let replies = match tokio::time::timeout(patience, call).await {
+            Ok(Ok(replies)) => replies,
+            Ok(Err(_panic)) => unknown("the capability crashed".to_owned()),
+            Err(_) => {
+                unknown(format!("no answer came in {}", humantime::format_duration(patience)))
+            }
+        };
+        replies.map_err(|error| self.failure(&error))
+    }
+
+    pub fn failure(&self, error: &CallError) -> Refusal {
+        Refusal::of_call(error, self.changes())
+    }
+
+    /// Puts a reply in its envelope, and that through the reply gate.
+    pub fn seal(&self, reply: Reply, trace: &mut Trace) -> Result<wire::Reply, Refusal> {
+        let request = &self.call.request;
+        let turtle = self.envelope(&reply).to_turtle();
+        let mut record = receipt::Envelope::new(turtle.clone(), Syntax::Turtle);
+        let mut fault = None;
+        // A dry run has no result yet for the response shapes to judge.
+        let protocols = [Some(request.protocol()), self.theirs.as_ref()];
+        for protocol in protocols.into_iter().flatten().filter(|_| !self.call.dry_run) {
+            let verdict =
+                protocol.admit_reply(turtle.as_bytes(), Syntax::Turtle, &self.path.limits);
+            if !verdict.as_ref().is_err_and(|error| error.is_limit()) {
+                record = record.gated(protocol.hash(), verdict.is_ok());
+            }
+            fault = fault.or(verdict.err());
+        }
+        trace.draft.reply(if reply.storable { record } else { record.withheld() });
+        if let Some(attachment) = &reply.attachment {
+            trace.draft.reply_attachment(&attachment.digest());
+        }
+        if let Some(fault) = fault {
+            // The fault quotes the reply, and a refusal is stored.
+            let cause =
+                if reply.storable || fault.is_limit() { format!(": {fault}") } else { ".".into() };
+            let sentence = format!("its reply does not pass the protocol's response shapes{cause}");
+            return Err(self.failure(&CallError::bad_reply(sentence)));
+        }
+        trace.lineage.succeed(&reply);
+        let hash = self.theirs.as_ref().map_or(request.hash(), PinnedProtocol::hash);
+        Ok(self.for_the_wire(RdfPart::turtle(turtle, *hash), reply))
+    }
+
+    fn envelope(&self, reply: &Reply) -> Envelope {
+        let mut envelope =
+            Envelope::answering(&self.call.request).with_values(reply.values.iter().cloned());
+        if let Some(attachment) = &reply.attachment {
+            envelope = envelope.with_attachment(attachment.digest());
+        }
+        for (property, value) in &reply.properties {
+            envelope = envelope.with_property(property.clone(), value.clone());
+        }
+        if self.call.dry_run { envelope.with_status(ActionStatus::Potential) } else { envelope }
+    }
+
+    fn for_the_wire(&self, envelope: RdfPart, reply: Reply) -> wire::Reply {
+        let route = wire::Route {
+            capability: Some(self.route.capability.as_str().to_owned()),
+            service: self.route.service.as_ref().map(|service| service.as_str().to_owned()),
+            continuity: reply.attested,
+        };
+        wire::Reply {
+            attachment: reply.attachment,
+            summary: Some(reply.summary),
+            warnings: reply.warnings,
+            verdict: reply.conforms,
+            route: Some(route),
+            ..wire::Reply::new(envelope)
+        }
+    }
+}
+
+/// Lets a binding ask about the members and events that it meets.
+struct CallerScope {
+    path: Arc<Path>,
+    caller: Caller,
+}
+
+impl Scope for CallerScope {
+    fn allows(&self, action: &Action, target: NamedNodeRef<'_>) -> bool {
+        self.path.routes.of_type(action.type_iri()).is_some_and(|route| {
+            let access = Access::to_target(route, target.as_str());
+            self.path.policy.check(&self.caller, route, &access).is_ok()
+        })
+    }
+}

@@ -1,0 +1,243 @@
+//! Putting an agent together.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use a2a::AgentCard;
+use a2a_server::AgentExecutor;
+use symbolon_protocol::translate::Translator;
+use symbolon_protocol::words::Grammar;
+use tokio::sync::Semaphore;
+use url::Url;
+
+use super::admission::Admission;
+use super::auth::Authenticators;
+use super::card::{self, About};
+use super::documents::Documents;
+use super::metrics::Metrics;
+use super::{Agent, Authenticator, Capacity, Core};
+use crate::ledger::{Ledger, LedgerError, Location};
+use crate::outbound::{Guarded, Origins, Outbound};
+use crate::path::{Capability, Offers, Path, Policy, Routes, Rule};
+use crate::receipt::{KEY_FILE, KeyError, SigningKey};
+
+/// Collects an [`Agent`]'s parts. It must be given a [policy](Self::policy), and a
+/// [directory](Self::state_directory) or a [ledger](Self::ledger).
+#[must_use]
+pub struct AgentBuilder {
+    about: About,
+    url: Url,
+    iri: Option<String>,
+    capabilities: Vec<Capability>,
+    rules: Option<Vec<Rule>>,
+    required: Vec<String>,
+    webids: Vec<String>,
+    authenticators: Authenticators,
+    offer_sources: Option<Guarded>,
+    translator: Option<Arc<dyn Translator>>,
+    executor: Option<Arc<dyn AgentExecutor>>,
+    capacity: Capacity,
+    state: Option<State>,
+}
+
+enum State {
+    Directory(PathBuf),
+    Open(Ledger, Box<SigningKey>),
+}
+
+/// Why an agent cannot start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BuildError {
+    /// Its parts are missing, ambiguous, or name something that it does not have.
+    #[error("{0}")]
+    Invalid(String),
+    /// Its signing key cannot be had.
+    #[error(transparent)]
+    Key(#[from] KeyError),
+    /// Its ledger cannot be used.
+    #[error(transparent)]
+    Ledger(#[from] LedgerError),
+}
+
+impl AgentBuilder {
+    pub(super) fn new(name: String, url: Url) -> Self {
+        Self {
+            about: About::named(name),
+            url,
+            iri: None,
+            capabilities: Vec::new(),
+            rules: None,
+            required: Vec::new(),
+            webids: Vec::new(),
+            authenticators: Authenticators::default(),
+            offer_sources: None,
+            translator: None,
+            executor: None,
+            capacity: Capacity::default(),
+            state: None,
+        }
+    }
+
+    /// What the card says the agent is for.
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.about.description = Some(description.into());
+        self
+    }
+
+    /// The version on the card.
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        self.about.version = Some(version.into());
+        self
+    }
+
+    /// The agent's IRI in receipts. The default is its public URL.
+    pub fn iri(mut self, iri: impl Into<String>) -> Self {
+        self.iri = Some(iri.into());
+        self
+    }
+
+    /// Adds a capability. No two may take the same action or root class.
+    pub fn capability(mut self, capability: Capability) -> Self {
+        self.capabilities.push(capability);
+        self
+    }
+
+    /// Says who may use which capability. Everything else is denied.
+    pub fn policy(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
+        self.rules.get_or_insert_default().extend(rules);
+        self
+    }
+
+    /// Refuses words for a capability that only reads, as for one that changes something.
+    pub fn require_pin(mut self, capability: impl Into<String>) -> Self {
+        self.required.push(capability.into());
+        self
+    }
+
+    /// Keeps a WebID's document from being changed unless a rule names it. Those of callers, and
+    /// any at `…/profile/card`, are kept so already.
+    pub fn protect_webid(mut self, webid: impl Into<String>) -> Self {
+        self.webids.push(webid.into());
+        self
+    }
+
+    /// Adds a way for callers to prove who they are, such as [`Tokens`](super::Tokens).
+    pub fn authenticator(mut self, authenticator: impl Authenticator) -> Self {
+        self.authenticators.add(authenticator);
+        self
+    }
+
+    /// Where the protocols that callers offer may be fetched from. The default is nowhere.
+    pub fn offer_sources(mut self, sources: Guarded) -> Self {
+        self.offer_sources = Some(sources);
+        self
+    }
+
+    /// What to ask about words for which the grammar has no reading.
+    pub fn translator(mut self, translator: Arc<dyn Translator>) -> Self {
+        self.translator = Some(translator);
+        self
+    }
+
+    /// Passes to an existing executor every message that neither uses the extension nor asks, in
+    /// words, for one of the capabilities. The agent's card is `card` with its own additions.
+    ///
+    /// Rules do not apply to those messages; the executor finds the caller in its context's `user`.
+    /// Their tasks are kept in the ledger, and seen only by their owners.
+    pub fn wrap(mut self, executor: impl AgentExecutor, card: AgentCard) -> Self {
+        self.executor = Some(Arc::new(executor));
+        self.about.wrapped = Some(card);
+        self
+    }
+
+    /// Replaces the default limits.
+    pub fn capacity(mut self, capacity: Capacity) -> Self {
+        self.capacity = capacity;
+        self
+    }
+
+    /// Keeps the ledger and the signing key in a directory, making them on the first start.
+    pub fn state_directory(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.state = Some(State::Directory(directory.into()));
+        self
+    }
+
+    /// Uses an open ledger and a given key, as replicas must. Call [`Ledger::retain`] on it
+    /// first; the agent closes it when it stops.
+    pub fn ledger(mut self, ledger: Ledger, key: SigningKey) -> Self {
+        self.state = Some(State::Open(ledger, Box::new(key)));
+        self
+    }
+
+    /// Builds the routing table, checks the rules against it, and opens the ledger.
+    pub async fn build(self) -> Result<Agent, BuildError> {
+        let invalid = BuildError::Invalid;
+        let url = base_url(self.url).map_err(invalid)?;
+        let rules = self.rules.ok_or_else(|| invalid("the agent was given no policy".into()))?;
+        let routes = Routes::new(&self.capabilities, &self.required, &url).map_err(invalid)?;
+        let policy = Policy::new(&rules, &routes, &self.webids).map_err(invalid)?;
+        let (ledger, key) = open(self.state).await?;
+        ledger.publish_key(key.public()).await?;
+        let mut grammar = Grammar::new().with_limits(&self.capacity.rdf);
+        for served in routes.protocols() {
+            ledger.keep_protocol(&served.protocol).await?;
+            grammar = grammar.with_protocol(&served.protocol);
+        }
+        let metrics = Metrics::new();
+        let nowhere = || Outbound::new().guarded(Origins::none());
+        let path = Arc::new(Path {
+            routes,
+            policy,
+            offers: Offers::new(ledger.clone(), self.offer_sources.unwrap_or_else(nowhere)),
+            grammar,
+            translator: self.translator,
+            translations: metrics.translations.clone(),
+            limits: self.capacity.rdf,
+            call_timeout: self.capacity.call_timeout,
+        });
+        let card = card::write(self.about, &url, &path, &self.authenticators.schemes());
+        Ok(Agent(Arc::new(Core {
+            iri: self.iri.unwrap_or_else(|| url.to_string()),
+            url,
+            documents: Documents::new(&card, &path.routes),
+            path,
+            executor: self.executor,
+            ledger,
+            key,
+            admission: Admission::new(self.authenticators, &self.capacity),
+            metrics,
+            live: Default::default(),
+            streams: Arc::new(Semaphore::new(self.capacity.streams.get() as usize)),
+            capacity: self.capacity,
+            calls: Default::default(),
+            stopping: Default::default(),
+        })))
+    }
+}
+
+async fn open(state: Option<State>) -> Result<(Ledger, SigningKey), BuildError> {
+    match state {
+        Some(State::Open(ledger, key)) => Ok((ledger, *key)),
+        Some(State::Directory(directory)) => {
+            let key_file = directory.join(KEY_FILE);
+            let ledger = Ledger::open(&Location::Folder(directory)).await?;
+            ledger.retain(None);
+            Ok((ledger, SigningKey::load_or_create(key_file)?))
+        }
+        None => Err(BuildError::Invalid("the agent was given no state directory or ledger".into())),
+    }
+}
+
+/// A public URL as others can be joined to it.
+pub(crate) fn base_url(mut url: Url) -> Result<Url, String> {
+    let is_plain = url.username().is_empty()
+        && url.password().is_none()
+        && url.query().is_none()
+        && url.fragment().is_none();
+    if !is_plain || !matches!(url.scheme(), "http" | "https") {
+        return Err("the public URL must be http or https, with no user, query or fragment".into());
+    }
+    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    Ok(url)
+}
