@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
+use symbolon_rdf::oxrdf::NamedNodeRef;
 use symbolon_rdf::{Graph, Limits};
 
 use crate::{CallError, Contract, ModelError, Reply};
@@ -169,11 +169,6 @@ impl Adapters {
         })?;
         make(contract)
     }
-}
-
-/// The last segment of an IRI, for a sentence.
-pub(crate) fn local_name(iri: &NamedNode) -> &str {
-    iri.as_str().rsplit(['#', '/', ':']).find(|part| !part.is_empty()).unwrap_or_default()
 }
 
 /// "1 triple", "2 triples".

@@ -4,7 +4,6 @@ use symbolon_protocol::{Admitted, Intent};
 use symbolon_rdf::vocab::rdf;
 use symbolon_rdf::{Document, Limits, Reader, Syntax};
 
-use crate::adapter::local_name;
 use crate::{Attachment, Call, CallError, CallErrorKind, Capability, Input, InputKind};
 
 pub(super) enum Source<'a> {
@@ -20,7 +19,7 @@ impl<'a> Source<'a> {
         capability: &Capability,
         takes: InputKind,
     ) -> Result<Self, CallError> {
-        let name = local_name(&capability.iri);
+        let name = &capability.iri;
         let refuse =
             |what: &str| Err(CallError::unsupported(format!("{name} cannot honour {what}")));
         let lack =

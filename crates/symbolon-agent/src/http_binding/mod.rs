@@ -109,7 +109,10 @@ impl HttpBinding {
         if let Some(secret) = &self.secret {
             secret.add_to(request.headers_mut());
         }
-        let response = self.transport.send(request).await?;
+        let mut response = self.transport.send(request).await?;
+        if let Some(secret) = &self.secret {
+            secret.hide_in_body(response.body_mut());
+        }
         let body = response::body(&response, self.endpoint(), &self.limits)?;
         let envelope =
             response::Envelope::open(body, &self.contract, &self.endpoint.access, &sent)?;

@@ -5,6 +5,7 @@ use http::header::LOCATION;
 use http::{Response, StatusCode};
 use serde_json::{Map, Value};
 use symbolon_rdf::{Limit, Limits, text};
+use symbolon_shacl::Warning;
 
 use super::unique_keys;
 use crate::{CallError, CallErrorKind as Kind, Contract, Effect, HttpAccess, Interpretation};
@@ -137,14 +138,9 @@ impl Envelope {
         found.reply.attested = self.attested;
         found.reply.warnings.extend(warnings(self.rest.get("warnings")));
         if let Some(count) = self.rest.get("focusNodes").and_then(Value::as_u64) {
-            if count == 0
-                && !found.reply.warnings.iter().any(|warning| warning.contains("no shape"))
-            {
-                found
-                    .reply
-                    .warnings
-                    .push("no shape found a target in the data, so nothing was checked".into());
-            }
+            let unchecked = (count == 0).then(|| Warning::NoFocusNodes.to_string());
+            let warnings = &mut found.reply.warnings;
+            warnings.extend(unchecked.filter(|warning| !warnings.contains(warning)));
             found = found.with_field("focusNodes", count);
         }
         Ok(found)

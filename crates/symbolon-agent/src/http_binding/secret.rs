@@ -1,8 +1,14 @@
 //! The secret that a service asks for.
 
+use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::{ModelError, SecretHeader};
+
+const MASK: &str = "[secret]";
+
+/// Shorter text may be in a result by chance.
+const SHORTEST_DISTINCT_KEY: usize = 12;
 
 pub(super) struct Secret {
     header: HeaderName,
@@ -31,7 +37,24 @@ impl Secret {
 
     /// Services quote a key that they refuse, often without a scheme such as `Bearer`.
     pub fn hide_in(&self, text: &str) -> String {
-        let key = self.value.to_str().ok().and_then(|value| value.split_whitespace().next_back());
-        key.map_or_else(|| text.to_owned(), |key| text.replace(key, "[secret]"))
+        text.replace(self.key(), MASK)
+    }
+
+    /// Some services echo the request in a result, which may be stored.
+    pub fn hide_in_body(&self, body: &mut Bytes) {
+        if self.key().len() >= SHORTEST_DISTINCT_KEY
+            && let Ok(text) = str::from_utf8(body)
+            && text.contains(self.key())
+        {
+            *body = self.hide_in(text).into();
+        }
+    }
+
+    fn key(&self) -> &str {
+        self.value
+            .to_str()
+            .ok()
+            .and_then(|value| value.split_whitespace().next_back())
+            .unwrap_or(MASK)
     }
 }

@@ -54,7 +54,7 @@ async fn the_input_is_the_target_the_attachment_or_the_request() {
 }
 
 const PARAMETER: &str =
-    "a2a:parameter [ a a2a:Parameter ; a2a:paramKey 'expires' ; a2a:paramValue 'Friday' ]";
+    ". :i a2a:parameter [ a a2a:Parameter ; a2a:paramKey 'expires' ; a2a:paramValue 'Friday' ]";
 
 #[tokio::test]
 async fn a_capability_that_takes_the_intent_gets_its_parameters() {
