@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
+use sqlx::any::AnyRow;
+use sqlx::{FromRow, Row};
 use symbolon_rdf::Digest;
 use tokio::time::{Instant, sleep};
 
+use super::database::NOBODY;
 use super::statement::{Statement, key_of, random_id, sql, text_of};
 use super::writer::Durability;
 use super::{Claim, Ledger, LedgerError};
@@ -37,8 +40,35 @@ pub(super) struct Hold {
     pub attempt: i64,
 }
 
-/// Content, attempt, runner and receipt id; then that receipt's outcome and answer.
-type MessageRow = (Vec<u8>, i64, i64, Option<String>, Option<String>, Option<Vec<u8>>);
+/// A message id that has been claimed before.
+struct Message {
+    content: Vec<u8>,
+    attempt: i64,
+    runner: i64,
+    /// What a retry gets once nobody is at work on it, unless that is a new run.
+    settled: Option<Claimed>,
+}
+
+impl FromRow<'_, AnyRow> for Message {
+    fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
+        let answer: Option<Vec<u8>> = row.try_get("answer")?;
+        let answer = answer.map(String::from_utf8).transpose().map_err(sqlx::Error::decode)?;
+        let outcome: Option<String> = row.try_get("outcome")?;
+        let settled = row.try_get::<Option<String>, _>("receipt")?.map(|_| match answer {
+            None => Claimed::Expired,
+            Some(answer) if outcome.as_deref() == Some(OUTCOME_UNKNOWN) => {
+                Claimed::OutcomeUnknown(answer)
+            }
+            Some(answer) => Claimed::Answered(answer),
+        });
+        Ok(Self {
+            content: row.try_get("content")?,
+            attempt: row.try_get("attempt")?,
+            runner: row.try_get("runner")?,
+            settled,
+        })
+    }
+}
 
 impl Ledger {
     /// Claims a message id for content with this digest.
@@ -101,26 +131,25 @@ impl Ledger {
         }
 
         // A row that has gone, or that changes hands below, was just then being worked on.
-        let Some((first_content, attempt, holder, receipt, outcome, answer)) =
-            self.message(&hold.key).await?
-        else {
+        let Some(mut first) = self.message(&hold.key).await? else {
             return Ok(Claimed::Running(None));
         };
-        if first_content != content {
+        if first.content != content {
             return Ok(Claimed::Conflict);
         }
-        if self.database.is_alive(holder).await? {
-            return self.task_at_work(holder, &hold.key).await.map(Claimed::Running);
+        if self.database.is_alive(first.runner).await? {
+            return self.task_at_work(first.runner, &hold.key).await.map(Claimed::Running);
         }
-        if receipt.is_some() {
-            self.bury(holder).await?;
-            return Ok(match answer.map(text_of).transpose()? {
-                None => Claimed::Expired,
-                Some(answer) if outcome.as_deref() == Some(OUTCOME_UNKNOWN) => {
-                    Claimed::OutcomeUnknown(answer)
-                }
-                Some(answer) => Claimed::Answered(answer),
-            });
+        if first.runner != NOBODY {
+            self.bury(first.runner).await?;
+            // The runner may have finished just before it ended.
+            match self.message(&hold.key).await? {
+                Some(last) if last.attempt == first.attempt => first = last,
+                _ => return Ok(Claimed::Running(None)),
+            }
+        }
+        if let Some(settled) = first.settled {
+            return Ok(settled);
         }
 
         let take_over = sql!(
@@ -129,7 +158,7 @@ impl Ledger {
             hold.attempt,
             runner,
             hold.key.as_slice(),
-            attempt,
+            first.attempt,
         );
         Ok(self.take(caller, hold, take_over).await?.map_or(Claimed::Running(None), Claimed::Fresh))
     }
@@ -159,7 +188,7 @@ impl Ledger {
         self.database.read_one(sql!(text, runner, key)).await?.map(|(id,)| text_of(id)).transpose()
     }
 
-    async fn message(&self, key: &[u8]) -> Result<Option<MessageRow>, LedgerError> {
+    async fn message(&self, key: &[u8]) -> Result<Option<Message>, LedgerError> {
         let statement = sql!(
             "SELECT m.content, m.attempt, m.runner, m.receipt, r.outcome, r.answer
              FROM messages m LEFT JOIN receipts r ON r.id = m.receipt WHERE m.key = $1",

@@ -7,7 +7,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use tokio_util::sync::CancellationToken;
 
 use super::claim::interrupt_tasks;
-use super::database::{Database, NOBODY};
+use super::database::Database;
 use super::statement::{Statement, sql};
 use super::{Ledger, LedgerError};
 use crate::receipt::first_id_at;
@@ -66,12 +66,9 @@ impl Ledger {
 
     /// Lets a dead runner's stand-ins stand, and ends its tasks.
     pub(super) async fn bury(&self, runner: i64) -> Result<(), LedgerError> {
-        if runner != NOBODY {
-            let reveal = "UPDATE receipts SET runner = 0 WHERE runner <> 0 AND runner = $1";
-            self.database.write(sql!(reveal, runner)).await?;
-            self.database.write(interrupt_tasks(runner, None)).await?;
-        }
-        Ok(())
+        let reveal = "UPDATE receipts SET runner = 0 WHERE runner <> 0 AND runner = $1";
+        self.database.write(sql!(reveal, runner)).await?;
+        self.database.write(interrupt_tasks(runner, None)).await.map(drop)
     }
 
     async fn sweep(&self, retention: Option<Duration>) -> Result<(), LedgerError> {
