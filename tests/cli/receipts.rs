@@ -1,1 +1,5 @@
-//! `symbolon receipts`.
+//! `receipts` and `key`, and what the ledger promises of a running agent.
+
+mod audit;
+mod kitchen;
+mod once;

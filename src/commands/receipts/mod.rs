@@ -1,0 +1,59 @@
+//! `symbolon receipts`: who did what, and the proof of it.
+
+mod export;
+mod filter;
+mod list;
+mod show;
+mod verify;
+
+use std::path::Path;
+
+use symbolon_runtime::folder::Folder;
+use symbolon_runtime::ledger::Ledger;
+
+use crate::failure::{Failure, Outcome};
+use crate::process;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List calls, the earliest first
+    List(list::Args),
+    /// Show one receipt
+    Show(show::Args),
+    /// Print one file with receipts, their protocols and public keys
+    Export(export::Args),
+    /// Check an export offline: its signatures and its gate verdicts
+    Verify(verify::Args),
+}
+
+pub fn run(args: Args) -> Outcome {
+    match args.command {
+        Command::List(args) => process::run_once(with_ledger(&args.dir, async |_, ledger| {
+            list::run(&args, ledger).await
+        })),
+        Command::Show(args) => process::run_once(with_ledger(&args.dir, async |_, ledger| {
+            show::run(&args, ledger).await
+        })),
+        Command::Export(args) => {
+            process::run_once(with_ledger(&args.dir, async |folder, ledger| {
+                export::run(&args, folder, ledger).await
+            }))
+        }
+        Command::Verify(args) => verify::run(&args),
+    }
+}
+
+async fn with_ledger(dir: &Path, work: impl AsyncFnOnce(&Folder, &Ledger) -> Outcome) -> Outcome {
+    let folder = Folder::open(dir).map_err(Failure::input)?;
+    let location = folder.ledger_location().map_err(Failure::input)?;
+    let ledger = Ledger::open(&location).await.map_err(Failure::undecided)?;
+    let outcome = work(&folder, &ledger).await;
+    ledger.close().await;
+    outcome
+}
