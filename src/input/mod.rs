@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-pub use source::Source;
+pub use source::{Source, file_iri};
 use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::{
     Dataset, Document, GraphBuilder, Limit, Limits, ReadError, Reader, Syntax, text,

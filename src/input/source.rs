@@ -58,10 +58,7 @@ impl Source {
 
     /// The file's own IRI; for stdin, that of a file named `-` in the working folder.
     pub fn base(&self) -> Result<NamedNode, Failure> {
-        let url = std::path::absolute(&self.path).ok().and_then(|p| Url::from_file_path(p).ok());
-        // Parsing again removes "..", so that two ways to one folder give one IRI.
-        let url = url.and_then(|url| Url::parse(url.as_str()).ok());
-        url.and_then(|url| NamedNode::new(escape_for_iri(url.as_str())).ok()).ok_or_else(|| {
+        file_iri(&self.path).ok_or_else(|| {
             Failure::input(format!("cannot make an IRI from the path {}", self.name))
         })
     }
@@ -78,6 +75,14 @@ impl Source {
             None => Failure::located(Located::new(self, error, remedy)),
         }
     }
+}
+
+/// The `file:` IRI of a path.
+pub fn file_iri(path: &Path) -> Option<NamedNode> {
+    let url = std::path::absolute(path).ok().and_then(|p| Url::from_file_path(p).ok());
+    // Parsing again removes "..", so that two ways to one folder give one IRI.
+    let url = url.and_then(|url| Url::parse(url.as_str()).ok());
+    url.and_then(|url| NamedNode::new(escape_for_iri(url.as_str())).ok())
 }
 
 /// Escapes what a URL's path may hold but an IRI's may not.
