@@ -152,7 +152,9 @@ fn parts(pattern: &mut GraphPattern) -> (Vec<&mut GraphPattern>, Vec<&mut Expres
         G::Bgp { .. } | G::Path { .. } | G::Values { .. } | G::Minus { .. } | G::Service { .. } => {
             (vec![], vec![])
         }
-        G::Join { left, right } | G::Union { left, right } => (vec![left, right], vec![]),
+        G::Join { left, right } | G::Lateral { left, right } | G::Union { left, right } => {
+            (vec![left, right], vec![])
+        }
         G::LeftJoin { left, right, expression } => {
             (vec![left, right], expression.iter_mut().collect())
         }
