@@ -7,6 +7,9 @@ pub(super) const POSSESSIVES: [&str; 3] = ["'s", "’s", "'S"];
 /// Schemes without `//`. Any other `word:` is a label or a prefix.
 const BARE_SCHEMES: [&str; 4] = ["urn", "did", "mailto", "tag"];
 
+/// How far a full-width letter lies from its ASCII twin.
+const FULL_WIDTH_OFFSET: u32 = 'Ａ' as u32 - 'A' as u32;
+
 /// Pictures that forbid, doubt or delay, and so are more than decoration.
 const MEANINGFUL_PICTURES: &str = "❌❎✖✗✘🚫⛔🛑🙅👎✋❓❔🤔🤷🤡🙃😜⏰⏳⌛🔜";
 
@@ -72,7 +75,14 @@ pub(super) fn is_file_name(name: &str) -> bool {
 
 pub(super) fn fold(word: &str, folded: &mut String) {
     folded.clear();
-    folded.extend(word.chars().map(|c| if c == '’' { '\'' } else { c.to_ascii_lowercase() }));
+    let plain = |character| match character {
+        '’' => '\'',
+        'Ａ'..='ｚ' => {
+            char::from_u32(u32::from(character) - FULL_WIDTH_OFFSET).unwrap_or(character)
+        }
+        _ => character,
+    };
+    folded.extend(word.chars().map(|character| plain(character).to_ascii_lowercase()));
 }
 
 /// The listed verb of which `word` is the -ing form.
@@ -148,6 +158,7 @@ fn chunk(text: &str, starts_next: impl Fn(char, &str) -> bool) -> &str {
             'a'..='z' | '/' | '.' => false,
             ',' | ';' | '&' => starts_next(character, text.get(at + 1..).unwrap_or("")),
             '<' | '>' | '"' | '`' | '“' | '”' | '‘' | '«' | '»' | '—' | '…' => true,
+            ']' => text.get(at..).is_some_and(|rest| rest.starts_with("](")),
             '。' | '，' | '？' => true,
             _ => is_space(character),
         };
@@ -159,15 +170,16 @@ fn chunk(text: &str, starts_next: impl Fn(char, &str) -> bool) -> &str {
 }
 
 /// Drops the punctuation of the sentence, and brackets that were opened before `text`.
-fn trimmed(mut text: &str, emphasised: bool) -> &str {
+fn trimmed(mut text: &str, emphasis: Option<char>) -> &str {
     let count = |bracket| text.bytes().filter(|&byte| byte == bracket).count();
+    let opens_square = count(b'[') > 0;
     let mut spare_brackets = count(b')').saturating_sub(count(b'('));
     loop {
         let mut characters = text.chars();
         match characters.next_back() {
             Some('.' | ',' | ';' | ':' | '!' | '?' | '\'' | '’') => {}
-            Some(']') if !text.contains('[') => {}
-            Some('*') if emphasised => {}
+            Some(']') if !opens_square => {}
+            Some(mark) if emphasis == Some(mark) => {}
             Some(')') if spare_brackets > 0 => spare_brackets -= 1,
             _ => return text,
         }
@@ -175,9 +187,9 @@ fn trimmed(mut text: &str, emphasised: bool) -> &str {
     }
 }
 
-pub(super) fn bare_address(text: &str, emphasised: bool) -> &str {
+pub(super) fn bare_address(text: &str, emphasis: Option<char>) -> &str {
     let whole = chunk(text, |separator, rest| separator != '&' && is_absolute(rest));
-    let address = trimmed(whole, emphasised);
+    let address = trimmed(whole, emphasis);
     let after = whole.get(address.len()..).unwrap_or("");
     // Without its dots, `/a/..` would name the wrong container.
     if address.ends_with('/') && until(after, |next| next != '.').len() == 2 {
@@ -186,12 +198,12 @@ pub(super) fn bare_address(text: &str, emphasised: bool) -> &str {
     POSSESSIVES.iter().find_map(|suffix| address.strip_suffix(suffix)).unwrap_or(address)
 }
 
-pub(super) fn bare_value(text: &str, emphasised: bool) -> &str {
+pub(super) fn bare_value(text: &str, emphasis: Option<char>) -> &str {
     if is_absolute(text) {
-        return bare_address(text, emphasised);
+        return bare_address(text, emphasis);
     }
     let starts_parameter = |_, rest: &str| rest.as_bytes().get(name(rest).len()) == Some(&b'=');
-    trimmed(chunk(text, starts_parameter), emphasised)
+    trimmed(chunk(text, starts_parameter), emphasis)
 }
 
 /// Whether an IRI has the usual form of a WebID or another name for a person or an agent.

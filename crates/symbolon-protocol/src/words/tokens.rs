@@ -42,7 +42,7 @@ impl<'a> Sentence<'a> {
             vocabulary,
             at: 0,
             paused: false,
-            emphasised: false,
+            emphasis: None,
             wants_gerund: false,
             unclosed: Vec::new(),
             folded: String::new(),
@@ -75,8 +75,8 @@ struct Scanner<'a, 'v> {
     vocabulary: &'v Vocabulary,
     at: usize,
     paused: bool,
-    /// Inside Markdown's asterisks, which then do not belong to an IRI that they touch.
-    emphasised: bool,
+    /// The open Markdown mark, which then does not belong to an IRI that they touch.
+    emphasis: Option<char>,
     /// After "would you mind", where "deleting" stands for "delete".
     wants_gerund: bool,
     /// Quotation marks known not to close, so that no search for them is repeated.
@@ -104,19 +104,25 @@ impl<'a> Scanner<'a, '_> {
             _ if first.is_alphanumeric() => self.alphanumeric(),
             '.' | '!' | ';' | '…' | '。' => self.push(Symbol::STOP, length),
             '?' | '？' => self.push(Symbol::QUESTION_MARK, length),
+            '#' if self.sentence.tokens.is_empty() => self.at += length,
             '[' => self.link(),
             '&' | '+' | '/' => self.push(self.listed("and"), length),
-            '*' => self.asterisks(),
+            '*' | '_' => self.emphasis(first),
             '`' | '<' | '"' | '\'' | '“' | '‘' | '«' | '„' => self.quotation(first),
             '-' | '‐' | '‑' if self.touches_word() && next.is_some_and(char::is_alphanumeric) =>
             {
                 self.at += length;
             }
-            ',' | ':' | '(' | ')' | ']' | '-' | '–' | '—' | '•' | '\n' | '，' | '：' => {
+            '-' if next == Some('>') => {
+                self.paused = true;
+                self.at += "->".len();
+            }
+            '→' | ',' | ':' | '(' | ')' | ']' | '-' | '–' | '—' | '•' | '\n' | '，' | '：' =>
+            {
                 self.paused = true;
                 self.at += length;
             }
-            _ if is_space(first) || first == '_' || spelling::is_decoration(first) => {
+            _ if is_space(first) || spelling::is_decoration(first) => {
                 self.at += length;
             }
             _ => self.push(Symbol::STRAY, length),
@@ -131,28 +137,30 @@ impl<'a> Scanner<'a, '_> {
         self.sentence.tokens.last().is_some_and(|last| last.span.end == self.at)
     }
 
-    fn asterisks(&mut self) {
-        let after = self.rest().trim_start_matches('*');
+    fn emphasis(&mut self, mark: char) {
+        let after = self.rest().trim_start_matches(mark);
         let length = self.rest().len() - after.len();
         let opens = after.starts_with(|next| !is_space(next));
-        if self.emphasised || opens || self.sentence.tokens.is_empty() {
-            self.emphasised = !self.emphasised && opens;
+        if self.emphasis == Some(mark) || opens || self.sentence.tokens.is_empty() {
+            let opens = opens && self.emphasis.is_none() && !self.touches_word();
+            self.emphasis = opens.then_some(mark);
             self.at += length;
         } else {
             self.push(Symbol::STRAY, length);
         }
     }
 
-    /// A Markdown link that only repeats its address is that address.
+    /// An address in square brackets, or a Markdown link that only repeats it, is that address.
     fn link(&mut self) {
         let inside = self.rest().get(1..).unwrap_or("");
         let label = inside.split(['[', ']']).next().unwrap_or("");
-        let address = inside.get(label.len()..).and_then(|rest| rest.strip_prefix("]("));
-        let closed = address.and_then(|address| address.strip_prefix(label));
-        if closed.is_some_and(|rest| rest.starts_with(')')) && spelling::is_absolute(label) {
-            self.address(label, "[]()".len() + 2 * label.len());
-        } else {
-            self.push(Symbol::LINK, 1);
+        let after = inside.get(label.len()..).and_then(|rest| rest.strip_prefix(']'));
+        match after.filter(|_| spelling::is_absolute(label)) {
+            Some(after) if after.starts_with(&format!("({label})")) => {
+                self.address(label, "[]()".len() + 2 * label.len());
+            }
+            Some(_) => self.address(label, "[]".len() + label.len()),
+            None => self.push(Symbol::LINK, 1),
         }
     }
 
@@ -161,7 +169,7 @@ impl<'a> Scanner<'a, '_> {
         let name = spelling::name(rest);
         let after = rest.get(name.len()..).unwrap_or("");
         if after.starts_with(':') && self.names_resource(rest) {
-            let address = spelling::bare_address(rest, self.emphasised);
+            let address = spelling::bare_address(rest, self.emphasis);
             self.address(address, address.len());
         } else if let Some(value) = after.trim_start_matches(' ').strip_prefix('=') {
             self.parameter(name, value, after.starts_with(' '));
@@ -240,7 +248,7 @@ impl<'a> Scanner<'a, '_> {
         let value = if text.starts_with(|first| closing_quote(first).is_some()) {
             self.quoted(text).map(|(inside, length)| (spelling::unescape(inside), length))
         } else {
-            let value = spelling::bare_value(text, self.emphasised);
+            let value = spelling::bare_value(text, self.emphasis);
             (!value.is_empty() && !value.starts_with('=')).then(|| (value.to_owned(), value.len()))
         };
         let Some((value, length)) = value else {
