@@ -19,7 +19,8 @@ postgres_run() {
 on_exit "rm -rf '$postgres_home'"
 echo "$postgres_password" >"$postgres_home/password"
 ((EUID != 0)) || chown -R postgres "$postgres_home"
-postgres_run initdb --username postgres --pwfile password --auth scram-sha-256 --encoding UTF8 --no-sync
+# The client's side of SCRAM takes seconds in a debug build.
+postgres_run initdb --username postgres --pwfile password --auth password --encoding UTF8 --no-sync
 
 on_exit 'postgres_run pg_ctl stop --mode immediate'
 postgres_run pg_ctl start --wait --timeout 300 --log log \
