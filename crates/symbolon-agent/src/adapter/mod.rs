@@ -16,6 +16,8 @@ use crate::{CallError, Contract, ModelError, Reply};
 
 /// The key of the one adapter whose services need not name their capability and relation.
 pub(crate) const JSON: &str = "json";
+/// The key of the adapter whose result states its own relations.
+pub(crate) const RDF_GRAPH: &str = "rdf-graph";
 
 /// What an adapter takes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -136,7 +138,7 @@ impl Adapters {
         Self(BTreeMap::new())
             .with("iri-list", |contract| Ok(iri_list::IriList::new(contract)))
             .with("rdf-jsonld-shacl-report", |_| Ok(report::ShaclReport))
-            .with("rdf-graph", |_| Ok(graph::RdfGraph))
+            .with(RDF_GRAPH, |_| Ok(graph::RdfGraph))
             .with(JSON, json::PlainJson::new)
     }
 

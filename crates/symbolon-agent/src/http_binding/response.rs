@@ -4,10 +4,12 @@ use bytes::Bytes;
 use http::header::LOCATION;
 use http::{Response, StatusCode};
 use serde_json::{Map, Value};
+use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::{Limit, Limits, text};
 use symbolon_shacl::Warning;
 
 use super::unique_keys;
+use crate::adapter::RDF_GRAPH;
 use crate::{CallError, CallErrorKind as Kind, Contract, Effect, HttpAccess, Interpretation};
 
 /// The JSON of a successful response.
@@ -89,7 +91,7 @@ impl Envelope {
         let operation = &contract.operation;
         let echoes = [
             ("capability", &access.capability_field, &operation.capability.iri),
-            ("relation", &access.relation_field, &contract.relation),
+            ("relation", &access.relation_field, expected_relation(contract, access, &body)),
         ];
         let attested = echoes.iter().all(|(_, field, _)| field.is_some());
         let is_bare =
@@ -145,6 +147,18 @@ impl Envelope {
         }
         Ok(found)
     }
+}
+
+/// A mapping produces several relations in one graph, and its reply may name any of them.
+fn expected_relation<'a>(
+    contract: &'a Contract,
+    access: &HttpAccess,
+    body: &Value,
+) -> &'a NamedNode {
+    let field = access.relation_field.as_ref().filter(|_| contract.adapter.key == RDF_GRAPH);
+    let named = field.and_then(|field| body.get(field)?.as_str());
+    let relations = &contract.operation.capability.relations;
+    relations.iter().find(|relation| Some(relation.as_str()) == named).unwrap_or(&contract.relation)
 }
 
 fn same(role: &str, found: &Value, expected: &Value) -> Result<(), CallError> {

@@ -148,3 +148,13 @@ async fn warnings_reach_the_user_and_an_empty_check_earns_one() {
         );
     }
 }
+
+#[tokio::test]
+async fn only_a_graph_may_come_under_another_of_the_capabilitys_relations() {
+    let second = ":Cap eska:producesRelation :second .";
+    let naming = |relation| Service::responding(200, reply_with("rel", json!(relation)));
+    fails_with(Fixture::new().with(second).on_iri(&naming("urn:t:second")).await, "continuity");
+    let mapping = Fixture::for_graphs("rdf-graph").with(second);
+    mapping.on_graph(&naming("urn:t:second"), ":a :b :c .").await.unwrap();
+    fails_with(mapping.on_graph(&naming("urn:t:third"), ":a :b :c .").await, "continuity");
+}

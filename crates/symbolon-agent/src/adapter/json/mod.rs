@@ -42,6 +42,24 @@ impl PlainJson {
         let takes = if named { InputKind::Iri } else { InputKind::Graph };
         Ok(Self { context, takes, input_type, relation: contract.relation.clone() })
     }
+
+    /// Removes the keys that the context maps to null, so that they give no warning. The JSON
+    /// parser has bounded the depth.
+    fn prepare(&self, value: &mut Value) -> Result<(), CallError> {
+        match value {
+            Value::Object(members) if members.contains_key("@context") => {
+                Err(CallError::bad_reply(
+                    "the service's result has an @context, but only the model's may give it meaning",
+                ))
+            }
+            Value::Object(members) => {
+                members.retain(|key, _| self.context.json().get(key) != Some(&Value::Null));
+                members.values_mut().try_for_each(|member| self.prepare(member))
+            }
+            Value::Array(members) => members.iter_mut().try_for_each(|member| self.prepare(member)),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Adapter for PlainJson {
@@ -58,18 +76,14 @@ impl Adapter for PlainJson {
         }
     }
 
-    fn decode(&self, result: Value, limits: &Limits) -> Result<Interpretation, CallError> {
+    fn decode(&self, mut result: Value, limits: &Limits) -> Result<Interpretation, CallError> {
+        self.prepare(&mut result)?;
         let objects = match &result {
             Value::Array(members) => members.as_slice(),
             other => std::slice::from_ref(other),
         };
         if !objects.iter().all(Value::is_object) {
             return Err(CallError::bad_reply("the service's result is not made of JSON objects"));
-        }
-        if has_context(&result) {
-            return Err(CallError::bad_reply(
-                "the service's result has an @context, but only the model's may give it meaning",
-            ));
         }
         let document = json!({ "@context": self.context.json(), "@graph": objects }).to_string();
         let read = Reader::data(limits).read(document.as_bytes(), Syntax::JsonLd);
@@ -97,16 +111,5 @@ fn iri(term: TermRef<'_>) -> Option<NamedNode> {
     match term {
         TermRef::NamedNode(iri) => Some(iri.into_owned()),
         _ => None,
-    }
-}
-
-/// The JSON parser has bounded the depth.
-fn has_context(value: &Value) -> bool {
-    match value {
-        Value::Array(members) => members.iter().any(has_context),
-        Value::Object(members) => {
-            members.contains_key("@context") || members.values().any(has_context)
-        }
-        _ => false,
     }
 }
