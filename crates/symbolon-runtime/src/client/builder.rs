@@ -12,6 +12,7 @@ use url::Url;
 use super::address::Address;
 use super::catalog::Catalog;
 use super::channel::{Channel, Endpoint};
+use super::relay::Upstream;
 use super::step::Steps;
 use super::{Binding, Client, ClientError, Credentials, Memory, Step, StepKind};
 use crate::outbound::{Guarded, Origins, Outbound, is_loopback, shown};
@@ -19,6 +20,8 @@ use crate::wire::{CardParams, ErrorCode};
 
 /// Room for some hundred skills with their examples.
 const MAX_CARD_BYTES: usize = 1 << 20;
+/// Text grows threefold in JSON that escapes all but ASCII.
+const JSON_GROWTH: usize = 3;
 
 /// Configures a [`Client`]. By default it is anonymous, remembers nothing, and fetches only from
 /// the agent's own origin.
@@ -115,10 +118,15 @@ impl ClientBuilder {
             ClientError::upstream(format!("the agent's card is malformed: {error}"))
         })?;
         let endpoint = Endpoint::choose(&card, &address, self.binding, credentials.is_some())?;
+        guarded.check(&endpoint.url).map_err(|error| {
+            ClientError::from(error).context("the card's interface cannot be used")
+        })?;
         steps.report(StepKind::Card, format_args!("{} at {}", card.name, shown(&endpoint.url)));
-        let uses_extension = params.is_some();
-        let channel =
-            Channel::open(endpoint, &guarded, credentials, outbound.timeout(), uses_extension)?;
+        let content_bytes = limits.message_bytes.saturating_add(limits.data_bytes);
+        let max_bytes = content_bytes.saturating_mul(JSON_GROWTH);
+        let url = endpoint.url.clone();
+        let upstream = Upstream { url, guarded: guarded.clone(), credentials, max_bytes };
+        let channel = Channel::open(endpoint, upstream, &outbound, params.is_some()).await?;
         let mut catalog = Catalog::new(address, guarded, self.memory, steps.clone(), limits);
         if let Some(params) = &params {
             catalog.load(&params.protocol_documents, &sources).await?;

@@ -1,23 +1,23 @@
-//! The A2A SDK's client, on our connections and with the caller's credentials.
+//! A2A's operations, through the SDK's client.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use a2a::{
     A2AError, AgentCard, AgentInterface, CancelTaskRequest, GetTaskRequest, Message,
-    SendMessageRequest, SendMessageResponse, StreamResponse, Task, TaskState, error_code,
+    SendMessageConfiguration, SendMessageRequest, SendMessageResponse, StreamResponse, Task,
+    TaskState, error_code,
 };
 use a2a_client::jsonrpc::JsonRpcTransport;
 use a2a_client::rest::RestTransport;
 use a2a_client::{BoxStream, ServiceParams, Transport};
 use futures::StreamExt;
-use http::Method;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Url;
 
+use super::ClientError;
 use super::address::Address;
-use super::{ClientError, Credentials};
-use crate::outbound::{Guarded, shown};
+use super::relay::{Relay, Upstream};
+use crate::outbound::{Outbound, shown};
 use crate::wire::{EXT, ErrorCode};
 
 /// How often a task is read when an agent answers before it has finished.
@@ -94,37 +94,38 @@ impl Endpoint {
 
 pub(super) struct Channel {
     transport: Box<dyn Transport>,
+    params: ServiceParams,
     endpoint: Endpoint,
-    credentials: Option<Arc<dyn Credentials>>,
     timeout: Duration,
-    uses_extension: bool,
+    _relay: Relay,
 }
 
 /// Why an operation has no result.
 pub(super) enum Fault {
-    /// The agent did not take the request.
-    Refused(ClientError),
+    /// The cause is known, and with it whether the agent took the request.
+    Known(ClientError),
     /// The agent may have taken it.
     Lost(String),
 }
 
 impl Channel {
-    pub(super) fn open(
+    pub(super) async fn open(
         endpoint: Endpoint,
-        guarded: &Guarded,
-        credentials: Option<Arc<dyn Credentials>>,
-        timeout: Duration,
+        upstream: Upstream,
+        outbound: &Outbound,
         uses_extension: bool,
     ) -> Result<Self, ClientError> {
-        let pool = guarded.pool(&endpoint.url).map_err(|error| {
-            ClientError::from(error).context("the card's interface cannot be used")
-        })?;
-        let url = endpoint.url.to_string();
+        let failure = |cause: String| ClientError::upstream(format!("cannot start A2A: {cause}"));
+        let relay = Relay::start(upstream).await.map_err(|error| failure(error.to_string()))?;
+        let (pool, url) = (outbound.loopback_pool().map_err(failure)?, relay.url.clone());
         let transport: Box<dyn Transport> = match endpoint.binding {
             Binding::JsonRpc => Box::new(JsonRpcTransport::new(pool, url)),
             Binding::Rest => Box::new(RestTransport::new(pool, url)),
         };
-        Ok(Self { transport, endpoint, credentials, timeout, uses_extension })
+        let extension = uses_extension.then_some((a2a::SVC_PARAM_EXTENSIONS, EXT));
+        let headers = [(a2a::SVC_PARAM_VERSION, a2a::VERSION)].into_iter().chain(extension);
+        let params = headers.map(|(name, value)| (name.into(), vec![value.into()])).collect();
+        Ok(Self { transport, params, endpoint, timeout: outbound.timeout(), _relay: relay })
     }
 
     pub(super) fn binding(&self) -> Binding {
@@ -133,14 +134,16 @@ impl Channel {
 
     /// Sends a message, and waits until its task has ended or paused.
     pub(super) async fn send(&self, message: Message) -> Result<SendMessageResponse, Fault> {
-        let params = self.params(Method::POST, "message:send").await?;
+        let request = self.request(message);
         self.in_time(async {
-            let mut response = self.transport.send_message(&params, &self.request(message)).await?;
+            let mut response = self.transport.send_message(&self.params, &request).await?;
             while let SendMessageResponse::Task(task) = &mut response
                 && matches!(task.status.state, TaskState::Submitted | TaskState::Working)
             {
                 tokio::time::sleep(POLL_INTERVAL).await;
-                *task = self.task(&task.id).await.map_err(Fault::after_start)?;
+                // Once a task has started, no refusal means that it did not run.
+                let lost = |error| Fault::Lost(format!("cannot follow the task: {error}"));
+                *task = self.task(&task.id).await.map_err(lost)?;
             }
             Ok(response)
         })
@@ -149,10 +152,9 @@ impl Channel {
 
     /// Sends a message whose task may go on for ever. Only the wait for its first event is timed.
     pub(super) async fn stream(&self, message: Message) -> Result<(StreamResponse, Events), Fault> {
-        let params = self.params(Method::POST, "message:stream").await?;
         let request = self.request(message);
         self.in_time(async {
-            let mut events = self.transport.send_streaming_message(&params, &request).await?;
+            let mut events = self.transport.send_streaming_message(&self.params, &request).await?;
             let empty = || Fault::Lost("the agent's stream was empty".into());
             Ok((events.next().await.ok_or_else(empty)??, events))
         })
@@ -161,16 +163,14 @@ impl Channel {
 
     pub(super) async fn cancel(&self, task_id: &str) -> Result<Task, Fault> {
         let (id, tenant) = (self.task_id(task_id), self.endpoint.tenant.clone());
-        let params = self.params(Method::POST, &format!("tasks/{id}:cancel")).await?;
         let request = CancelTaskRequest { id, metadata: None, tenant };
-        self.in_time(async { Ok(self.transport.cancel_task(&params, &request).await?) }).await
+        self.in_time(async { Ok(self.transport.cancel_task(&self.params, &request).await?) }).await
     }
 
-    async fn task(&self, task_id: &str) -> Result<Task, Fault> {
+    async fn task(&self, task_id: &str) -> Result<Task, A2AError> {
         let (id, tenant) = (self.task_id(task_id), self.endpoint.tenant.clone());
-        let params = self.params(Method::GET, &format!("tasks/{id}")).await?;
         let request = GetTaskRequest { id, history_length: Some(0), tenant };
-        Ok(self.transport.get_task(&params, &request).await?)
+        self.transport.get_task(&self.params, &request).await
     }
 
     /// The SDK puts the id into a REST path as it is.
@@ -182,37 +182,15 @@ impl Channel {
     }
 
     fn request(&self, message: Message) -> SendMessageRequest {
+        let configuration = Some(SendMessageConfiguration {
+            // A history would send our own attachment back.
+            history_length: Some(0),
+            accepted_output_modes: None,
+            task_push_notification_config: None,
+            return_immediately: None,
+        });
         let tenant = self.endpoint.tenant.clone();
-        SendMessageRequest { message, configuration: None, metadata: None, tenant }
-    }
-
-    /// The headers of an operation that REST has at this method and path.
-    async fn params(&self, method: Method, path: &str) -> Result<ServiceParams, Fault> {
-        let mut params = ServiceParams::new();
-        let mut add = |name: &str, value: &str| {
-            params.entry(name.to_owned()).or_default().push(value.to_owned());
-        };
-        add(a2a::SVC_PARAM_VERSION, a2a::VERSION);
-        if self.uses_extension {
-            add(a2a::SVC_PARAM_EXTENSIONS, EXT);
-        }
-        let Some(credentials) = &self.credentials else { return Ok(params) };
-        let mut url = self.endpoint.url.clone();
-        let method = match self.endpoint.binding {
-            Binding::JsonRpc => Method::POST,
-            Binding::Rest => {
-                url.set_path(&format!("{}/{path}", url.path().trim_end_matches('/')));
-                method
-            }
-        };
-        let cannot = |error: &dyn std::fmt::Display| {
-            Fault::Refused(ClientError::new(ErrorCode::Denied, format!("cannot log in: {error}")))
-        };
-        let headers = credentials.headers(&method, &url).await.map_err(|error| cannot(&error))?;
-        for (name, value) in &headers {
-            add(name.as_str(), value.to_str().map_err(|error| cannot(&error))?);
-        }
-        Ok(params)
+        SendMessageRequest { message, configuration, metadata: None, tenant }
     }
 
     async fn in_time<T>(&self, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
@@ -223,31 +201,20 @@ impl Channel {
     }
 }
 
-impl Fault {
-    /// Once a task has started, no refusal says that it did not run.
-    fn after_start(self) -> Self {
-        match self {
-            Self::Refused(error) => Self::Lost(format!("cannot follow the task: {error}")),
-            lost => lost,
-        }
-    }
-}
-
 impl From<A2AError> for Fault {
     fn from(error: A2AError) -> Self {
-        // The SDK keeps an HTTP status only in a REST error's text, or as a JSON-RPC error's code.
-        let in_text = error.message.strip_prefix("HTTP ").and_then(|rest| rest.get(..3));
-        let status = in_text.and_then(|digits| digits.parse().ok()).unwrap_or(error.code);
-        let code = ErrorCode::of(&error).or(match status {
-            401 | 403 => Some(ErrorCode::Denied),
-            413 | 429 => Some(ErrorCode::Limit),
-            error_code::INTERNAL_ERROR | error_code::INVALID_AGENT_RESPONSE => None,
-            400..500 | -32700..=-32001 => Some(ErrorCode::UpstreamFailed),
-            _ => None,
-        });
-        match code {
-            Some(code) => {
-                Self::Refused(ClientError::new(code, format!("the agent refused: {error}")))
+        let named = ErrorCode::in_details(error.details.as_deref().unwrap_or_default());
+        // JSON-RPC's and A2A's own errors say that the request was not taken, but for these two.
+        let is_refusal = (-32700..=-32001).contains(&error.code)
+            && !matches!(
+                error.code,
+                error_code::INTERNAL_ERROR | error_code::INVALID_AGENT_RESPONSE
+            );
+        match named {
+            Some(ErrorCode::OutcomeUnknown) => Self::Lost(error.message),
+            Some(code) => Self::Known(ClientError::new(code, error)),
+            None if is_refusal => {
+                Self::Known(ClientError::upstream(format!("the agent refused: {error}")))
             }
             None => Self::Lost(format!("the agent gave no usable answer: {error}")),
         }
@@ -258,7 +225,7 @@ impl From<A2AError> for Fault {
 impl From<Fault> for ClientError {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Refused(error) => error,
+            Fault::Known(error) => error,
             Fault::Lost(cause) => Self::upstream(cause),
         }
     }

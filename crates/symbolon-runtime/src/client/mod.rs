@@ -26,6 +26,7 @@ mod error;
 mod exchange;
 mod memory;
 mod prepare;
+mod relay;
 mod step;
 mod stream;
 mod turn;

@@ -107,10 +107,9 @@ impl Guarded {
         Err(FetchError::Redirects(shown(first)))
     }
 
-    /// The pool for an allowed URL, for the A2A SDK, which sends its own requests.
-    pub(crate) fn pool(&self, url: &Url) -> Result<reqwest::Client, FetchError> {
-        let client = self.outbound.pools.client(url, self.reach(url)?);
-        Ok(client.map_err(|cause| not_sent(url, &cause))?)
+    /// Checks all that can be checked before a request.
+    pub(crate) fn check(&self, url: &Url) -> Result<(), FetchError> {
+        self.reach(url).map(drop)
     }
 
     fn reach(&self, url: &Url) -> Result<Reach, FetchError> {

@@ -21,7 +21,7 @@ use url::{Position, Url};
 pub use guarded::{FetchError, Fetched, Guarded};
 use origins::Reach;
 pub use origins::{Forbidden, Origins, is_loopback, is_public};
-use pools::Pools;
+use pools::{Pools, Way};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// The limit on an attachment, or on a reply from a service.
@@ -119,6 +119,11 @@ impl Outbound {
         Guarded::new(self.clone(), origins)
     }
 
+    /// The connections to this machine, for a library that sends its own requests.
+    pub(crate) fn loopback_pool(&self) -> Result<reqwest::Client, String> {
+        self.pools.get(Way::Loopback, false)
+    }
+
     /// Sends the request and waits for the response's head.
     async fn start(
         &self,
@@ -201,7 +206,12 @@ fn url_of(request: &Request<Bytes>) -> Result<Url, TransportError> {
     })
 }
 
-async fn collect(mut body: ByteStream, limit: usize, url: &Url) -> Result<Bytes, TransportError> {
+/// Reads a body of at most `limit` bytes.
+pub(crate) async fn collect(
+    mut body: ByteStream,
+    limit: usize,
+    url: &Url,
+) -> Result<Bytes, TransportError> {
     let mut bytes = BytesMut::new();
     while let Some(chunk) = body.try_next().await? {
         if chunk.len() > limit - bytes.len() {

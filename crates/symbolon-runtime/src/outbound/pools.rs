@@ -25,7 +25,7 @@ type Lazy<T> = OnceLock<Result<T, String>>;
 /// How a connection is made. Each way has its own pool, so that a guarded request never reuses
 /// a connection whose address was not checked.
 #[derive(Clone, Copy)]
-enum Way {
+pub(super) enum Way {
     /// To this machine, which a proxy could not reach.
     Loopback,
     /// Through the system's proxy, if it has one.
@@ -56,12 +56,20 @@ impl Pools {
     }
 
     pub(super) fn client(&self, url: &Url, reach: Reach) -> Result<Client, String> {
-        let (way, pools) = match reach {
-            Reach::PublicOnly => (Way::Checked, &self.checked),
-            Reach::Anywhere if is_loopback(url) => (Way::Loopback, &self.loopback),
-            Reach::Anywhere => (Way::Usual, &self.usual),
+        let way = match reach {
+            Reach::PublicOnly => Way::Checked,
+            Reach::Anywhere if is_loopback(url) => Way::Loopback,
+            Reach::Anywhere => Way::Usual,
         };
-        let is_https = url.scheme() == "https";
+        self.get(way, url.scheme() == "https")
+    }
+
+    pub(super) fn get(&self, way: Way, is_https: bool) -> Result<Client, String> {
+        let pools = match way {
+            Way::Loopback => &self.loopback,
+            Way::Usual => &self.usual,
+            Way::Checked => &self.checked,
+        };
         let pool = if is_https { &pools.https } else { &pools.http };
         pool.get_or_init(|| self.build(way, is_https)).clone()
     }

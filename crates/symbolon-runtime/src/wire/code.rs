@@ -2,8 +2,8 @@
 
 use std::fmt;
 
+use a2a::TaskState;
 use a2a::errordetails::{ERROR_INFO_TYPE, TypedDetail};
-use a2a::{A2AError, TaskState};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -67,13 +67,13 @@ impl ErrorCode {
         }
     }
 
-    /// The code in an error whose body [`http_refusal`] wrote.
-    pub(crate) fn of(error: &A2AError) -> Option<Self> {
+    /// The code among the details of an error that [`http_refusal`] wrote.
+    pub(crate) fn in_details(details: &[TypedDetail]) -> Option<Self> {
         let is_ours = |detail: &&TypedDetail| {
             detail.type_url == ERROR_INFO_TYPE
                 && detail.value.get("domain").is_some_and(|domain| domain == EXT)
         };
-        Self::deserialize(error.details.iter().flatten().find(is_ours)?.value.get("reason")?).ok()
+        Self::deserialize(details.iter().find(is_ours)?.value.get("reason")?).ok()
     }
 }
 

@@ -13,6 +13,8 @@ use symbolon_runtime::client::{Answer, Ask, Client, ClientBuilder, ClientError};
 use symbolon_runtime::wire::{ERROR, EXT, KIND};
 use url::Url;
 
+use crate::outbound::{endless, serve};
+
 pub struct Agent {
     pub url: Url,
     state: Arc<Mutex<Script>>,
@@ -23,7 +25,8 @@ pub struct Script {
     pub card: Value,
     /// Documents by path.
     pub files: Vec<(String, String)>,
-    /// The results of the next operations, in order. An array is a stream of events.
+    /// The results of the next operations, in order. An array is a stream of events, a number
+    /// is a bare status, and null is a body with no end.
     pub results: Vec<Value>,
     pub fetched: Vec<String>,
     pub heard: Vec<Heard>,
@@ -41,7 +44,7 @@ impl Agent {
     pub async fn plain() -> Self {
         let state = Arc::<Mutex<Script>>::default();
         let router = Router::new().fallback(respond).with_state(state.clone());
-        let url = crate::outbound::serve(|_| router).await;
+        let url = serve(|_| router).await;
         let interface = |it| json!({"url": url, "protocolBinding": it, "protocolVersion": "1.0"});
         state.lock().unwrap().card = json!({
             "name": "Mock",
@@ -130,6 +133,8 @@ async fn respond(
         _ => result,
     };
     match script.results.remove(0) {
+        Value::Null => ([("content-type", "text/event-stream")], endless()).into_response(),
+        Value::Number(status) => status.to_string().parse::<StatusCode>().unwrap().into_response(),
         Value::Array(events) => {
             let text: String =
                 events.into_iter().map(|it| format!("data: {}\n\n", wrap(it))).collect();

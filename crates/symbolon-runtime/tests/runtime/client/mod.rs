@@ -11,8 +11,8 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use http::{HeaderMap, HeaderName, Method};
-use serde_json::json;
-use symbolon_protocol::{Action, Syntax};
+use serde_json::{Value, json};
+use symbolon_protocol::{Action, Limits, Syntax};
 use symbolon_runtime::client::{Ask, BearerToken, Binding, Client, Credentials, StepKind};
 use symbolon_runtime::outbound::Origins;
 use symbolon_runtime::wire::{EXT, ErrorCode, PROTOCOL_HASH, http_refusal};
@@ -104,9 +104,39 @@ async fn a_refusal_before_any_task_keeps_its_code() {
         let error = client.ask(Ask::words(DELETE)).await.unwrap_err();
         assert_eq!(
             (error.code(), &*error.to_string()),
-            (ErrorCode::Limit, "the agent refused: Busy.")
+            (ErrorCode::Limit, "the agent answered 400 Bad Request: Busy.")
         );
     }
+}
+
+#[tokio::test]
+async fn a_bare_http_status_says_whether_a_change_may_have_run() {
+    let agent = Agent::with(&[(&protocol(Action::Delete), true)]).await;
+    for (status, code) in [
+        (401, ErrorCode::Denied),
+        (429, ErrorCode::Limit),
+        (404, ErrorCode::UpstreamFailed),
+        (307, ErrorCode::UpstreamFailed),
+        (504, ErrorCode::OutcomeUnknown),
+    ] {
+        let error = agent.will([status.into()]).ask(Ask::words(DELETE)).await.unwrap_err();
+        assert!(
+            error.code() == code && error.to_string().contains(&status.to_string()),
+            "{error:?}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_answer_or_an_event_that_never_ends_is_cut_off() {
+    let (agent, mut limits) = (reader().await, Limits::peer());
+    (limits.message_bytes, limits.data_bytes) = (10_000, 0);
+    let client = agent.will([Value::Null, Value::Null]).client().limits(limits);
+    let client = client.connect().await.unwrap();
+    let prepared = client.prepare(Ask::words(READ)).await.unwrap();
+    assert_eq!(client.send(prepared.clone()).await.unwrap_err().code(), ErrorCode::Limit);
+    let cut = client.stream(prepared).await.err().unwrap();
+    assert!(cut.to_string().contains("no usable answer"), "{cut}");
 }
 
 /// Names the request that it is made for, as a DPoP proof does.

@@ -29,7 +29,7 @@ fn request(url: &Url) -> Request<Bytes> {
     Request::get(url.as_str()).body(Bytes::new()).unwrap()
 }
 
-fn endless() -> Body {
+pub fn endless() -> Body {
     Body::from_stream(stream::repeat(Ok::<_, String>(Bytes::from(vec![b'x'; 1024]))))
 }
 
