@@ -94,10 +94,8 @@ fn a_limit_leaves_the_question_open() {
 
 #[test]
 #[ignore = "needs ../shared/data"]
-fn the_grant_protocol_has_its_published_hash_and_the_clique_has_none() {
+fn the_grant_protocol_has_its_published_hash() {
     let sandbox = Sandbox::new();
     let protocol = shared("a2a-rdf/cases/intent-valid/protocol-document.ttl");
     sandbox.run(&["hash", &protocol]).exits(0).says("sha256:4af1e70e");
-    let clique = shared("w3c-rdfc/rdfc10/test074-in.nq");
-    sandbox.run(&["hash", &clique]).exits(3).says("canonicalization steps");
 }

@@ -41,7 +41,9 @@ impl Digest {
 
     /// The 64 digits, without the prefix.
     pub fn to_hex(&self) -> String {
-        hex_digits(&self.0).map(char::from).collect()
+        let mut digits = Vec::with_capacity(64);
+        push_hex(&mut digits, &self.0);
+        String::from_utf8(digits).unwrap_or_default()
     }
 }
 
@@ -52,10 +54,15 @@ impl From<[u8; 32]> for Digest {
     }
 }
 
-/// Bytes as lower-case hexadecimal digits.
-pub(crate) fn hex_digits(bytes: &[u8]) -> impl Iterator<Item = u8> {
+/// Appends bytes as lower-case hexadecimal digits. Written so that it is vectorised.
+#[inline]
+pub(crate) fn push_hex(text: &mut Vec<u8>, bytes: &[u8]) {
     let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
-    bytes.iter().flat_map(move |byte| [digit(byte >> 4), digit(byte & 0xF)])
+    let start = text.len();
+    text.resize(start + 2 * bytes.len(), 0);
+    for (pair, byte) in text.split_at_mut(start).1.as_chunks_mut().0.iter_mut().zip(bytes) {
+        *pair = [digit(byte >> 4), digit(byte & 0xF)];
+    }
 }
 
 impl fmt::Display for Digest {

@@ -72,7 +72,8 @@ impl Syntax {
         match named {
             _ if looks_like_xml(start) => Self::RdfXml,
             _ if looks_like_json(start) => Self::JsonLd,
-            Some(Self::JsonLd) if start.is_empty() || start.starts_with(['{', '[']) => Self::JsonLd,
+            Some(syntax) if start.is_empty() => syntax,
+            Some(Self::JsonLd) if start.starts_with(['{', '[']) => Self::JsonLd,
             _ => Self::of_statements(start, named, content.len() <= SAMPLE_BYTES),
         }
     }

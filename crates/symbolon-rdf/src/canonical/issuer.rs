@@ -33,13 +33,18 @@ impl Issuer {
         &self.issued
     }
 
-    /// Takes back all but the first `count` numbers, and gives the nodes that had them.
-    pub fn rewind(&mut self, count: usize) -> Vec<Blank> {
-        let undone = self.issued.split_off(count.min(self.issued.len()));
-        for &node in &undone {
+    /// The nodes that were given a number after the first `count`.
+    pub fn issued_after(&self, count: usize) -> &[Blank] {
+        self.issued.get(count..).unwrap_or_default()
+    }
+
+    /// Takes back all but the first `count` numbers.
+    pub fn rewind(&mut self, count: usize) {
+        while self.issued.len() > count
+            && let Some(node) = self.issued.pop()
+        {
             self.set(node, None);
         }
-        undone
     }
 
     fn set(&mut self, node: Blank, number: Option<u32>) {
@@ -57,14 +62,18 @@ pub(super) enum Label {
 }
 
 impl Label {
-    pub fn write(self, text: &mut String) {
-        let (prefix, number) = match self {
-            Self::Canonical(number) => ("_:c14n", number),
-            Self::Temporary(number) => ("_:b", number),
-        };
-        text.push_str(prefix);
-        for place in (0..=number.checked_ilog10().unwrap_or(0)).rev() {
-            text.extend(char::from_digit(number / 10_u32.pow(place) % 10, 10));
+    pub fn write(self, text: &mut Vec<u8>) {
+        let (Self::Canonical(mut number) | Self::Temporary(mut number)) = self;
+        match self {
+            Self::Canonical(_) => text.extend_from_slice(b"_:c14n"),
+            Self::Temporary(_) => text.extend_from_slice(b"_:b"),
         }
+        let start = text.len();
+        while number >= 10 {
+            text.push(b'0' + (number % 10) as u8);
+            number /= 10;
+        }
+        text.push(b'0' + number as u8);
+        text.split_at_mut(start).1.reverse();
     }
 }

@@ -8,16 +8,20 @@ use std::ops::Range;
 use foldhash::HashMap;
 use sha2::Digest as Hasher;
 use sha2::digest::Output;
-use smallvec::SmallVec;
 
 use super::BYTES_PER_STEP;
 use super::issuer::{Issuer, Label};
 use super::quads::{Blank, Quads};
-use crate::digest::hex_digits;
+use crate::digest::push_hex;
 use crate::{Budget, LimitExceeded, TermId};
 
 /// The steps that one use of the hash function costs, beside its input.
 const HASH_STEPS: u64 = 4;
+/// The steps of trying one more order of a group, beside its path.
+const ORDER_STEPS: u64 = 8;
+/// Frames fall out of the processor's cache, so a call costs more for each `DEEP` callers.
+const DEEP: usize = 512;
+const DEEP_STEPS: u64 = 12;
 
 /// How one blank node is tied to another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,7 +42,8 @@ pub(super) struct Explorer<'a, H: Hasher> {
     neighbours: Neighbours<'a, H>,
     temporary: Issuer,
     /// Finished frames, kept for their allocations.
-    spare: Vec<Frame<H>>,
+    #[expect(clippy::vec_box, reason = "a frame is moved at every call and return")]
+    spare: Vec<Box<Frame<H>>>,
 }
 
 impl<'a, H: Hasher> Explorer<'a, H> {
@@ -72,6 +77,7 @@ impl<'a, H: Hasher> Explorer<'a, H> {
         self.neighbours.relate(node, &labels, &mut frame.related, budget)?;
         loop {
             if let Some(next) = frame.advance(&mut labels, budget)? {
+                budget.spend(DEEP_STEPS * (callers.len() / DEEP) as u64)?;
                 callers.push(std::mem::replace(&mut frame, self.spare.pop().unwrap_or_default()));
                 self.neighbours.relate(next, &labels, &mut frame.related, budget)?;
                 continue;
@@ -80,7 +86,11 @@ impl<'a, H: Hasher> Explorer<'a, H> {
             self.spare.push(frame);
             frame = match callers.pop() {
                 Some(caller) => caller,
-                None => return Ok((hash, labels.temporary.rewind(0))),
+                None => {
+                    let visited = labels.temporary.issued().to_vec();
+                    labels.temporary.rewind(0);
+                    return Ok((hash, visited));
+                }
             };
             frame.receive(&hash);
         }
@@ -131,17 +141,19 @@ impl<H: Hasher> Neighbours<'_, H> {
             };
             related.push((hash, other));
         }
-        related.sort_unstable();
+        related
+            .sort_unstable_by(|a, b| order_key(&a.0).cmp(&order_key(&b.0)).then_with(|| a.cmp(b)));
         Ok(())
     }
 
     /// The input of a related node's hash (4.7.3).
-    fn describe(&self, (tie, known): (Tie, Known)) -> String {
+    fn describe(&self, (tie, known): (Tie, Known)) -> Vec<u8> {
         let mut text = match tie {
             Tie::Subject(predicate) => ["s", self.quads.written(predicate).unwrap_or("")].concat(),
             Tie::Object(predicate) => ["o", self.quads.written(predicate).unwrap_or("")].concat(),
             Tie::Graph => "g".to_owned(),
-        };
+        }
+        .into_bytes();
         match known {
             Known::Label(label) => label.write(&mut text),
             Known::FirstDegreeOf(node) => {
@@ -162,11 +174,11 @@ struct Frame<H: Hasher> {
     /// How many temporary labels there were before the group.
     mark: usize,
     /// Nodes of this order that are still to be explored, last first.
-    pending: SmallVec<[Blank; 4]>,
-    path: String,
+    pending: Vec<Blank>,
+    path: Vec<u8>,
     /// The least path so far, and the nodes that it labelled.
-    chosen: Option<(String, Vec<Blank>)>,
-    data: String,
+    chosen: Option<(Vec<u8>, Vec<Blank>)>,
+    data: Vec<u8>,
 }
 
 impl<H: Hasher> Default for Frame<H> {
@@ -232,9 +244,9 @@ impl<H: Hasher> Frame<H> {
     }
 
     fn receive(&mut self, hash: &[u8]) {
-        self.path.push('<');
+        self.path.push(b'<');
         push_hex(&mut self.path, hash);
-        self.path.push('>');
+        self.path.push(b'>');
     }
 
     /// Ends a path, and moves to the group's next order. After the last, closes the group.
@@ -245,18 +257,21 @@ impl<H: Hasher> Frame<H> {
     ) -> Result<bool, LimitExceeded> {
         let more = self.related.get_mut(self.group.clone()).is_some_and(next_permutation);
         if more || self.chosen.is_some() {
-            let labelled = temporary.rewind(self.mark);
-            budget.spend(2 + (labelled.len() / 4 + self.path.len() / BYTES_PER_STEP) as u64)?;
+            let labelled = temporary.issued_after(self.mark);
+            budget.spend(
+                ORDER_STEPS + (labelled.len() / 4 + self.path.len() / BYTES_PER_STEP) as u64,
+            )?;
             if self.is_least() {
-                self.chosen = Some((self.path.clone(), labelled));
+                self.chosen = Some((self.path.clone(), labelled.to_vec()));
             }
+            temporary.rewind(self.mark);
         }
         if !more {
             if let Some((path, labelled)) = self.chosen.take() {
                 self.path = path;
                 labelled.into_iter().for_each(|node| _ = temporary.issue(node));
             }
-            self.data.push_str(&self.path);
+            self.data.extend_from_slice(&self.path);
             self.group.start = self.group.end;
         }
         Ok(more)
@@ -272,13 +287,14 @@ impl<H: Hasher> Frame<H> {
     }
 }
 
-fn hash<H: Hasher>(text: &str, budget: &mut Budget) -> Result<Output<H>, LimitExceeded> {
-    budget.spend(HASH_STEPS + (text.len() / BYTES_PER_STEP) as u64)?;
-    Ok(H::digest(text))
+/// The start of a hash, which nearly always decides its order.
+fn order_key(hash: &[u8]) -> Option<u64> {
+    hash.first_chunk().copied().map(u64::from_be_bytes)
 }
 
-fn push_hex(text: &mut String, hash: &[u8]) {
-    text.extend(hex_digits(hash).map(char::from));
+fn hash<H: Hasher>(text: &[u8], budget: &mut Budget) -> Result<Output<H>, LimitExceeded> {
+    budget.spend(HASH_STEPS + (text.len() / BYTES_PER_STEP) as u64)?;
+    Ok(H::digest(text))
 }
 
 /// Moves to the next order in lexicographic sequence, if there is one.

@@ -61,8 +61,9 @@ impl Quads {
         let hash = |mentions: &[(Blank, Quad)]| {
             let &(node, _) = mentions.first()?;
             let quads = mentions.iter().map(|&(_, quad)| quad);
-            let label =
-                |other, text: &mut String| *text += if other == node { "_:a" } else { "_:z" };
+            let label = |other, text: &mut Vec<u8>| {
+                text.extend_from_slice(if other == node { b"_:a" } else { b"_:z" })
+            };
             let mut hasher = H::new();
             lines.sorted(self, quads, label).for_each(|line| hasher.update(line));
             Some((node, hasher.finalize()))
@@ -71,15 +72,18 @@ impl Quads {
     }
 
     pub fn canonical(&self, labels: &Issuer) -> String {
-        let label = |node, text: &mut String| {
+        let label = |node, text: &mut Vec<u8>| {
             Label::Canonical(labels.get(node).unwrap_or_default()).write(text);
         };
         let bytes = self.quads.iter().flat_map(|&quad| components(quad));
         let bytes = bytes.map(|id| self.written(id).map_or(12, str::len) + 2).sum();
-        let mut lines = Lines { text: String::with_capacity(bytes), spans: Vec::new() };
-        let mut document = String::with_capacity(bytes);
-        document.extend(lines.sorted(self, self.quads.iter().copied(), label));
-        document
+        let mut lines = Lines { text: Vec::with_capacity(bytes), spans: Vec::new() };
+        let mut document = Vec::with_capacity(bytes);
+        lines
+            .sorted(self, self.quads.iter().copied(), label)
+            .for_each(|line| document.extend_from_slice(line));
+        // Only whole strings went in.
+        String::from_utf8(document).unwrap_or_default()
     }
 }
 
@@ -90,7 +94,7 @@ fn components((triple, graph): Quad) -> impl Iterator<Item = TermId> {
 /// Room in which to write and sort lines.
 #[derive(Default)]
 struct Lines {
-    text: String,
+    text: Vec<u8>,
     spans: Vec<Range<usize>>,
 }
 
@@ -100,8 +104,8 @@ impl Lines {
         &mut self,
         source: &Quads,
         quads: impl Iterator<Item = Quad>,
-        label: impl Fn(Blank, &mut String),
-    ) -> impl Iterator<Item = &str> {
+        label: impl Fn(Blank, &mut Vec<u8>),
+    ) -> impl Iterator<Item = &[u8]> {
         let Self { text, spans } = self;
         text.clear();
         spans.clear();
@@ -109,15 +113,15 @@ impl Lines {
             let start = text.len();
             for id in components(quad) {
                 match source.written(id) {
-                    Some(term) => text.push_str(term),
+                    Some(term) => text.extend_from_slice(term.as_bytes()),
                     None => label(id, text),
                 }
-                text.push(' ');
+                text.push(b' ');
             }
-            text.push_str(".\n");
+            text.extend_from_slice(b".\n");
             start..text.len()
         }));
-        spans.sort_unstable_by_key(|span| text.as_bytes().get(span.clone()));
+        spans.sort_unstable_by_key(|span| text.get(span.clone()));
         spans.iter().filter_map(|span| text.get(span.clone()))
     }
 }

@@ -127,3 +127,9 @@ fn prefixes_and_progress_are_reported() {
     );
     assert_eq!(seen.load(Ordering::Relaxed), 8192);
 }
+
+#[test]
+fn an_empty_file_is_a_graph_only_where_its_syntax_allows() {
+    let read = |name| lenient().graph(b"", Syntax::detect(Some(Path::new(name)), b"")).is_ok();
+    assert_eq!(["a.ttl", "a.rdf", "a.jsonld"].map(read), [true, false, false]);
+}
