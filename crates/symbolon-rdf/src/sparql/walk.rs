@@ -43,9 +43,10 @@ fn pattern_children(pattern: &GraphPattern) -> Vec<Part<'_>> {
     use GraphPattern as G;
     let (patterns, expressions): (Vec<&G>, Vec<&Expression>) = match pattern {
         G::Bgp { .. } | G::Path { .. } | G::Values { .. } => (vec![], vec![]),
-        G::Join { left, right } | G::Union { left, right } | G::Minus { left, right } => {
-            (vec![left, right], vec![])
-        }
+        G::Lateral { left, right }
+        | G::Join { left, right }
+        | G::Union { left, right }
+        | G::Minus { left, right } => (vec![left, right], vec![]),
         G::LeftJoin { left, right, expression } => (vec![left, right], expression.iter().collect()),
         G::Filter { inner, expr: expression } | G::Extend { inner, expression, .. } => {
             (vec![inner], vec![expression])
