@@ -35,7 +35,7 @@ pub(super) fn check_text(text: &str, limits: &Limits) -> Result<usize, LimitExce
 pub(super) fn check_algebra(pattern: &GraphPattern, limits: &Limits) -> Result<(), LimitExceeded> {
     parts(pattern).try_for_each(|(part, depth)| {
         let joins = match part {
-            Part::Pattern(GraphPattern::Bgp { patterns }) => patterns.len(),
+            Part::Pattern(GraphPattern::Bgp { patterns }) => patterns.len() * LINKS_PER_LEVEL,
             _ => 0,
         };
         limits.check(Limit::Nesting, (depth + joins).div_ceil(LINKS_PER_LEVEL))

@@ -2,7 +2,7 @@
 
 use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
 
-/// A chain such as `a || b || c`, or a run of patterns, deepens the algebra without any bracket.
+/// A chain such as `a || b || c`, or a run of unions, deepens the algebra without any bracket.
 /// Such links take less stack, so this many count as one level.
 pub(super) const LINKS_PER_LEVEL: usize = 2;
 
@@ -31,8 +31,9 @@ pub(super) fn parts(pattern: &GraphPattern) -> impl Iterator<Item = (Part<'_>, u
             Part::Expression(expression) => expression_children(expression),
         };
         let links = match part {
-            Part::Pattern(_) | Part::Expression(Expression::Or(..) | Expression::And(..)) => 1,
-            Part::Expression(_) => LINKS_PER_LEVEL,
+            Part::Pattern(GraphPattern::Union { .. })
+            | Part::Expression(Expression::Or(..) | Expression::And(..)) => 1,
+            _ => LINKS_PER_LEVEL,
         };
         stack.extend(children.into_iter().rev().map(|child| (child, depth + links)));
         Some((part, depth))

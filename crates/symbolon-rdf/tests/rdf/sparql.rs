@@ -73,7 +73,7 @@ fn a_query_runs_or_is_too_deep() {
     for shape in shapes {
         let run = |size| on_small_stack(|| count(&shape(size), View::new(&graph)));
         assert!(run(20).unwrap() > 0, "{}", shape(2));
-        for size in [41, 61, 123] {
+        for size in [30, 41, 58, 61, 123] {
             assert!(matches!(run(size), Ok(1..) | Err(QueryError::Limit(_))), "{}", shape(2));
         }
         assert!(matches!(run(5000), Err(QueryError::Limit(_))), "{}", shape(2));
