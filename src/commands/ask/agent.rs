@@ -1,0 +1,148 @@
+//! Which agent to talk to, and as whom. `mcp` shares these flags.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use symbolon_rdf::{Limit, Limits};
+use symbolon_runtime::client::{BearerToken, Binding, Client, ClientBuilder, Memory};
+use symbolon_runtime::folder::{Folder, LocalAgent};
+use symbolon_runtime::outbound::{Origins, Outbound};
+use url::Url;
+
+use crate::failure::Failure;
+use crate::input::Source;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Agent")]
+#[command(group(clap::ArgGroup::new("place").required(true).args(["agent", "local"])))]
+pub struct AgentArgs {
+    /// The URL of a running agent
+    #[arg(long, value_name = "URL")]
+    agent: Option<Url>,
+
+    /// An agent folder, started for this command
+    #[arg(long, value_name = "DIR")]
+    local: Option<PathBuf>,
+
+    /// A file that holds the caller's bearer token
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+
+    /// Trust the CA certificates in this PEM file too
+    #[arg(long, value_name = "FILE")]
+    ca_file: Option<PathBuf>,
+
+    /// Another origin at which the card may point; credentials never go there
+    #[arg(long, value_name = "URL")]
+    allow_origin: Vec<Url>,
+
+    /// Use this A2A binding, rather than the card's first
+    #[arg(long, value_enum)]
+    binding: Option<BindingArg>,
+
+    /// How long to wait for each answer
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = humantime::parse_duration)]
+    timeout: Duration,
+
+    /// First forget the actions for which this agent once required a pin
+    #[arg(long, conflicts_with = "local")]
+    forget: bool,
+
+    /// Let credentials go to another machine over plain HTTP
+    #[arg(long)]
+    insecure_http: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum BindingArg {
+    Jsonrpc,
+    Rest,
+}
+
+/// An agent that can be reached until this is closed.
+pub struct Session {
+    builder: ClientBuilder,
+    outbound: Outbound,
+    local: Option<LocalAgent>,
+}
+
+impl AgentArgs {
+    /// Reads the files that the flags name, and starts the agent if it is a folder.
+    pub async fn open(&self) -> Result<Session, Failure> {
+        let outbound = self.outbound()?;
+        let token = self.token_file.as_deref().map(read_token).transpose()?;
+        let (mut builder, local) = match (&self.agent, &self.local) {
+            (Some(url), _) => (Client::builder(url.clone()).memory(self.memory(url)?), None),
+            // Its port is new each time, so there is nobody to remember.
+            (None, Some(folder)) => {
+                let local = Folder::open(folder)?.start_local().await?;
+                let as_local = BearerToken::new(local.token().clone());
+                (Client::builder(local.url().clone()).credentials(as_local), Some(local))
+            }
+            (None, None) => return Err(Failure::input("give --agent URL or --local DIR")),
+        };
+        let origins = self.allow_origin.iter().fold(Origins::none(), Origins::allow);
+        builder = builder.outbound(outbound.clone()).origins(origins);
+        if let Some(token) = token {
+            builder = builder.credentials(token);
+        }
+        if self.insecure_http {
+            builder = builder.dangerously_send_credentials_over_http();
+        }
+        builder = match self.binding {
+            Some(BindingArg::Jsonrpc) => builder.binding(Binding::JsonRpc),
+            Some(BindingArg::Rest) => builder.binding(Binding::Rest),
+            None => builder,
+        };
+        Ok(Session { builder, outbound, local })
+    }
+
+    fn outbound(&self) -> Result<Outbound, Failure> {
+        let builder = Outbound::builder().timeout(self.timeout);
+        let Some(path) = &self.ca_file else { return Ok(builder.build()) };
+        let pem = Source::open(path, &Limits::peer(), Limit::DataBytes)?;
+        let unusable = |error| Failure::input(format!("{}: {error}", pem.name()));
+        Ok(builder.ca_pem(pem.bytes()).map_err(unusable)?.build())
+    }
+
+    fn memory(&self, agent: &Url) -> Result<Memory, Failure> {
+        let memory = Memory::for_user();
+        if self.forget {
+            memory
+                .forget(agent)
+                .map_err(|error| Failure::input(format!("cannot forget: {error}")))?;
+        }
+        Ok(memory)
+    }
+}
+
+impl Session {
+    /// A client's settings, as the flags give them.
+    pub fn builder(&self) -> ClientBuilder {
+        self.builder.clone()
+    }
+
+    pub fn outbound(&self) -> &Outbound {
+        &self.outbound
+    }
+
+    /// Stops the agent, if it was started for this command.
+    pub async fn close(self) {
+        if let Some(local) = self.local {
+            local.stop().await;
+        }
+    }
+}
+
+fn read_token(path: &Path) -> Result<BearerToken, Failure> {
+    let source = Source::open(path, &Limits::peer(), Limit::MessageBytes)?;
+    let text = source.text()?;
+    let token = text.trim();
+    if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(Failure::input(format!(
+            "{} must hold one token and nothing else",
+            source.name()
+        )));
+    }
+    Ok(BearerToken::new(token))
+}

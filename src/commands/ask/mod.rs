@@ -1,0 +1,157 @@
+//! `symbolon ask`.
+
+mod agent;
+mod findings;
+mod print;
+mod request;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::pin::pin;
+
+use symbolon_runtime::client::{Ask, Client, ClientBuilder, ClientError, Prepared, StepKind};
+
+pub use self::agent::AgentArgs;
+use self::print::Printer;
+use self::request::RequestArgs;
+use crate::failure::{Answer, Failure, Outcome};
+use crate::output::{self, Format};
+use crate::process;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    request: RequestArgs,
+
+    /// Send a change that a translator read, without asking
+    #[arg(long)]
+    yes: bool,
+
+    /// Print answers until Ctrl-C, as for a subscription
+    #[arg(long)]
+    stream: bool,
+
+    /// Save the reply's content, byte for byte (`-` for stdout)
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Leave out the steps
+    #[arg(long, short)]
+    quiet: bool,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    agent: AgentArgs,
+}
+
+/// Why there is no result: the request got no answer, or the answer could not be written.
+enum Stop {
+    Client(ClientError),
+    Command(Failure),
+}
+
+impl From<ClientError> for Stop {
+    fn from(error: ClientError) -> Self {
+        Self::Client(error)
+    }
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Command(failure)
+    }
+}
+
+pub fn run(args: Args) -> Outcome {
+    process::start_logs("error");
+    let ask = args.request.read()?;
+    let mut printer = Printer::new(args.format, args.output.clone())?;
+    process::run_once(async {
+        let session = args.agent.open().await?;
+        let builder = args.with_steps(session.builder());
+        let result = args.exchange(builder, ask, &mut printer).await;
+        session.close().await;
+        match result {
+            Ok(answer) => Ok(answer),
+            Err(Stop::Client(error)) => printer.error(&error),
+            Err(Stop::Command(failure)) => Err(failure),
+        }
+    })
+}
+
+impl Args {
+    fn with_steps(&self, builder: ClientBuilder) -> ClientBuilder {
+        let shows_all = !self.quiet && self.format == Format::Text;
+        builder.on_step(move |step| {
+            if shows_all || matches!(step.kind, StepKind::Downgrade | StepKind::Warning) {
+                output::note(format_args!("{:<11}{}", step.kind, step.detail));
+            }
+        })
+    }
+
+    async fn exchange(
+        &self,
+        builder: ClientBuilder,
+        ask: Ask,
+        printer: &mut Printer,
+    ) -> Result<Answer, Stop> {
+        let client = builder.connect().await?;
+        let mut prepared = client.prepare(ask).await?;
+        printer.describe(&prepared);
+        if prepared.needs_confirmation() && (self.yes || is_confirmed(&prepared)) {
+            prepared = prepared.confirm();
+        }
+        if self.stream || prepared.streams() {
+            return follow(&client, prepared, printer).await;
+        }
+        let answer = client.send(prepared).await?;
+        printer.answer(&answer)?;
+        Ok((answer.verdict() != Some(false)).into())
+    }
+}
+
+/// Shows what a translator read, and asks the person if there is one.
+fn is_confirmed(prepared: &Prepared) -> bool {
+    let Some(intent) = prepared.intent() else { return false };
+    output::note(format_args!("The translator read this as: {intent}"));
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        return false;
+    }
+    output::note("Send it? [y/N]");
+    let mut reply = String::new();
+    io::stdin().read_line(&mut reply).is_ok()
+        && matches!(reply.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
+/// Prints answers until the task ends, the person stops it, or nobody reads them.
+async fn follow(
+    client: &Client,
+    prepared: Prepared,
+    printer: &mut Printer,
+) -> Result<Answer, Stop> {
+    let mut stop = pin!(process::stop_requested());
+    let mut answers = tokio::select! {
+        biased;
+        () = &mut stop => return Err(Failure::undecided("stopped before the agent answered").into()),
+        answers = client.stream(prepared) => answers?,
+    };
+    let ended = async {
+        while let Some(answer) = answers.next().await? {
+            if !printer.event(&answer)? {
+                break;
+            }
+        }
+        Ok::<_, Stop>(())
+    };
+    let ended = tokio::select! {
+        () = stop => Ok(()),
+        ended = ended => ended,
+    };
+    let cancelled = answers.cancel().await;
+    ended?;
+    cancelled?;
+    Ok(Answer::Yes)
+}

@@ -1,0 +1,205 @@
+//! Printing an answer, or why there is none.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Map, Value, json};
+use symbolon_agent::Attachment;
+use symbolon_rdf::{Prefixes, text};
+use symbolon_runtime::client::{self, ClientError, Prepared, Remedy};
+
+use super::findings;
+use crate::failure::{Answer, Failure, Outcome};
+use crate::output::{self, Format};
+
+pub struct Printer {
+    format: Format,
+    output: Option<PathBuf>,
+    /// The JSON fields that are known before the answer.
+    known: Map<String, Value>,
+    has_saved: bool,
+}
+
+impl Printer {
+    /// Fails now if the output has nowhere to go, rather than after the request has run.
+    pub fn new(format: Format, output: Option<PathBuf>) -> Result<Self, Failure> {
+        if let Some(path) = &output {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            if path.is_dir() || folder.is_some_and(|folder| !folder.is_dir()) {
+                let path = path.display();
+                return Err(Failure::input(format!(
+                    "{path} is not a file in a folder that exists"
+                )));
+            }
+            if is_stdout(path) && format == Format::Json {
+                return Err(Failure::input("--output - and --format json cannot share stdout"));
+            }
+        }
+        Ok(Self { format, output, known: Map::new(), has_saved: false })
+    }
+
+    pub fn describe(&mut self, prepared: &Prepared) {
+        let hash = prepared.protocol().map(|protocol| protocol.hash());
+        self.known = fields([("intent", json!(prepared.intent())), ("protocolHash", json!(hash))]);
+    }
+
+    /// Prints a request's one answer.
+    pub fn answer(&mut self, answer: &client::Answer) -> Result<(), Failure> {
+        self.save(answer)?;
+        match self.format {
+            Format::Json => output::json(&self.json(answer)),
+            Format::Text => output::bytes(self.text(answer)),
+        }
+    }
+
+    /// Prints one of a stream's answers, as one line if it is JSON. Says whether anyone reads on.
+    pub fn event(&mut self, answer: &client::Answer) -> Result<bool, Failure> {
+        self.save(answer)?;
+        let text = match self.format {
+            Format::Json => format!("{}\n", self.json(answer)),
+            Format::Text => self.text(answer),
+        };
+        match io::stdout().write_all(text.as_bytes()) {
+            Ok(()) => Ok(true),
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+            Err(error) => Err(Failure::undecided(format!("cannot write to stdout: {error}"))),
+        }
+    }
+
+    pub fn error(&self, error: &ClientError) -> Outcome {
+        let message = format!("{error}{}", error.remedy().map_or("", hint));
+        if error.is_input() {
+            return Err(Failure::input(message));
+        }
+        let code = error.code();
+        if self.format == Format::Text {
+            let fail = if code.is_undecided() { Failure::undecided } else { Failure::refused };
+            return Err(fail(format!("{code}: {message}")));
+        }
+        let (code_name, results) = (json!(code), json!(error.results()));
+        let cause =
+            fields([("code", code_name), ("message", message.into()), ("results", results)]);
+        let mut json = self.known.clone();
+        json.extend(fields([("error", cause.into()), ("receipt", json!(error.receipt()))]));
+        output::bytes(format!("{}\n", Value::from(json)))?;
+        Ok(if code.is_undecided() { Answer::Undecided } else { Answer::No })
+    }
+
+    fn json(&self, answer: &client::Answer) -> Value {
+        let values: Vec<&str> = answer.values().iter().map(|value| value.as_str()).collect();
+        let mut result = fields([
+            ("values", values.into()),
+            ("summary", json!(answer.summary())),
+            ("conforms", json!(answer.verdict())),
+            ("warnings", json!(Some(answer.warnings()).filter(|all| !all.is_empty()))),
+        ]);
+        result.extend(answer.attachment().into_iter().flat_map(content_fields));
+        let mut json = self.known.clone();
+        // After a handshake the protocol may be another than the one prepared, or none.
+        let pinned = answer.protocol().filter(|_| !answer.went_in_words());
+        json.insert("protocolHash".into(), json!(pinned.map(|protocol| protocol.hash())));
+        json.insert("result".into(), result.into());
+        json.insert("receipt".into(), json!(answer.receipt()));
+        json.into()
+    }
+
+    /// What goes to stdout. Where there is content, it has stdout to itself.
+    fn text(&self, answer: &client::Answer) -> String {
+        for warning in answer.warnings() {
+            output::note(format_args!("{:<11}{}", "warning", text::printable_line(warning)));
+        }
+        let content = answer.attachment().filter(|_| answer.verdict().is_none());
+        let takes_stdout = self.output.as_deref().map_or(content.is_some(), is_stdout);
+        let mut shown = String::new();
+        match answer.summary() {
+            Some(summary) if takes_stdout => output::note(summary),
+            Some(summary) => shown = format!("{summary}\n"),
+            None => {}
+        }
+        match content {
+            _ if self.output.is_some() => {}
+            Some(content) => shown += &readable(content),
+            None => shown.extend(details(answer).iter().flat_map(|line| ["  ", line, "\n"])),
+        }
+        text::printable(&shown).into_owned()
+    }
+
+    /// Saves the attachment or, if there is none, the values. A stream's answers follow each other.
+    fn save(&mut self, answer: &client::Answer) -> Result<(), Failure> {
+        let Some(path) = &self.output else { return Ok(()) };
+        let values: String = answer.values().iter().flat_map(|it| [it.as_str(), "\n"]).collect();
+        let bytes = answer.attachment().map_or(values.as_bytes(), |content| content.bytes());
+        let written = match std::mem::replace(&mut self.has_saved, true) {
+            _ if is_stdout(path) => return output::bytes(bytes),
+            true => {
+                OpenOptions::new().append(true).open(path).and_then(|mut to| to.write_all(bytes))
+            }
+            false => fs::write(path, bytes),
+        };
+        written.map_err(|error| {
+            let path = path.display();
+            Failure::undecided(format!("the agent answered, but {path} cannot be written: {error}"))
+        })
+    }
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+fn hint(remedy: Remedy) -> &'static str {
+    match remedy {
+        Remedy::AllowOrigin => "\nif you trust that origin, add --allow-origin URL",
+        Remedy::Confirm => "\nif the reading is right, add --yes",
+        Remedy::Forget => "\nif its operator meant that, add --forget",
+        Remedy::GiveSource => "\nsay where the agent can fetch it with --protocol-source URL",
+        _ => "",
+    }
+}
+
+/// An object of the fields that have a value.
+fn fields<const N: usize>(all: [(&str, Value); N]) -> Map<String, Value> {
+    let present = all.into_iter().filter(|(_, value)| !value.is_null());
+    present.map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+fn content_fields(content: &Attachment) -> Map<String, Value> {
+    let (text, encoding) = match str::from_utf8(content.bytes()) {
+        Ok(text) => (text.to_owned(), None),
+        Err(_) => (BASE64_STANDARD.encode(content.bytes()), Some("base64")),
+    };
+    fields([
+        ("content", text.into()),
+        ("contentEncoding", json!(encoding)),
+        ("mediaType", content.media_type().into()),
+        ("digest", json!(content.digest())),
+    ])
+}
+
+/// The values and the findings, with the protocol's prefixes.
+fn details(answer: &client::Answer) -> Vec<String> {
+    let mut prefixes = Prefixes::common();
+    prefixes.extend(answer.protocol().iter().flat_map(|protocol| protocol.prefixes().to_vec()));
+    let values = answer.values().iter().map(|value| match prefixes.split(value.as_str()) {
+        Some((prefix, name)) => format!("{prefix}:{name}"),
+        None => value.as_str().to_owned(),
+    });
+    let findings = answer.attachment().map(|report| findings::lines(report, &prefixes));
+    values.chain(findings.unwrap_or_default()).collect()
+}
+
+/// Content as whole lines of text, or a remark if it is not text.
+fn readable(content: &Attachment) -> String {
+    match text::decode(content.bytes()) {
+        Ok(text) if !text.contains('\0') => text.lines().flat_map(|line| [line, "\n"]).collect(),
+        _ => {
+            let (size, media_type) = (content.bytes().len(), content.media_type());
+            output::note(format_args!(
+                "{size} bytes of {media_type}; save them with --output FILE"
+            ));
+            String::new()
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! What to ask, from the arguments and the files that they name.
+
+use std::path::{Path, PathBuf};
+
+use symbolon_agent::Attachment;
+use symbolon_protocol::{PinnedProtocol, ProtocolError};
+use symbolon_rdf::{Limit, Limits, Reader, Syntax, text};
+use symbolon_runtime::client::Ask;
+use url::Url;
+
+use crate::failure::Failure;
+use crate::input::{Source, SyntaxArg};
+
+/// The types of files that are not RDF, by extension.
+const MEDIA_TYPES: &[(&str, &str)] = &[
+    ("css", "text/css"),
+    ("csv", "text/csv"),
+    ("gif", "image/gif"),
+    ("htm", "text/html"),
+    ("html", "text/html"),
+    ("ics", "text/calendar"),
+    ("jpeg", "image/jpeg"),
+    ("jpg", "image/jpeg"),
+    ("js", "text/javascript"),
+    ("md", "text/markdown"),
+    ("mp3", "audio/mpeg"),
+    ("mp4", "video/mp4"),
+    ("pdf", "application/pdf"),
+    ("png", "image/png"),
+    ("svg", "image/svg+xml"),
+    ("txt", "text/plain"),
+    ("vcf", "text/vcard"),
+    ("webp", "image/webp"),
+    ("zip", "application/zip"),
+];
+
+#[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("request").required(true).args(["text", "message"])))]
+pub struct RequestArgs {
+    /// The request, in words (`-` for stdin)
+    text: Option<String>,
+
+    /// The request, as RDF
+    #[arg(long, value_name = "FILE")]
+    message: Option<PathBuf>,
+
+    /// Content to send beside it: the graph to validate, the bytes to store
+    #[arg(long, value_name = "FILE")]
+    attach: Option<PathBuf>,
+
+    /// The attachment's media type [default: by extension, then content]
+    #[arg(long, value_name = "TYPE", requires = "attach")]
+    media_type: Option<String>,
+
+    #[command(flatten)]
+    syntax: SyntaxArg,
+
+    /// Use this Protocol Document and no other; it is offered if the card does not list it
+    #[arg(long, value_name = "FILE")]
+    protocol: Option<PathBuf>,
+
+    /// Where the agent can fetch that document [default: its own IRI]
+    #[arg(long, value_name = "URL", requires = "protocol")]
+    protocol_source: Option<Url>,
+
+    /// Never fall back to words, even for a read
+    #[arg(long)]
+    require_pin: bool,
+
+    /// Name the message, so that a retry gets the first answer and runs nothing twice
+    #[arg(long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    message_id: Option<String>,
+
+    /// Show what would happen, without doing it
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl RequestArgs {
+    pub fn read(&self) -> Result<Ask, Failure> {
+        let limits = Limits::peer();
+        let mut ask = self.content(&limits)?.dry_run(self.dry_run).require_pin(self.require_pin);
+        if let Some(path) = &self.attach {
+            ask = ask.attach(self.attachment(path, &limits)?);
+        }
+        if let Some(path) = &self.protocol {
+            ask = ask.under(read_protocol(path, &limits)?);
+        }
+        if let Some(source) = &self.protocol_source {
+            ask = ask.source(source.clone());
+        }
+        if let Some(id) = &self.message_id {
+            ask = ask.message_id(id);
+        }
+        Ok(ask)
+    }
+
+    fn content(&self, limits: &Limits) -> Result<Ask, Failure> {
+        let Some(path) = &self.message else {
+            return Ok(match self.text.as_deref().unwrap_or_default() {
+                "-" => {
+                    Ask::words(Source::open("-".as_ref(), limits, Limit::TextBytes)?.text()?.trim())
+                }
+                text => Ask::words(text),
+            });
+        };
+        let source = Source::open(path, limits, Limit::MessageBytes)?;
+        let (text, syntax) = (source.text()?, source.syntax(self.syntax.input_format));
+        // The client would find this too, but could not point into the file.
+        match Reader::message(limits).graph(text.as_bytes(), syntax) {
+            Err(error) => Err(source.explain(&error)),
+            Ok(_) => Ok(Ask::rdf(text, syntax)),
+        }
+    }
+
+    fn attachment(&self, path: &Path, limits: &Limits) -> Result<Attachment, Failure> {
+        let source = Source::open(path, limits, Limit::DataBytes)?;
+        // With a message, `--input-format` is about the message.
+        let chosen = self.syntax.input_format.filter(|_| self.message.is_none());
+        let chosen = self.media_type.as_deref().or(chosen.map(Syntax::media_type));
+        let media_type = chosen.unwrap_or_else(|| media_type(path, &source, limits));
+        Ok(Attachment::new(source.bytes().to_vec(), media_type))
+    }
+}
+
+fn read_protocol(path: &Path, limits: &Limits) -> Result<PinnedProtocol, Failure> {
+    let source = Source::open(path, limits, Limit::ProtocolBytes)?;
+    PinnedProtocol::load(source.text()?.as_bytes(), source.syntax(None), limits).map_err(|error| {
+        match error {
+            ProtocolError::Unreadable(error) => source.explain(&error),
+            _ if error.is_limit() => Failure::undecided(format!("{}: {error}", source.name())),
+            _ => Failure::input(format!("{}: {error}", source.name())),
+        }
+    })
+}
+
+fn media_type(path: &Path, source: &Source, limits: &Limits) -> &'static str {
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    if let Some((_, media_type)) = MEDIA_TYPES.iter().find(|(known, _)| *known == extension) {
+        return media_type;
+    }
+    let Ok(text) = text::decode(source.bytes()) else {
+        return Syntax::from_path(path).map_or("application/octet-stream", Syntax::media_type);
+    };
+    let syntax = source.syntax(None);
+    let has_triples = || {
+        let reader = source.base().map(|base| Reader::data(limits).with_base(base));
+        reader.is_ok_and(|it| it.graph(source.bytes(), syntax).is_ok_and(|graph| !graph.is_empty()))
+    };
+    match extension.as_str() {
+        "json" if !text.contains("\"@") => "application/json",
+        "xml" if !has_triples() => "application/xml",
+        _ if Syntax::from_path(path).is_some() || has_triples() => syntax.media_type(),
+        _ if text.contains('\0') => "application/octet-stream",
+        _ => "text/plain",
+    }
+}
