@@ -1,0 +1,4 @@
+//! The crate, driven against mocks.
+#![cfg(test)]
+
+mod oidc;
