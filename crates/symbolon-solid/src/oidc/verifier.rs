@@ -68,6 +68,7 @@ impl From<DocumentError> for VerifyError {
 pub struct Verifier {
     transport: Arc<dyn Transport>,
     replays: Arc<dyn ReplayGuard>,
+    is_allowed: Box<dyn Fn(&Url) -> bool + Send + Sync>,
     issuers: Cache<Vec<String>>,
     keys: Cache<Vec<Jwk>>,
 }
@@ -87,7 +88,14 @@ struct Confirmation {
 impl Verifier {
     /// Strangers choose the URLs that `transport` is asked for, so it must guard its own network.
     pub fn new(transport: Arc<dyn Transport>, replays: Arc<dyn ReplayGuard>) -> Self {
-        Self { transport, replays, issuers: Cache::new(), keys: Cache::new() }
+        let is_allowed = Box::new(|_: &Url| true);
+        Self { transport, replays, is_allowed, issuers: Cache::new(), keys: Cache::new() }
+    }
+
+    /// Refuses, before anything is fetched, a token whose WebID or issuer fails this test.
+    #[must_use]
+    pub fn only(self, is_allowed: impl Fn(&Url) -> bool + Send + Sync + 'static) -> Self {
+        Self { is_allowed: Box::new(is_allowed), ..self }
     }
 
     /// Checks the `token` of an `Authorization: DPoP` header, and the proof among `headers`.
@@ -116,6 +124,11 @@ impl Verifier {
             return Err(invalid("the token is bound to another key than the DPoP proof's"));
         }
         let webid = NamedNode::new(webid).map_err(|_| invalid("the token's WebID is no IRI"))?;
+        for address in [webid.as_str(), &issuer] {
+            if !Url::parse(address).is_ok_and(|url| (self.is_allowed)(&url)) {
+                return Err(invalid(format!("identities from {address} are not accepted here")));
+            }
+        }
         self.check_issuer(webid.as_str(), &issuer).await?;
         self.check_signature(token, &claimed.header, &issuer).await?;
         // Last, so that only a real caller can make the guard remember anything.

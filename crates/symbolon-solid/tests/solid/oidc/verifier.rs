@@ -102,3 +102,12 @@ async fn each_fault_is_refused_by_name() {
         );
     }
 }
+
+#[tokio::test]
+async fn an_origin_that_is_not_allowed_is_never_asked() {
+    let web = Web::new(600);
+    let verifier = web.verifier().only(|url| url.domain() == Some("ann.example"));
+    let refused = Presented::new().to(&verifier).await.unwrap_err();
+    assert!(refused.to_string().contains("https://id.example/ are not accepted"), "{refused}");
+    assert_eq!(web.requests_to(""), 0);
+}
