@@ -79,11 +79,7 @@ impl ShapeReader<'_> {
             }
         }
         #[cfg(feature = "sparql")]
-        constraints.extend(self.queries.constraints(
-            &mut self.source,
-            (node, path),
-            &mut self.warnings,
-        )?);
+        constraints.extend(self.queries.constraints(&mut self.source, node, path)?);
         Ok(constraints)
     }
 
@@ -146,24 +142,16 @@ impl ShapeReader<'_> {
         let expression = source.text(setting, xsd::STRING)?;
         let flags = source.at_most_one(setting.shape, sh::FLAGS)?;
         let flags = flags.map_or(Ok(""), |flags| source.text(flags, xsd::STRING))?;
-        if let Some(pattern) = self.patterns.get(&(expression, flags)) {
-            return Ok(pattern.clone());
-        }
-        let pattern =
-            Pattern::compile(expression, flags, &mut source.budget).map_err(
-                |error| match error {
-                    PatternError::Limit(limit) => limit.into(),
-                    PatternError::Invalid(cause) => {
-                        let expression = source.show(source.graph.term(setting.value));
-                        source.ill_formed(
-                            setting.shape,
-                            format!("sh:pattern {expression} cannot be used: {cause}"),
-                        )
-                    }
-                },
-            )?;
-        self.patterns.insert((expression, flags), pattern.clone());
-        Ok(pattern)
+        self.patterns.get(expression, flags, &mut source.budget).map_err(|error| match error {
+            PatternError::Limit(limit) => limit.into(),
+            PatternError::Invalid(cause) => {
+                let expression = source.show(source.graph.term(setting.value));
+                source.ill_formed(
+                    setting.shape,
+                    format!("sh:pattern {expression} cannot be used: {cause}"),
+                )
+            }
+        })
     }
 
     fn closed(&mut self, shape: TermId) -> Result<Option<Constraint>, ShapesError> {
@@ -194,7 +182,7 @@ impl ShapeReader<'_> {
                 "has {} but no sh:qualifiedValueShape",
                 self.source.show(setting.parameter)
             );
-            self.warnings.push(self.source.no_effect(setting.shape, cause));
+            self.source.warn(setting.shape, cause);
             return Ok(None);
         };
         let is_disjoint = self.switch(setting.shape, sh::QUALIFIED_VALUE_SHAPES_DISJOINT)?;

@@ -5,7 +5,7 @@ use symbolon_rdf::vocab::sh;
 use symbolon_rdf::{IdTriple, TermId, TermKind};
 
 use super::source::{Setting, Source};
-use crate::{ShapesError, Warning};
+use crate::ShapesError;
 
 const EXPRESSION: NamedNodeRef<'_> =
     NamedNodeRef::new_unchecked("http://www.w3.org/ns/shacl#expression");
@@ -78,11 +78,7 @@ pub(super) fn shape_nodes(source: &mut Source<'_>) -> Result<Vec<TermId>, Shapes
 
 /// Refuses checks that would not be made. Custom targets and rules are no checks, so for trusted
 /// shapes they are only reported.
-pub(super) fn refuse_extensions(
-    source: &Source<'_>,
-    strict: bool,
-    warnings: &mut Vec<Warning>,
-) -> Result<(), ShapesError> {
+pub(super) fn refuse_extensions(source: &mut Source<'_>, strict: bool) -> Result<(), ShapesError> {
     let queries = [sh::SPARQL, sh::VALIDATOR, sh::NODE_VALIDATOR, sh::PROPERTY_VALIDATOR];
     let refuse = |properties: &[NamedNodeRef<'static>], reason: &str| {
         let Some(used) = properties.iter().find_map(|&p| settings(source, p).next()) else {
@@ -102,7 +98,7 @@ pub(super) fn refuse_extensions(
     for used in settings(source, sh::TARGET).chain(settings(source, RULE)) {
         let cause =
             format!("has {}, an extension of SHACL that is ignored", source.show(used.parameter));
-        warnings.push(source.no_effect(used.shape, cause));
+        source.warn(used.shape, cause);
     }
     Ok(())
 }

@@ -14,16 +14,14 @@ use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::vocab::{owl, rdf, rdfs, sh};
 use symbolon_rdf::{Graph, Limits, Prefixes, TermId};
 
+use crate::pattern::Patterns;
 use crate::shapes::Compiled;
-use crate::{Pattern, ShapeId, Shapes, ShapesError, TermSet, Warning, unknown_terms, vocabulary};
+use crate::{ShapeId, Shapes, ShapesError, TermSet, Warning, unknown_terms, vocabulary};
 pub(crate) use source::{Setting, Source};
 
 /// The slots of the two constants that every validation may need.
 pub(crate) const TYPE_SLOT: u32 = 0;
 pub(crate) const SUBCLASS_SLOT: u32 = 1;
-
-/// Unknown terms beyond these would bury the report.
-const MOST_UNKNOWN_TERMS: usize = 20;
 
 /// Options for compiling shapes.
 ///
@@ -82,22 +80,22 @@ impl Compiler {
         let mut warnings = self.check_vocabulary(graph)?;
         warnings.extend(self.missing_imports(graph).into_iter().map(Warning::Import));
         let mut source = Source::new(graph, &self.prefixes, &self.limits);
-        discovery::refuse_extensions(&source, self.strict, &mut warnings)?;
+        discovery::refuse_extensions(&mut source, self.strict)?;
         let nodes = discovery::shape_nodes(&mut source)?;
 
         let mut reader = ShapeReader {
             ids: nodes.iter().copied().zip((0..).map(ShapeId)).collect(),
             constants: [rdf::TYPE.into(), rdfs::SUB_CLASS_OF.into()].into_iter().collect(),
-            patterns: HashMap::default(),
+            patterns: Patterns::default(),
             classes: source.instances(rdfs::CLASS)?,
             #[cfg(feature = "sparql")]
             queries: crate::sparql::Queries::read(&mut source)?,
             source,
-            warnings,
         };
         let mut shapes =
             nodes.iter().map(|&node| reader.shape(node)).collect::<Result<Vec<_>, _>>()?;
         plan::assign(&mut shapes, &nodes, &reader.source)?;
+        warnings.extend(reader.source.warnings);
 
         let ids = (0..).map(ShapeId).zip(&shapes);
         Ok(Shapes(Arc::new(Compiled {
@@ -108,13 +106,13 @@ impl Compiler {
             nodes: nodes.iter().map(|&node| graph.term(node)).collect(),
             shapes,
             constants: reader.constants,
-            warnings: reader.warnings,
+            warnings,
             prefixes: self.prefixes.clone(),
         })))
     }
 
     fn check_vocabulary(&self, graph: &Graph) -> Result<Vec<Warning>, ShapesError> {
-        let mut unknown = unknown_terms(graph).take(MOST_UNKNOWN_TERMS);
+        let mut unknown = unknown_terms(graph).take(source::MOST_WARNINGS);
         if self.strict
             && let Some(term) = unknown.next()
         {
@@ -143,11 +141,9 @@ struct ShapeReader<'g> {
     source: Source<'g>,
     ids: HashMap<TermId, ShapeId>,
     constants: TermSet,
-    /// By expression and flags.
-    patterns: HashMap<(&'g str, &'g str), Pattern>,
+    patterns: Patterns<'g>,
     /// The instances of `rdfs:Class`, sorted.
     classes: Vec<TermId>,
     #[cfg(feature = "sparql")]
     queries: crate::sparql::Queries,
-    warnings: Vec<Warning>,
 }

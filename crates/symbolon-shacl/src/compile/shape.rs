@@ -17,7 +17,7 @@ impl ShapeReader<'_> {
         self.check_type(node, path.is_some())?;
         if graph.outgoing(node).is_empty() && graph.kind(node) == TermKind::Iri {
             let cause = "is used as a shape but is not described, so every node conforms to it";
-            self.warnings.push(self.source.no_effect(node, cause));
+            self.source.warn(node, cause);
         }
         let path = path.map(|setting| self.path(setting)).transpose()?;
         let severity = self.source.at_most_one(node, sh::SEVERITY)?;
@@ -73,7 +73,7 @@ impl ShapeReader<'_> {
         } else if targets.is_empty() && self.source.has_type(node, owl::CLASS) {
             let cause =
                 "is an owl:Class but not an rdfs:Class, so it does not target its instances";
-            self.warnings.push(self.source.no_effect(node, cause));
+            self.source.warn(node, cause);
         }
         Ok(targets)
     }
@@ -104,7 +104,7 @@ impl ShapeReader<'_> {
                 "has {} \"1\", which SHACL does not read as true",
                 self.source.show(parameter)
             );
-            self.warnings.push(self.source.no_effect(node, cause));
+            self.source.warn(node, cause);
         }
         Ok(text == "true")
     }

@@ -7,6 +7,8 @@ use symbolon_rdf::{Budget, Graph, Limit, Limits, Prefixes, TermId, TermKind};
 
 use crate::{ShapesError, Warning, is_well_formed};
 
+/// More warnings of one kind would bury the report.
+pub(super) const MOST_WARNINGS: usize = 20;
 /// How far to climb from a blank shape in search of a named one.
 const MOST_ANCESTORS: usize = 64;
 
@@ -14,6 +16,7 @@ pub(crate) struct Source<'g> {
     pub(crate) graph: &'g Graph,
     pub(crate) limits: &'g Limits,
     pub(crate) budget: Budget,
+    pub(super) warnings: Vec<Warning>,
     prefixes: &'g Prefixes,
 }
 
@@ -27,7 +30,8 @@ pub(crate) struct Setting {
 
 impl<'g> Source<'g> {
     pub(crate) fn new(graph: &'g Graph, prefixes: &'g Prefixes, limits: &'g Limits) -> Self {
-        Self { graph, limits, budget: limits.budget(Limit::ValidationSteps, graph.len()), prefixes }
+        let budget = limits.budget(Limit::ValidationSteps, graph.len());
+        Self { graph, limits, budget, warnings: Vec::new(), prefixes }
     }
 
     pub(crate) fn all(
@@ -126,21 +130,14 @@ impl<'g> Source<'g> {
     }
 
     pub(crate) fn messages(&mut self, node: TermId) -> Result<Vec<Literal>, ShapesError> {
-        let message = |setting| match self.graph.term(setting).into_owned().try_into() {
-            Ok::<Literal, _>(text)
-                if text.language().is_some() || text.datatype() == xsd::STRING =>
-            {
-                Some(text)
+        let settings = self.all(node, sh::MESSAGE);
+        let message = |setting| match self.term(setting)? {
+            TermRef::Literal(text) if matches!(text.datatype(), xsd::STRING | rdf::LANG_STRING) => {
+                Ok(text.into_owned())
             }
-            _ => None,
+            _ => Err(self.expected(setting, "a string")),
         };
-        let mut messages = Vec::new();
-        for setting in self.all(node, sh::MESSAGE) {
-            self.budget.spend(crate::engine::text_length(self.graph.term(setting.value)) / 4)?;
-            messages
-                .push(message(setting.value).ok_or_else(|| self.expected(setting, "a string"))?);
-        }
-        Ok(messages)
+        settings.map(message).collect()
     }
 
     /// The members of a list, each as a setting of the same parameter.
@@ -189,8 +186,11 @@ impl<'g> Source<'g> {
         ShapesError::IllFormed { shape: self.name(shape), cause: cause.into() }
     }
 
-    pub(crate) fn no_effect(&self, shape: TermId, cause: impl Into<String>) -> Warning {
-        Warning::NoEffect { shape: self.name(shape), cause: cause.into() }
+    /// Notes that part of a shape has no effect.
+    pub(crate) fn warn(&mut self, shape: TermId, cause: impl Into<String>) {
+        if self.warnings.len() < MOST_WARNINGS {
+            self.warnings.push(Warning::NoEffect { shape: self.name(shape), cause: cause.into() });
+        }
     }
 
     /// Names a shape so that people can find it, though it be a blank node.

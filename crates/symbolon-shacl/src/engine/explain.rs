@@ -6,15 +6,18 @@
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
+use symbolon_rdf::LimitExceeded;
+use symbolon_rdf::oxrdf::{BlankNodeRef, TermRef, TripleRef};
 
 use super::fault::{Evidence, Fault, Faults, Stop};
 use super::{Node, Question, Validation, text_length};
 use crate::model::Plan;
-use crate::report::Finding;
-use crate::{Constraint, Report, ShapeId, ValidationError, ValidationResult};
+use crate::report::{Finding, Sketch};
+use crate::{Constraint, Report, ShapeId, Shapes, ValidationError, ValidationResult};
 
 /// The details under one result, at all levels, unless one chain of causes is longer.
 const MOST_DETAILS: usize = 32;
+const SKETCH_TRIPLES: usize = 3;
 /// Bytes of a report that one step pays for.
 const BYTES_PER_STEP: u64 = 32;
 
@@ -26,13 +29,17 @@ pub(super) struct Explanations {
     details: HashMap<(Question, Scope), Causes>,
     /// The bytes that each result of a constraint repeats from its shape.
     boilerplate: HashMap<(ShapeId, usize), u64>,
-    /// The questions about recursive property shapes that the report has results for.
+    /// The questions about recursive shapes that the report has results for.
     reported: HashSet<Question>,
 }
 
 impl Explanations {
     pub(super) fn start_report(&mut self) {
         self.reported.clear();
+    }
+
+    fn is_unreported(&mut self, question: Question, shapes: &Shapes) -> bool {
+        !shapes[question.1].is_recursive() || self.reported.insert(question)
     }
 }
 
@@ -53,10 +60,29 @@ impl Validation<'_> {
         node: Node,
         shape: ShapeId,
     ) -> Result<(), ValidationError> {
-        if !self.holds(node, shape)? {
-            report.results.extend(self.explain((node, shape), Scope::Report)?);
+        if !self.holds(node, shape)? && self.explanations.is_unreported((node, shape), self.shapes)
+        {
+            for result in self.explain((node, shape), Scope::Report)? {
+                if let TermRef::BlankNode(blank) = result.focus_node()
+                    && !report.sketches.contains_key(blank.as_str())
+                {
+                    report.sketches.insert(blank.as_str().to_owned(), self.sketch(blank)?);
+                }
+                report.results.push(result);
+            }
         }
         Ok(())
+    }
+
+    fn sketch(&mut self, node: BlankNodeRef<'_>) -> Result<Sketch, LimitExceeded> {
+        let triples =
+            self.data.graph.outgoing_of(node).filter(|triple| !triple.object.is_blank_node());
+        let copy = |triple: TripleRef<'_>| {
+            let bytes = text_length(triple.predicate.into()) + text_length(triple.object);
+            self.budget.spend(bytes / BYTES_PER_STEP)?;
+            Ok((triple.predicate.into_owned(), triple.object.into_owned()))
+        };
+        triples.take(SKETCH_TRIPLES).map(copy).collect()
     }
 
     /// The results of a failing question. Those of its property shapes count as its own.
@@ -77,12 +103,13 @@ impl Validation<'_> {
                     (Constraint::Node(inner) | Constraint::Property(inner), _)
                         if self.leads_back(*inner, scope) => {}
                     (&Constraint::Property(inner), Some(value)) => {
-                        let seen = if scope == Scope::Report {
-                            &mut self.explanations.reported
-                        } else {
-                            &mut expanded
+                        let is_new = match scope {
+                            Scope::Report => {
+                                self.explanations.is_unreported((value, inner), shapes)
+                            }
+                            _ => expanded.insert((value, inner)),
                         };
-                        if !shapes[inner].is_recursive() || seen.insert((value, inner)) {
+                        if is_new {
                             pending.push((value, inner));
                         }
                     }
@@ -164,8 +191,10 @@ impl Validation<'_> {
         let mut failing = Vec::new();
         for inner in constraint.shapes() {
             if !self.leads_back(inner, scope) && !self.holds(value, inner)? {
-                self.budget.spend(10)?;
-                failing.push(self.causes((value, inner), shapes[shape].plan)?);
+                let causes = self.causes((value, inner), shapes[shape].plan)?;
+                self.budget
+                    .spend(10 + causes.iter().map(|cause| cause.count as u64).sum::<u64>())?;
+                failing.push(causes);
             }
         }
         let fits_type = |causes: &Causes| !causes.iter().any(ValidationResult::is_about_type);

@@ -109,7 +109,12 @@ impl<'a> Validation<'a> {
 
     fn empty_report(&mut self) -> Report {
         self.explanations.start_report();
-        Report { results: Vec::new(), focus_nodes: 0, warnings: self.shapes.warnings().to_vec() }
+        Report {
+            results: Vec::new(),
+            focus_nodes: 0,
+            warnings: self.shapes.warnings().to_vec(),
+            sketches: HashMap::default(),
+        }
     }
 
     fn holds(&mut self, node: Node, id: ShapeId) -> Result<bool, ValidationError> {

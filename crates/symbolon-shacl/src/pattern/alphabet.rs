@@ -5,6 +5,8 @@
 //! pattern's classes treat alike, and put the stand-ins into the text before matching.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
@@ -18,8 +20,18 @@ pub(super) struct Alphabet {
     runs: Vec<(char, char)>,
 }
 
-impl Alphabet {
-    pub(super) fn of(pattern: &Hir, budget: &mut Budget) -> Result<Self, LimitExceeded> {
+/// The alphabets made so far, by the classes that they tell apart. Patterns tend to share them.
+#[derive(Default)]
+pub(super) struct Alphabets(BTreeMap<Vec<Ranges>, Arc<Alphabet>>);
+
+type Ranges = Vec<ClassUnicodeRange>;
+
+impl Alphabets {
+    pub(super) fn of(
+        &mut self,
+        pattern: &Hir,
+        budget: &mut Budget,
+    ) -> Result<Arc<Alphabet>, LimitExceeded> {
         let mut classes = Vec::new();
         collect_classes(pattern, &mut classes);
         if pattern.properties().look_set().contains_word_unicode()
@@ -27,10 +39,21 @@ impl Alphabet {
         {
             collect_classes(&word, &mut classes);
         }
-        classes.sort_unstable_by(|a, b| a.ranges().cmp(b.ranges()));
+        classes.retain(|class| !class.is_empty());
+        classes.sort_unstable();
         classes.dedup();
+        if let Some(alphabet) = self.0.get(&classes) {
+            return Ok(Arc::clone(alphabet));
+        }
+        let alphabet = Arc::new(Alphabet::telling_apart(&classes, budget)?);
+        self.0.insert(classes, Arc::clone(&alphabet));
+        Ok(alphabet)
+    }
+}
 
-        let edges = classes.iter().flat_map(ClassUnicode::ranges);
+impl Alphabet {
+    fn telling_apart(classes: &[Ranges], budget: &mut Budget) -> Result<Self, LimitExceeded> {
+        let edges = classes.iter().flatten();
         let edges = edges.flat_map(|range| [Some(range.start()), (range.end()..=char::MAX).nth(1)]);
         let mut starts: Vec<char> = edges.flatten().filter(|start| !start.is_ascii()).collect();
         starts.push(FIRST_BEYOND_ASCII);
@@ -66,18 +89,21 @@ impl Alphabet {
     }
 }
 
-fn contains(class: &ClassUnicode, character: char) -> bool {
-    let first_candidate = class.ranges().partition_point(|range| range.end() < character);
-    class.ranges().get(first_candidate).is_some_and(|range| range.start() <= character)
+fn contains(class: &[ClassUnicodeRange], character: char) -> bool {
+    let first_candidate = class.partition_point(|range| range.end() < character);
+    class.get(first_candidate).is_some_and(|range| range.start() <= character)
 }
 
-fn collect_classes(pattern: &Hir, classes: &mut Vec<ClassUnicode>) {
+/// The ranges beyond ASCII of each class and literal character.
+fn collect_classes(pattern: &Hir, classes: &mut Vec<Ranges>) {
     match pattern.kind() {
-        HirKind::Class(Class::Unicode(class)) => classes.push(class.clone()),
+        HirKind::Class(Class::Unicode(class)) => {
+            classes.push(class.iter().copied().filter(|range| !range.end().is_ascii()).collect());
+        }
         HirKind::Literal(literal) => {
             let text = String::from_utf8_lossy(&literal.0);
             let wide = text.chars().filter(|character| !character.is_ascii());
-            classes.extend(wide.map(|c| ClassUnicode::new([ClassUnicodeRange::new(c, c)])));
+            classes.extend(wide.map(|c| vec![ClassUnicodeRange::new(c, c)]));
         }
         other => other.subs().iter().for_each(|part| collect_classes(part, classes)),
     }

@@ -4,13 +4,15 @@ mod alphabet;
 mod cost;
 mod xpath;
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use regex::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use symbolon_rdf::{Budget, LimitExceeded};
 
-use alphabet::Alphabet;
+use alphabet::{Alphabet, Alphabets};
 pub(crate) use xpath::{NAME_REST, NAME_START};
 
 /// Steps to build any matcher, and to add one state to it.
@@ -27,7 +29,7 @@ pub struct Pattern(Arc<Matcher>);
 struct Matcher {
     source: String,
     flags: String,
-    alphabet: Alphabet,
+    alphabet: Arc<Alphabet>,
     regex: Regex,
     width: u64,
 }
@@ -43,17 +45,41 @@ impl From<LimitExceeded> for PatternError {
     }
 }
 
+/// Compiles the patterns of one shapes graph, each distinct one once.
+#[derive(Default)]
+pub(crate) struct Patterns<'g> {
+    by_source_and_flags: HashMap<(&'g str, &'g str), Pattern>,
+    alphabets: Alphabets,
+}
+
+impl<'g> Patterns<'g> {
+    pub(crate) fn get(
+        &mut self,
+        source: &'g str,
+        flags: &'g str,
+        budget: &mut Budget,
+    ) -> Result<Pattern, PatternError> {
+        Ok(match self.by_source_and_flags.entry((source, flags)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                new.insert(Pattern::compile(source, flags, &mut self.alphabets, budget)?).clone()
+            }
+        })
+    }
+}
+
 impl Pattern {
-    pub(crate) fn compile(
+    fn compile(
         source: &str,
         flags: &str,
+        alphabets: &mut Alphabets,
         budget: &mut Budget,
     ) -> Result<Self, PatternError> {
         let translation = xpath::translate(source, flags).map_err(PatternError::Invalid)?;
         budget.spend(BUILD_STEPS + translation.steps)?;
         let parsed = ParserBuilder::new().nest_limit(NESTING).build().parse(&translation.text);
         let parsed = parsed.map_err(|error| PatternError::Invalid(cause(&error)))?;
-        let alphabet = Alphabet::of(&parsed, budget)?;
+        let alphabet = alphabets.of(&parsed, budget)?;
         let restricted = alphabet.restrict(&parsed);
         budget.spend(cost::states(&restricted).saturating_mul(STATE_STEPS))?;
         // The budget has bounded its size already.

@@ -55,7 +55,7 @@ const BLOCKS: [(&str, RangeInclusive<char>); 20] = [
 ];
 
 /// Steps to build one class from Unicode's tables.
-const TABLE_STEPS: u64 = 2_000;
+const TABLE_STEPS: u64 = 1_000;
 /// Steps to fold the case of a class that may span all of Unicode.
 const FOLD_STEPS: u64 = 400_000;
 
@@ -131,7 +131,10 @@ impl Translator<'_> {
     fn class_member(&mut self, character: char) {
         match (character, self.rest.peek()) {
             ('-', Some('[')) => self.subtraction(),
-            ('-', Some('-')) => self.text.push_str(r"\-"),
+            // `regex` would read two hyphens as a subtraction.
+            ('-', _) if self.text.ends_with('-') && !self.text.ends_with(r"\-") => {
+                self.text.push_str(r"\-")
+            }
             ('-', Some(&end)) if end == '\\' || !end.is_ascii() => {
                 self.charge_folding();
                 self.text.push('-');

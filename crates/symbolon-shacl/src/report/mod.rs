@@ -6,6 +6,9 @@ mod result;
 mod sentence;
 mod text;
 
+use foldhash::HashMap;
+use symbolon_rdf::oxrdf::{NamedNode, Term};
+
 use crate::Warning;
 pub(crate) use result::Finding;
 pub use result::ValidationResult;
@@ -17,7 +20,12 @@ pub struct Report {
     pub(crate) results: Vec<ValidationResult>,
     pub(crate) focus_nodes: usize,
     pub(crate) warnings: Vec<Warning>,
+    /// By the label of each blank focus node that has results.
+    pub(crate) sketches: HashMap<String, Sketch>,
 }
+
+/// A few properties and values, by which people can find a blank node in their file.
+pub(crate) type Sketch = Vec<(NamedNode, Term)>;
 
 impl Report {
     /// Whether there are no results, of any severity.

@@ -44,7 +44,7 @@ impl Report {
             return write!(f, "Conforms ({checked}).");
         }
         for group in self.by_focus_node() {
-            writeln!(f, "{}", printable_line(&prefixes.display(group[0].focus_node())))?;
+            writeln!(f, "{}", printable_line(&self.heading(group[0].focus_node(), prefixes)))?;
             for result in group {
                 let label = format!("{}: ", severity_name(result, prefixes));
                 write_causes(f, result, prefixes, (&label, 2))?;
@@ -52,6 +52,20 @@ impl Report {
             writeln!(f)?;
         }
         write!(f, "Does not conform: {} ({checked}).", counted(self.results.len(), "result"))
+    }
+
+    fn heading(&self, node: TermRef<'_>, prefixes: &Prefixes) -> String {
+        let sketch = match node {
+            TermRef::BlankNode(blank) => self.sketches.get(blank.as_str()),
+            _ => None,
+        };
+        let Some(sketch) = sketch.filter(|sketch| !sketch.is_empty()) else {
+            return prefixes.display(node);
+        };
+        let properties = sketch.iter().map(|(predicate, object)| {
+            format!("{} {} ; ", show(prefixes, predicate.into()), show(prefixes, object.into()))
+        });
+        format!("[ {}… ]", properties.collect::<String>())
     }
 
     fn by_focus_node(&self) -> Vec<Vec<&ValidationResult>> {

@@ -1,5 +1,5 @@
-//! Pre-binding, as appendix A of SHACL defines it: a rewriting of the query's algebra that joins
-//! each basic pattern with the pre-bound values. `$PATH` is replaced here too.
+//! Pre-binding (appendix A of SHACL) as a rewriting of the query's algebra: each scope of
+//! variables is evaluated laterally, under the pre-bound values. `$PATH` is replaced here too.
 
 use std::mem::take;
 
@@ -36,8 +36,31 @@ impl PreBinding<'_> {
             GraphPattern::Distinct { inner }
             | GraphPattern::Reduced { inner }
             | GraphPattern::Slice { inner, .. } => self.outermost(inner),
-            GraphPattern::Project { inner, .. } => self.pattern(inner),
-            _ => self.pattern(pattern),
+            GraphPattern::Project { inner, .. } => self.outermost_scope(inner),
+            _ => self.outermost_scope(pattern),
+        }
+    }
+
+    fn outermost_scope(&self, pattern: &mut GraphPattern) -> Result<(), Refusal> {
+        self.pattern(pattern)?;
+        self.bind(pattern);
+        Ok(())
+    }
+
+    /// Puts the values in scope, below any ordering so that it still takes effect.
+    fn bind(&self, pattern: &mut GraphPattern) {
+        if let GraphPattern::OrderBy { inner, .. } = pattern {
+            return self.bind(inner);
+        }
+        *pattern = GraphPattern::Lateral {
+            left: Box::new(self.bindings()),
+            right: Box::new(take(pattern)),
+        };
+    }
+
+    fn bindings(&self) -> GraphPattern {
+        GraphPattern::Bgp {
+            patterns: self.variables.iter().map(|name| binding_pattern(name)).collect(),
         }
     }
 
@@ -47,15 +70,14 @@ impl PreBinding<'_> {
         patterns.into_iter().try_for_each(|inner| self.pattern(inner))?;
         expressions.into_iter().try_for_each(|inner| self.expression(inner))?;
         match pattern {
-            GraphPattern::Bgp { patterns } => *pattern = self.basic(take(patterns))?,
+            GraphPattern::Bgp { patterns } => *pattern = self.with_path(take(patterns))?,
             GraphPattern::Graph { name, .. } if is_variable(name, "shapesGraph") => {
                 *name = SHAPES_GRAPH.into_owned().into()
             }
             // Grouping and projecting drop the variables that they do not name.
-            GraphPattern::Path { .. }
-            | GraphPattern::Group { .. }
-            | GraphPattern::Project { .. } => {
-                *pattern = join(self.basic(Vec::new())?, take(pattern));
+            GraphPattern::Group { inner, .. } | GraphPattern::Project { inner, .. } => {
+                self.bind(inner);
+                *pattern = join(self.bindings(), take(pattern));
             }
             _ => {}
         }
@@ -90,9 +112,8 @@ impl PreBinding<'_> {
         }
     }
 
-    fn basic(&self, triples: Vec<TriplePattern>) -> Result<GraphPattern, Refusal> {
-        let mut patterns: Vec<_> =
-            self.variables.iter().map(|name| binding_pattern(name)).collect();
+    fn with_path(&self, triples: Vec<TriplePattern>) -> Result<GraphPattern, Refusal> {
+        let mut patterns = Vec::new();
         let mut paths = Vec::new();
         for triple in triples {
             match self.path {

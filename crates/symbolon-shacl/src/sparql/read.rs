@@ -15,7 +15,7 @@ use super::SparqlConstraint;
 use super::dataset::SHAPES_GRAPH;
 use super::prebinding::PreBinding;
 use crate::compile::{Setting, Source};
-use crate::{Constraint, Path, ShapesError, Warning, vocabulary};
+use crate::{Constraint, Path, ShapesError, vocabulary};
 
 /// Steps to parse one byte of a query.
 const PARSE_STEPS: u64 = 4;
@@ -65,8 +65,8 @@ impl Queries {
     pub(crate) fn constraints(
         &self,
         source: &mut Source<'_>,
-        (shape, path): (TermId, Option<&Path>),
-        warnings: &mut Vec<Warning>,
+        shape: TermId,
+        path: Option<&Path>,
     ) -> Result<Vec<Constraint>, ShapesError> {
         let mut usages = Vec::new();
         for Setting { value: executable, .. } in source.all(shape, sh::SPARQL) {
@@ -88,7 +88,7 @@ impl Queries {
                         "uses {}, which has no SPARQL validator for it",
                         source.name(component.node)
                     );
-                    warnings.push(source.no_effect(shape, cause));
+                    source.warn(shape, cause);
                     break;
                 };
                 usages.push(Usage {

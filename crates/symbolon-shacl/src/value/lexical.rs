@@ -2,15 +2,12 @@
 
 use std::str::FromStr;
 
-use oxsdatatypes::{
-    Date, DateTime, DayTimeDuration, Duration, GDay, GMonth, GMonthDay, GYear, GYearMonth, Time,
-    YearMonthDuration,
-};
+use oxsdatatypes::{Date, DateTime, Duration, GDay, GMonth, GMonthDay, GYear, GYearMonth, Time};
 use symbolon_rdf::oxrdf::LiteralRef;
 use symbolon_rdf::oxrdf::vocab::rdf;
 
 use super::number::Number;
-use super::xsd_name;
+use super::{temporal, xsd_name};
 
 /// Whether the literal's text is in the lexical space of its datatype, as `sh:datatype` demands.
 ///
@@ -25,7 +22,9 @@ pub fn is_well_formed(literal: LiteralRef<'_>) -> bool {
         _ if Number::is_datatype(datatype) => Number::parse(text, datatype).is_some(),
         "boolean" => matches!(text, "true" | "false" | "1" | "0"),
         "dateTime" => parses::<DateTime>(text),
-        "dateTimeStamp" => DateTime::from_str(text).is_ok_and(|at| at.timezone_offset().is_some()),
+        "dateTimeStamp" => {
+            temporal::<DateTime>(text).is_some_and(|at| at.timezone_offset().is_some())
+        }
         "date" => parses::<Date>(text),
         "time" => parses::<Time>(text),
         "gYear" => parses::<GYear>(text),
@@ -33,9 +32,11 @@ pub fn is_well_formed(literal: LiteralRef<'_>) -> bool {
         "gMonth" => parses::<GMonth>(text),
         "gMonthDay" => parses::<GMonthDay>(text),
         "gDay" => parses::<GDay>(text),
-        "duration" => parses::<Duration>(text),
-        "yearMonthDuration" => parses::<YearMonthDuration>(text),
-        "dayTimeDuration" => parses::<DayTimeDuration>(text),
+        "duration" => is_duration(text),
+        "yearMonthDuration" => is_duration(text) && !text.contains(['D', 'T']),
+        "dayTimeDuration" => {
+            is_duration(text) && text.split('T').take(1).all(|date| !date.contains(['Y', 'M']))
+        }
         "hexBinary" => text.len().is_multiple_of(2) && text.bytes().all(|b| b.is_ascii_hexdigit()),
         "base64Binary" => is_base64(text),
         "normalizedString" => is_one_line(text),
@@ -49,7 +50,11 @@ pub fn is_well_formed(literal: LiteralRef<'_>) -> bool {
 }
 
 fn parses<T: FromStr>(text: &str) -> bool {
-    text.parse::<T>().is_ok()
+    temporal::<T>(text).is_some()
+}
+
+fn is_duration(text: &str) -> bool {
+    parses::<Duration>(text) && !text.ends_with('T')
 }
 
 fn is_one_line(text: &str) -> bool {

@@ -52,7 +52,20 @@ pub fn compare(left: LiteralRef<'_>, right: LiteralRef<'_>) -> Option<Ordering> 
 }
 
 fn compare_as<T: FromStr + PartialOrd>(left: &str, right: &str) -> Option<Ordering> {
-    left.parse::<T>().ok()?.partial_cmp(&right.parse().ok()?)
+    temporal::<T>(left)?.partial_cmp(&temporal(right)?)
+}
+
+/// Reads a date, time or duration, dropping the decimals of a second that the library cannot hold.
+fn temporal<T: FromStr>(text: &str) -> Option<T> {
+    const MOST_DECIMALS: usize = 18;
+    text.parse().ok().or_else(|| {
+        let (whole, fraction) = text.split_once('.')?;
+        let (kept, excess) = fraction.split_at_checked(MOST_DECIMALS)?;
+        let rest = excess.trim_start_matches(|c: char| c.is_ascii_digit());
+        kept.bytes()
+            .all(|b| b.is_ascii_digit())
+            .then(|| format!("{whole}.{kept}{rest}").parse().ok())?
+    })
 }
 
 fn primitive(name: &str) -> &str {
