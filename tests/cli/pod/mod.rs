@@ -1,0 +1,3 @@
+//! Agents on a real Solid pod, which `.ci/peers/pod.sh` starts.
+
+pub mod people;
