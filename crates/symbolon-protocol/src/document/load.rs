@@ -7,7 +7,7 @@ use symbolon_rdf::vocab::{dcterms, rdf, sh, skos};
 use symbolon_rdf::{
     Digest, Graph, Limit, LimitExceeded, Limits, Prefixes, ReadError, Reader, Syntax,
 };
-use symbolon_shacl::{Compiler, ShapeId, Shapes, ShapesError};
+use symbolon_shacl::{Compiler, Shape, ShapeId, Shapes, ShapesError};
 
 use super::purpose::Purpose;
 use super::shapes::{REPLY_SHAPE, reply_shape};
@@ -184,7 +184,20 @@ impl<'g> Document<'g> {
         };
         let roots: Vec<_> =
             self.graph.objects_of(self.node, link).map(root).collect::<Result<_, _>>()?;
-        Ok((!roots.is_empty()).then(|| Gate::new(shapes.clone(), roots)))
+        if roots.is_empty() {
+            return Ok(None);
+        }
+        let gate = Gate::new(shapes.clone(), roots);
+        let is_absent = |node: &TermRef<'_>| {
+            node.is_named_node() && self.graph.outgoing_of(*node).next().is_none()
+        };
+        if let Some(absent) = gate.in_use().map(Shape::node).find(is_absent) {
+            let absent = describe::term(absent);
+            return Err(ill_formed(format!(
+                "the shape {absent} is not in it, and nothing is fetched"
+            )));
+        }
+        Ok(Some(gate))
     }
 
     fn about(&self) -> About {

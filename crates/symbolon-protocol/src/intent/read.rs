@@ -129,6 +129,9 @@ impl<'g> Cursor<'g> {
         }
         intent = intent.with_modes([]);
         for parameter in self.take(root, a2a::PARAMETER) {
+            if parameter == root || parameter == node {
+                return Err(self.unfit("parameter", "a node of its own", parameter));
+            }
             self.use_type(parameter, a2a::PARAMETER_CLASS);
             let key = self.text("key of a parameter", parameter, a2a::PARAM_KEY)?;
             let value = self.text("value of a parameter", parameter, a2a::PARAM_VALUE)?;

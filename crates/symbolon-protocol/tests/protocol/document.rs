@@ -29,6 +29,7 @@ fn a_document_that_would_check_nothing_does_not_load() {
             document(&format!("{targeted} ; sh:property [ sh:path :p ; sh:minCont 1 ] .")),
             "minCount",
         ),
+        (document(&format!("{targeted} ; sh:node :Elsewhere .")), "nothing is fetched"),
         (document(&format!("{targeted} ; a sh:NodeShap .")), "NodeShap"),
         (document(&format!("{targeted} ; <https://www.w3.org/ns/shacl#closed> true .")), "closed"),
         (document(&format!("{targeted} ; sh:property [ sh:minCount 1 ] .")), "path"),

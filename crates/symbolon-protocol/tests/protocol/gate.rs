@@ -28,7 +28,8 @@ fn a_message_is_one_whole_graph() {
         (json(r#"{"@context": "https://context.example/", "@id": "urn:i"}"#), Syntax::JsonLd),
         (json(r#"{"@id": "urn:i", "@type": "urn:T", "onlyIf": "empty"}"#), Syntax::JsonLd),
     ] {
-        assert!(reads.admit(&message, syntax, &LIMITS).unwrap_err().is_unreadable());
+        let refusal = reads.admit(&message, syntax, &LIMITS).unwrap_err();
+        assert!(refusal.is_unreadable(), "{refusal}");
     }
     let based = admit(&reads, &format!("BASE <https://a.example/b/c> {relative}")).unwrap();
     assert_eq!(based.intent().unwrap().target().unwrap().as_str(), "https://a.example/secret");

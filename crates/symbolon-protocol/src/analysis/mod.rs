@@ -1,0 +1,23 @@
+//! What one pinned document gives beside its gate: a JSON Schema, an example, a lint, and a check
+//! for breaking changes.
+//!
+//! All four read shapes as *cases*: one way for a node to conform, with every `sh:node`, `sh:and`
+//! and `sh:property` flattened and one branch of each `sh:or` chosen. A message that they make
+//! counts only once the gate has seen it.
+
+mod case;
+mod contradiction;
+mod example;
+mod generate;
+mod model;
+mod rules;
+mod samples;
+mod schema;
+mod values;
+mod wording;
+
+pub use example::{ExampleError, example};
+pub use schema::{LiftError, RequestSchema};
+
+/// The result of work that is counted.
+type Bounded<T> = Result<T, symbolon_rdf::LimitExceeded>;

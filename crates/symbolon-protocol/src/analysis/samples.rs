@@ -1,0 +1,220 @@
+//! Terms to try: plain ones first, then those at and around each limit.
+
+use oxsdatatypes::{Date, DateTime, DayTimeDuration, Decimal};
+use regex_syntax::hir::{Class, Hir, HirKind};
+use symbolon_rdf::oxrdf::{BlankNode, Literal, NamedNode, NamedNodeRef, Term};
+use symbolon_rdf::vocab::{rdf, xsd};
+use symbolon_shacl::Constraint;
+
+use super::values::{Values, enclosing_integers, integer_datatype, is_number};
+
+/// No sample is longer, so that a message of them stays within its limit.
+const LONGEST: u64 = 100_000;
+
+/// What makes a sample differ from those before it.
+#[derive(Clone, Copy)]
+pub(super) struct Serial {
+    /// Counts the nodes of the message.
+    pub node: u64,
+    /// Counts the values of the predicate.
+    pub value: u64,
+}
+
+/// Terms that may be among `values`. Those near the limits of `beside` come last.
+pub(super) fn samples(values: &Values<'_>, beside: &[&Constraint], serial: Serial) -> Vec<Term> {
+    if let Some(only) = &values.only {
+        let mut terms = only.clone();
+        terms.rotate_left((serial.value as usize).checked_rem(only.len()).unwrap_or(0));
+        return terms;
+    }
+    let tests: Vec<_> = values.tests.iter().chain(beside).copied().collect();
+    let mut datatypes: Vec<_> = values.datatypes().take(1).collect();
+    if datatypes.is_empty() {
+        datatypes.extend(values.ranges().map(|(_, limit)| limit.datatype()));
+        datatypes.extend([xsd::STRING, xsd::INTEGER, xsd::DECIMAL, xsd::BOOLEAN, rdf::LANG_STRING]);
+    }
+    let mut terms = Vec::new();
+    for datatype in datatypes {
+        let texts =
+            texts(plain_text(datatype, values, serial.value), datatype, &tests, serial.value);
+        terms.extend(texts.into_iter().flat_map(|text| literals(text, datatype, values)));
+    }
+    let plain_iri = format!("https://example.org/{}", serial.node);
+    let mut iris = texts(plain_iri, xsd::ANY_URI, &tests, serial.node);
+    iris.extend([format!("x:{}", serial.node), "x:".to_owned()]);
+    terms.extend(iris.into_iter().filter_map(|text| NamedNode::new(text).ok()).map(Term::from));
+    terms.push(BlankNode::new_unchecked(format!("node{}", serial.node)).into());
+    terms
+}
+
+fn literals(text: String, datatype: NamedNodeRef<'_>, values: &Values<'_>) -> Vec<Term> {
+    if datatype != rdf::LANG_STRING {
+        return vec![Literal::new_typed_literal(text, datatype).into()];
+    }
+    let tags = values.languages().flatten().map(String::as_str).chain(["en", "mi"]);
+    tags.filter_map(|tag| Literal::new_language_tagged_literal(&text, tag).ok())
+        .map(Term::from)
+        .collect()
+}
+
+fn plain_text(datatype: NamedNodeRef<'_>, values: &Values<'_>, serial: u64) -> String {
+    let (nth, year) = (i128::from(serial) + 1, 2030 + serial);
+    if let Some((least, most)) = values.integer_bounds().or_else(|| integer_datatype(datatype)) {
+        let start = least.unwrap_or(1).max(1).min(most.unwrap_or(i128::MAX));
+        let upward = start + nth - 1;
+        return most
+            .filter(|&most| upward > most)
+            .map_or(upward, |most| most + 1 - nth)
+            .to_string();
+    }
+    match datatype.as_str().strip_prefix(xsd::NAMESPACE).unwrap_or_default() {
+        "decimal" | "double" | "float" => format!("{nth}.5"),
+        "boolean" => ["true", "false", "1", "0"][serial as usize % 4].to_owned(),
+        "date" => format!("{year}-01-01"),
+        "dateTime" | "dateTimeStamp" => format!("{year}-01-01T12:00:00Z"),
+        "time" => format!("12:{:02}:00", serial % 60),
+        "gYear" => year.to_string(),
+        "gYearMonth" => format!("{year}-01"),
+        "gMonth" => format!("--{:02}", serial % 12 + 1),
+        "gMonthDay" => format!("--01-{:02}", serial % 31 + 1),
+        "gDay" => format!("---{:02}", serial % 31 + 1),
+        "duration" | "dayTimeDuration" => format!("P{nth}D"),
+        "yearMonthDuration" => format!("P{nth}M"),
+        "hexBinary" | "base64Binary" => format!("{nth:04}"),
+        "language" => format!("en-x-{nth}"),
+        "anyURI" => format!("https://example.org/{nth}"),
+        _ if serial == 0 => "example".to_owned(),
+        _ => format!("example{nth}"),
+    }
+}
+
+/// The plain text, others that the tests suggest, and each of them at the lengths that they name.
+fn texts(
+    plain: String,
+    datatype: NamedNodeRef<'_>,
+    tests: &[&Constraint],
+    serial: u64,
+) -> Vec<String> {
+    let (mut texts, mut lengths, mut limits) = (vec![plain], Vec::new(), Vec::new());
+    for test in tests {
+        match test {
+            Constraint::Range(_, limit) => limits.push(limit),
+            Constraint::MinLength(length) | Constraint::MaxLength(length) if *length < LONGEST => {
+                lengths.extend([*length, length + 1, length.saturating_sub(1)]);
+            }
+            Constraint::Pattern(pattern) => {
+                let parsed = regex_syntax::parse(pattern.as_str());
+                let matches =
+                    parsed.iter().flat_map(|hir| [0, 1, 8].map(|more| matching(hir, more, serial)));
+                texts.extend(
+                    matches.flatten().flat_map(|text| [format!("{text}{serial}"), text]).rev(),
+                );
+            }
+            _ => {}
+        }
+    }
+    texts.extend(limits.iter().flat_map(|limit| around(limit, serial)));
+    texts.extend(limits.windows(2).filter_map(midpoint));
+    if is_number(datatype) {
+        // Another spelling of a number is another term, so it gets past any sh:in.
+        let longer = texts.iter().map(|text| resized(text, text.len() + 2, datatype));
+        texts.extend(longer.collect::<Vec<_>>());
+        texts.extend(["0", "-1", "1000000", "-1000000"].map(String::from));
+    } else {
+        texts.extend(["?", "false", "0", ""].map(String::from));
+    }
+    let sized =
+        lengths.iter().flat_map(|&length| texts.iter().map(move |text| (text, length as usize)));
+    let sized: Vec<_> = sized.map(|(text, length)| resized(text, length, datatype)).collect();
+    texts.extend(sized);
+    texts
+}
+
+/// Numbers grow by leading zeros. Other text keeps its end, which tells one sample from the next.
+fn resized(text: &str, length: usize, datatype: NamedNodeRef<'_>) -> String {
+    let count = text.chars().count();
+    match length.checked_sub(count) {
+        Some(more) if is_number(datatype) => {
+            let (sign, digits) = text.strip_prefix('-').map_or(("", text), |digits| ("-", digits));
+            [sign, &"0".repeat(more), digits].concat()
+        }
+        Some(more) => text.to_owned() + &"x".repeat(more),
+        None if datatype == xsd::ANY_URI && length > 2 => {
+            "x:".chars().chain(text.chars().skip(count - length + 2)).collect()
+        }
+        None => text.chars().skip(count - length).collect(),
+    }
+}
+
+/// A limit, and values just to each side of it.
+fn around(limit: &Literal, serial: u64) -> Vec<String> {
+    let text = limit.value();
+    let mut near = vec![text.to_owned()];
+    let step = i128::from(serial) + 1;
+    if let Some((floor, ceiling)) = enclosing_integers(limit) {
+        near.extend([floor + step, ceiling - step].map(|value| value.to_string()));
+    }
+    if is_number(limit.datatype()) {
+        let value = text.parse::<Decimal>().ok();
+        let nudges = [1_000, -1_000].map(|part| Decimal::from(serial + 1).checked_div(part));
+        near.extend(
+            nudges.into_iter().filter_map(|nudge| Some(value?.checked_add(nudge?)?.to_string())),
+        );
+        let scaled =
+            text.parse::<f64>().into_iter().flat_map(|value| [value * 1.001, value * 0.999]);
+        near.extend(scaled.map(|value| value.to_string()));
+        return near;
+    }
+    for days in [step, -step].map(|days| DayTimeDuration::new(days as i64 * 86_400)) {
+        let date =
+            text.parse::<Date>().ok().and_then(|date| date.checked_add_day_time_duration(days));
+        let time =
+            text.parse::<DateTime>().ok().and_then(|time| time.checked_add_day_time_duration(days));
+        near.extend(date.map(|date| date.to_string()).or(time.map(|time| time.to_string())));
+    }
+    near.extend(
+        text.parse::<i64>()
+            .into_iter()
+            .flat_map(|year| [-1, 1].map(|by| format!("{:04}", year.saturating_add(by)))),
+    );
+    near.push(format!("{text}{serial}"));
+    near
+}
+
+fn midpoint(limits: &[&Literal]) -> Option<String> {
+    let [first, second] = limits else { return None };
+    Some(f64::midpoint(first.value().parse().ok()?, second.value().parse().ok()?).to_string())
+}
+
+/// A text that matches, with each repetition taken `more` times beyond its least. The parser bounds
+/// how deep an expression nests.
+fn matching(hir: &Hir, more: u32, serial: u64) -> Option<String> {
+    let text = match hir.kind() {
+        HirKind::Empty | HirKind::Look(_) => String::new(),
+        HirKind::Literal(literal) => String::from_utf8(literal.0.to_vec()).ok()?,
+        HirKind::Class(Class::Bytes(_)) => return None,
+        HirKind::Class(Class::Unicode(class)) => {
+            let holds =
+                |c: &char| class.iter().any(|range| (range.start()..=range.end()).contains(c));
+            let readable: Vec<_> =
+                ('a'..='z').chain('A'..='Z').chain('0'..='9').filter(holds).collect();
+            let chosen = readable.get((serial as usize).checked_rem(readable.len()).unwrap_or(0));
+            chosen.copied().or_else(|| Some(class.iter().next()?.start()))?.to_string()
+        }
+        HirKind::Capture(group) => matching(&group.sub, more, serial)?,
+        HirKind::Repetition(repeated) => {
+            let once = matching(&repeated.sub, more, serial)?;
+            let times = repeated.min.saturating_add(more).min(repeated.max.unwrap_or(u32::MAX));
+            (once.len() as u64 * u64::from(times) < LONGEST).then(|| once.repeat(times as usize))?
+        }
+        HirKind::Concat(parts) => {
+            parts.iter().map(|part| matching(part, more, serial)).collect::<Option<_>>()?
+        }
+        HirKind::Alternation(parts) => matching(
+            parts.get((serial as usize + more as usize).checked_rem(parts.len())?)?,
+            more,
+            serial,
+        )?,
+    };
+    ((text.len() as u64) < LONGEST).then_some(text)
+}

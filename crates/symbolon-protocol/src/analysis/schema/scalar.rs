@@ -1,0 +1,299 @@
+//! Terms as JSON strings, numbers and booleans.
+
+use serde_json::{Map, Number, Value, json};
+use symbolon_rdf::Budget;
+use symbolon_rdf::oxrdf::{Literal, NamedNode, NamedNodeRef, Term};
+use symbolon_rdf::vocab::{rdf, xsd};
+use symbolon_shacl::{Bound, Constraint};
+
+use crate::analysis::Bounded;
+use crate::analysis::case::Case;
+use crate::analysis::values::{Kinds, Values, integer_datatype, is_number, meets};
+use crate::{Action, iri};
+
+/// The form of one term.
+#[derive(Debug, Clone)]
+pub(super) struct Scalar {
+    sort: Sort,
+    tests: Vec<Constraint>,
+    /// What the shapes dictate of an IRI, such as its class.
+    pub fixed: Vec<(NamedNode, Term)>,
+}
+
+#[derive(Debug, Clone)]
+enum Sort {
+    Listed(Vec<(Value, Term)>),
+    Iri,
+    /// The name or type IRI of any action.
+    Action,
+    Typed(NamedNode),
+    /// Text, which gets this language tag.
+    Tagged(String),
+    /// A literal of the type that the JSON has.
+    Any,
+}
+
+impl Scalar {
+    pub fn of(case: &Case<'_>) -> Self {
+        let values = &case.values;
+        let language = values.languages().flatten().find(|range| *range != "*");
+        let has_length = values.lengths() != (0, None) || values.patterns().next().is_some();
+        let limit_type =
+            values.ranges().map(|(_, limit)| limit.datatype()).find(|&of| !is_number(of));
+        let sort = match (&values.only, values.datatypes().next().or(limit_type)) {
+            (Some(only), _) => Self::listing(only, full_name).sort,
+            _ if !values.kinds.includes(Kinds::LITERAL) => Sort::Iri,
+            (_, Some(rdf::LANG_STRING)) => {
+                Sort::Tagged(language.map_or("en", String::as_str).to_owned())
+            }
+            (_, Some(datatype)) => Sort::Typed(datatype.into_owned()),
+            _ if has_length => Sort::Typed(xsd::STRING.into_owned()),
+            _ => Sort::Any,
+        };
+        let fixed = case.slots.iter().flat_map(|(predicate, slot)| {
+            slot.has.iter().map(|term| (predicate.into_owned(), term.clone()))
+        });
+        Self {
+            sort,
+            tests: values.tests.iter().copied().cloned().collect(),
+            fixed: fixed.collect(),
+        }
+    }
+
+    /// The form of the IRI that names a node with properties.
+    pub fn name_of(case: &Case<'_>) -> Self {
+        let values = Values { kinds: Kinds::IRI, ..case.values.clone() };
+        Self::of(&Case { values, ..Case::default() })
+    }
+
+    pub fn action(known: Option<&Action>) -> Self {
+        match known {
+            Some(action) => {
+                Self::listing([&action.type_iri().into()], |_| action.name().to_owned())
+            }
+            None => Self::plain(Sort::Action),
+        }
+    }
+
+    pub fn listing<'a>(
+        terms: impl IntoIterator<Item = &'a Term>,
+        name: impl Fn(&Term) -> String,
+    ) -> Self {
+        let choice =
+            |term: &Term| (native(term).unwrap_or_else(|| name(term).into()), term.clone());
+        Self::plain(Sort::Listed(terms.into_iter().map(choice).collect()))
+    }
+
+    fn plain(sort: Sort) -> Self {
+        Self { sort, tests: Vec::new(), fixed: Vec::new() }
+    }
+
+    pub fn rename_choices(&mut self, name: impl Fn(&Term) -> String) {
+        if let Sort::Listed(choices) = &mut self.sort {
+            choices.iter_mut().for_each(|(json, term)| *json = name(term).into());
+        }
+    }
+
+    /// The term that the JSON stands for, or else what was expected.
+    pub fn term(&self, json: &Value, prefixes: &[(String, String)]) -> Result<Term, String> {
+        let term = match &self.sort {
+            Sort::Listed(choices) => {
+                let named = json.as_str().and_then(|text| expand(text, prefixes)).map(Term::from);
+                let exact = choices.iter().find(|(choice, _)| is_same(choice, json));
+                let found =
+                    exact.or_else(|| choices.iter().find(|(_, term)| Some(term) == named.as_ref()));
+                found.map(|(_, term)| term.clone())
+            }
+            Sort::Iri => json.as_str().and_then(|text| expand(text, prefixes)).map(Term::from),
+            Sort::Action => {
+                let action = json.as_str().and_then(|name| name.parse::<Action>().ok());
+                action.map(|action| action.type_iri().into())
+            }
+            Sort::Tagged(tag) => {
+                let text =
+                    json.as_str().map(|text| Literal::new_language_tagged_literal(text, tag));
+                text.and_then(Result::ok).map(Term::from)
+            }
+            Sort::Typed(datatype) => typed(json, datatype.as_ref()),
+            Sort::Any => typed(
+                json,
+                match json {
+                    Value::Bool(_) => xsd::BOOLEAN,
+                    Value::Number(number) if number.is_f64() => xsd::DECIMAL,
+                    Value::Number(_) => xsd::INTEGER,
+                    _ => xsd::STRING,
+                },
+            ),
+        };
+        term.ok_or_else(|| match &self.sort {
+            Sort::Listed(choices) => {
+                format!("one of {}", json!(Vec::from_iter(choices.iter().map(|(json, _)| json))))
+            }
+            Sort::Iri => "an absolute IRI".to_owned(),
+            Sort::Action => "the name or type IRI of an action".to_owned(),
+            Sort::Tagged(_) => "of type string".to_owned(),
+            Sort::Typed(datatype) => format!("of type {}", json_type(datatype.as_ref())),
+            Sort::Any => "a string, a number or a boolean".to_owned(),
+        })
+    }
+
+    pub fn passes(&self, term: &Term, budget: &mut Budget) -> Bounded<bool> {
+        self.tests.iter().try_fold(true, |all, test| Ok(all && meets(term, test, budget)?))
+    }
+
+    /// Its JSON Schema. A pattern is for a whole IRI, so it is left out where one may be short.
+    pub fn schema(&self, prefixes: &[(String, String)]) -> Map<String, Value> {
+        let values = Values { tests: self.tests.iter().collect(), ..Values::default() };
+        let mut schema = Map::new();
+        let mut set = |key: &str, value: Value| _ = schema.insert(key.to_owned(), value);
+        let kind = match &self.sort {
+            Sort::Listed(choices) => {
+                set("enum", choices.iter().map(|(json, _)| json.clone()).collect());
+                choices.iter().all(|(json, _)| json.is_string()).then_some(json!("string"))
+            }
+            Sort::Any if values.ranges().next().is_some() => Some(json!("number")),
+            Sort::Any => Some(json!(["string", "number", "boolean"])),
+            Sort::Typed(datatype) => Some(json_type(datatype.as_ref()).into()),
+            Sort::Iri | Sort::Action | Sort::Tagged(_) => Some(json!("string")),
+        };
+        match (&self.sort, kind.as_ref().and_then(Value::as_str)) {
+            (Sort::Listed(_), _) => {}
+            (Sort::Iri, _) if !prefixes.is_empty() => {
+                let names: Vec<_> =
+                    prefixes.iter().map(|(prefix, _)| format!("{prefix}:Name")).collect();
+                set("description", format!("An absolute IRI, or {}", names.join(" or ")).into());
+            }
+            (_, Some("string")) => text_keywords(&values, &mut set),
+            _ => number_keywords(&values, &mut set),
+        }
+        let format = match &self.sort {
+            Sort::Iri => Some("iri"),
+            Sort::Typed(datatype) => text_format(datatype.as_ref()),
+            _ => None,
+        };
+        schema.extend(format.map(|format| ("format".to_owned(), format.into())));
+        schema.extend(kind.map(|kind| ("type".to_owned(), kind)));
+        schema
+    }
+}
+
+fn text_keywords(values: &Values<'_>, set: &mut impl FnMut(&str, Value)) {
+    let (least, most) = values.lengths();
+    if least > 0 {
+        set("minLength", least.into());
+    }
+    if let Some(most) = most {
+        set("maxLength", most.into());
+    }
+    // These mean something else, or nothing, in the ECMAScript dialect of JSON Schema.
+    let foreign = [r"\i", r"\I", r"\c", r"\C", r"\p", r"\P", r"\w", r"\W", "-["];
+    let mut portable = values.patterns().filter(|pattern| {
+        pattern.flags().is_empty() && !foreign.iter().any(|part| pattern.as_str().contains(part))
+    });
+    if let Some(pattern) = portable.next() {
+        set("pattern", pattern.as_str().into());
+    }
+}
+
+fn number_keywords(values: &Values<'_>, set: &mut impl FnMut(&str, Value)) {
+    if let Some((least, most)) = values.integer_bounds() {
+        for (key, limit) in [("minimum", least), ("maximum", most)] {
+            limit.and_then(Number::from_i128).into_iter().for_each(|limit| set(key, limit.into()));
+        }
+        return;
+    }
+    for (bound, limit) in values.ranges() {
+        let key = match bound {
+            Bound::MinInclusive => "minimum",
+            Bound::MinExclusive => "exclusiveMinimum",
+            Bound::MaxInclusive => "maximum",
+            Bound::MaxExclusive => "exclusiveMaximum",
+        };
+        native(&limit.clone().into())
+            .filter(Value::is_number)
+            .into_iter()
+            .for_each(|limit| set(key, limit));
+    }
+}
+
+fn json_type(datatype: NamedNodeRef<'_>) -> &'static str {
+    match datatype {
+        xsd::BOOLEAN => "boolean",
+        _ if integer_datatype(datatype).is_some() => "integer",
+        _ if is_number(datatype) => "number",
+        _ => "string",
+    }
+}
+
+fn text_format(datatype: NamedNodeRef<'_>) -> Option<&'static str> {
+    Some(match datatype {
+        xsd::DATE => "date",
+        xsd::DATE_TIME | xsd::DATE_TIME_STAMP => "date-time",
+        xsd::TIME => "time",
+        xsd::DURATION | xsd::DAY_TIME_DURATION | xsd::YEAR_MONTH_DURATION => "duration",
+        xsd::ANY_URI => "iri-reference",
+        _ => return None,
+    })
+}
+
+fn typed(json: &Value, datatype: NamedNodeRef<'_>) -> Option<Term> {
+    /// Beyond this, a JSON reader may already have rounded an integer.
+    const EXACT: f64 = (1_u64 << 53) as f64;
+    let text = match (json, json_type(datatype)) {
+        (Value::String(text), "string") => text.clone(),
+        (Value::Bool(flag), "boolean") => flag.to_string(),
+        (Value::Number(number), "integer" | "number") if !number.is_f64() => number.to_string(),
+        // Unlike JSON, Rust writes no exponent, which xsd:decimal would not take.
+        (Value::Number(number), "number") => number.as_f64()?.to_string(),
+        (Value::Number(number), "integer") => {
+            number.as_f64().filter(|value| value.fract() == 0.0 && value.abs() < EXACT)?.to_string()
+        }
+        _ => return None,
+    };
+    Some(Literal::new_typed_literal(text, datatype).into())
+}
+
+/// The JSON number or boolean of a literal.
+fn native(term: &Term) -> Option<Value> {
+    let Term::Literal(literal) = term else { return None };
+    let text = literal.value();
+    match json_type(literal.datatype()) {
+        "string" => None,
+        "boolean" => Some(matches!(text, "true" | "1").into()),
+        _ => text
+            .parse::<i64>()
+            .ok()
+            .map(Value::from)
+            .or_else(|| Some(Number::from_f64(text.parse().ok()?)?.into())),
+    }
+}
+
+fn is_same(left: &Value, right: &Value) -> bool {
+    left == right || (left.is_f64() || right.is_f64()) && left.as_f64() == right.as_f64()
+}
+
+fn expand(text: &str, prefixes: &[(String, String)]) -> Option<NamedNode> {
+    let declared = text.split_once(':').filter(|(_, local)| !local.starts_with("//")).and_then(
+        |(name, local)| {
+            prefixes
+                .iter()
+                .find(|(prefix, _)| prefix == name)
+                .map(|(_, namespace)| [namespace, local].concat())
+        },
+    );
+    iri(declared.as_deref().unwrap_or(text)).ok()
+}
+
+fn full_name(term: &Term) -> String {
+    match term {
+        Term::NamedNode(iri) => iri.as_str().to_owned(),
+        Term::Literal(literal) => literal.value().to_owned(),
+        _ => term.to_string(),
+    }
+}
+
+/// What follows the last `#`, `/` or `:` of an IRI.
+pub(super) fn local_name(term: &Term) -> String {
+    let name = full_name(term);
+    name.rsplit(['#', '/', ':']).find(|part| !part.is_empty()).unwrap_or(&name).to_owned()
+}

@@ -1,0 +1,345 @@
+//! What shapes ask of a term itself, apart from its properties.
+
+use std::cmp::Ordering;
+use std::ops::BitAnd;
+
+use foldhash::HashSet;
+use symbolon_rdf::Budget;
+use symbolon_rdf::oxrdf::{Literal, NamedNode, NamedNodeRef, Term, TermRef};
+use symbolon_rdf::vocab::{rdf, xsd};
+use symbolon_shacl::{Bound, Constraint, NodeKind, Pattern, compare, is_well_formed};
+
+use super::Bounded;
+
+/// A set of the three kinds of term.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Kinds(u8);
+
+impl Kinds {
+    pub const NONE: Self = Self(0);
+    pub const IRI: Self = Self(1);
+    pub const BLANK: Self = Self(2);
+    pub const LITERAL: Self = Self(4);
+    /// Those that can have properties.
+    pub const NODE: Self = Self(1 | 2);
+    /// Those that have a length.
+    pub const TEXT: Self = Self(1 | 4);
+    pub const ANY: Self = Self(1 | 2 | 4);
+
+    pub fn of(term: &Term) -> Self {
+        match term {
+            Term::NamedNode(_) => Self::IRI,
+            Term::BlankNode(_) => Self::BLANK,
+            _ => Self::LITERAL,
+        }
+    }
+
+    pub fn includes(self, other: Self) -> bool {
+        self & other == other
+    }
+
+    /// The kinds that a constraint leaves.
+    fn left_by(constraint: &Constraint) -> Self {
+        match constraint {
+            Constraint::NodeKind(NodeKind::Iri) => Self::IRI,
+            Constraint::NodeKind(NodeKind::BlankNode) => Self::BLANK,
+            Constraint::NodeKind(NodeKind::BlankNodeOrIri) => Self::NODE,
+            Constraint::NodeKind(NodeKind::BlankNodeOrLiteral) => Self(2 | 4),
+            Constraint::NodeKind(NodeKind::IriOrLiteral)
+            | Constraint::MinLength(_)
+            | Constraint::MaxLength(_)
+            | Constraint::Pattern(_) => Self::TEXT,
+            Constraint::NodeKind(NodeKind::Literal)
+            | Constraint::Datatype(_)
+            | Constraint::Range(..)
+            | Constraint::LanguageIn(_) => Self::LITERAL,
+            _ => Self::ANY,
+        }
+    }
+}
+
+impl Default for Kinds {
+    fn default() -> Self {
+        Self::ANY
+    }
+}
+
+impl BitAnd for Kinds {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+/// The terms that meet some tests.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Values<'s> {
+    /// Constraints on one term. A `sh:hasValue` here says that the term is that one.
+    pub tests: Vec<&'s Constraint>,
+    pub kinds: Kinds,
+    /// Every term that is left, where they can be listed.
+    pub only: Option<Vec<Term>>,
+}
+
+impl<'s> Values<'s> {
+    pub fn is_test(constraint: &Constraint) -> bool {
+        Kinds::left_by(constraint) != Kinds::ANY
+            || matches!(constraint, Constraint::In(_) | Constraint::HasValue(_))
+    }
+
+    pub fn add(&mut self, test: &'s Constraint) {
+        self.kinds = self.kinds & Kinds::left_by(test);
+        self.tests.push(test);
+        match test {
+            Constraint::In(members) => narrow(&mut self.only, members.members()),
+            Constraint::HasValue(value) => {
+                narrow(&mut self.only, std::slice::from_ref(value.term()))
+            }
+            _ => {}
+        }
+    }
+
+    /// Strikes from the list of terms those that fail a test.
+    pub fn settle(&mut self, budget: &mut Budget) -> Bounded<()> {
+        if let Some(listed) = self.only.take() {
+            let mut kept = Vec::new();
+            for term in listed {
+                if self.passes(&term, budget)? {
+                    kept.push(term);
+                }
+            }
+            self.kinds = Kinds(kept.iter().fold(0, |kinds, term| kinds | Kinds::of(term).0));
+            self.only = Some(kept);
+        }
+        Ok(())
+    }
+
+    /// Whether a term is of a right kind and meets every test.
+    pub fn passes(&self, term: &Term, budget: &mut Budget) -> Bounded<bool> {
+        for test in &self.tests {
+            if !meets(term, test, budget)? {
+                return Ok(false);
+            }
+        }
+        Ok(self.kinds.includes(Kinds::of(term)))
+    }
+
+    pub fn datatypes(&self) -> impl Iterator<Item = NamedNodeRef<'s>> {
+        self.tests.iter().filter_map(|test| match test {
+            Constraint::Datatype(datatype) => Some(datatype.as_ref()),
+            Constraint::LanguageIn(_) => Some(rdf::LANG_STRING),
+            _ => None,
+        })
+    }
+
+    pub fn ranges(&self) -> impl Iterator<Item = (Bound, &'s Literal)> {
+        self.tests.iter().filter_map(|test| match test {
+            Constraint::Range(bound, limit) => Some((*bound, limit)),
+            _ => None,
+        })
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = &'s Pattern> {
+        self.tests.iter().filter_map(|test| match test {
+            Constraint::Pattern(pattern) => Some(pattern),
+            _ => None,
+        })
+    }
+
+    pub fn languages(&self) -> impl Iterator<Item = &'s [String]> {
+        self.tests.iter().filter_map(|test| match test {
+            Constraint::LanguageIn(ranges) => Some(&ranges[..]),
+            _ => None,
+        })
+    }
+
+    /// The least and the greatest length.
+    pub fn lengths(&self) -> (u64, Option<u64>) {
+        self.tests.iter().fold((0, None), |(least, most), test| match **test {
+            Constraint::MinLength(length) => (least.max(length), most),
+            Constraint::MaxLength(length) => (least, Some(length.min(most.unwrap_or(length)))),
+            _ => (least, most),
+        })
+    }
+
+    /// Bounds that no value lies outside, if the values are integers.
+    pub fn integer_bounds(&self) -> Option<(Option<i128>, Option<i128>)> {
+        let (mut least, mut most) = self.datatypes().find_map(integer_datatype)?;
+        for (bound, limit) in self.ranges() {
+            let Some((floor, ceiling)) = enclosing_integers(limit) else { continue };
+            match bound {
+                Bound::MinInclusive => least = least.max(Some(ceiling)),
+                Bound::MinExclusive => least = least.max(Some(floor + 1)),
+                Bound::MaxInclusive => most = Some(floor.min(most.unwrap_or(floor))),
+                Bound::MaxExclusive => most = Some((ceiling - 1).min(most.unwrap_or(ceiling))),
+            }
+        }
+        Some((least, most))
+    }
+
+    /// Whether every term that is left certainly meets a test.
+    pub fn implies(&self, test: &Constraint, budget: &mut Budget) -> Bounded<bool> {
+        if let Some(listed) = &self.only {
+            return listed.iter().try_fold(true, |all, term| Ok(all && meets(term, test, budget)?));
+        }
+        budget.spend(1 + self.tests.len() as u64)?;
+        let by_value = match test {
+            Constraint::NodeKind(_) => true,
+            Constraint::Datatype(wanted) => self.datatypes().any(|datatype| datatype == *wanted),
+            Constraint::Range(bound, limit) => self.is_within(*bound, limit),
+            Constraint::MinLength(length) => self.least_length() >= *length,
+            Constraint::MaxLength(length) => self.lengths().1.is_some_and(|most| most <= *length),
+            Constraint::Pattern(wanted) => self
+                .patterns()
+                .any(|own| (own.as_str(), own.flags()) == (wanted.as_str(), wanted.flags())),
+            Constraint::LanguageIn(wanted) => {
+                self.languages().any(|own| own.iter().all(|range| in_languages(range, wanted)))
+            }
+            _ => false,
+        };
+        Ok(by_value && Kinds::left_by(test).includes(self.kinds))
+    }
+
+    /// An IRI has a scheme and a colon, and a number has a digit.
+    fn least_length(&self) -> u64 {
+        let is_numeric = self.datatypes().any(is_exact_number);
+        self.lengths().0.max(if self.kinds == Kinds::IRI { 2 } else { is_numeric.into() })
+    }
+
+    fn is_within(&self, bound: Bound, limit: &Literal) -> bool {
+        let is_exact = self.datatypes().any(is_exact_number);
+        let extreme = self
+            .integer_bounds()
+            .and_then(|(least, most)| if is_lower(bound) { least } else { most });
+        let by_integer = extreme.is_some_and(|extreme| {
+            bound.admits(integer(extreme, xsd::INTEGER).as_ref().into(), limit.into())
+        });
+        by_integer
+            || self.ranges().filter(|(own, _)| is_lower(*own) == is_lower(bound)).any(
+                |(own, own_limit)| {
+                    let beyond = bound.admits(own_limit.into(), limit.into());
+                    let level =
+                        compare(own_limit.as_ref(), limit.as_ref()) == Some(Ordering::Equal);
+                    // A float or double is compared after rounding, which can make two limits one.
+                    let rounded = |limit: &Literal| limit.value().parse::<f32>().ok();
+                    let stay_apart =
+                        rounded(limit).is_none() || rounded(limit) != rounded(own_limit);
+                    let same_sort = own_limit.datatype() == limit.datatype()
+                        || [own_limit, limit].iter().all(|limit| is_exact_number(limit.datatype()));
+                    let as_strict = is_exclusive(own) || !is_exclusive(bound);
+                    (beyond && (stay_apart || same_sort && (is_exact || as_strict)))
+                        || (level
+                            && as_strict
+                            && (same_sort
+                                || is_small_integer(limit) && is_small_integer(own_limit)))
+                },
+            )
+    }
+}
+
+/// Keeps the terms that are in both lists.
+pub(super) fn narrow(only: &mut Option<Vec<Term>>, to: &[Term]) {
+    match only {
+        Some(listed) => {
+            let kept: HashSet<_> = to.iter().collect();
+            listed.retain(|term| kept.contains(term));
+        }
+        None => *only = Some(to.to_vec()),
+    }
+}
+
+/// Whether one term meets one test.
+pub(super) fn meets(term: &Term, test: &Constraint, budget: &mut Budget) -> Bounded<bool> {
+    let (text, literal) = match term {
+        Term::NamedNode(iri) => (iri.as_str(), None),
+        Term::Literal(literal) => (literal.value(), Some(literal.as_ref())),
+        _ => ("", None),
+    };
+    budget.spend(2 + text.len() as u64 / 32)?;
+    let by_value = match test {
+        Constraint::Datatype(datatype) => literal
+            .is_some_and(|literal| literal.datatype() == *datatype && is_well_formed(literal)),
+        Constraint::Range(bound, limit) => bound.admits(term.as_ref(), limit.into()),
+        Constraint::MinLength(length) => text.chars().count() as u64 >= *length,
+        Constraint::MaxLength(length) => text.chars().count() as u64 <= *length,
+        Constraint::Pattern(pattern) => pattern.is_match(text, budget)?,
+        Constraint::LanguageIn(ranges) => literal
+            .and_then(|literal| literal.language())
+            .is_some_and(|tag| in_languages(tag, ranges)),
+        Constraint::In(members) => members.contains(TermRef::from(term)),
+        Constraint::HasValue(value) => value.term() == term,
+        _ => true,
+    };
+    Ok(by_value && Kinds::left_by(test).includes(Kinds::of(term)))
+}
+
+fn in_languages(tag: &str, ranges: &[String]) -> bool {
+    let tag = tag.to_ascii_lowercase() + "-";
+    ranges.iter().any(|range| range == "*" || tag.starts_with(&(range.to_ascii_lowercase() + "-")))
+}
+
+pub(super) fn is_lower(bound: Bound) -> bool {
+    matches!(bound, Bound::MinInclusive | Bound::MinExclusive)
+}
+
+pub(super) fn is_exclusive(bound: Bound) -> bool {
+    matches!(bound, Bound::MinExclusive | Bound::MaxExclusive)
+}
+
+pub(super) fn integer(value: i128, datatype: impl Into<NamedNode>) -> Literal {
+    Literal::new_typed_literal(value.to_string(), datatype)
+}
+
+pub(super) fn is_exact_number(datatype: NamedNodeRef<'_>) -> bool {
+    datatype == xsd::DECIMAL || integer_datatype(datatype).is_some()
+}
+
+pub(super) fn is_number(datatype: NamedNodeRef<'_>) -> bool {
+    is_exact_number(datatype) || datatype == xsd::DOUBLE || datatype == xsd::FLOAT
+}
+
+/// Whether it is an integer that even a float holds exactly.
+fn is_small_integer(limit: &Literal) -> bool {
+    enclosing_integers(limit)
+        .is_some_and(|(floor, ceiling)| floor == ceiling && floor.abs() < 1 << 23)
+}
+
+/// The floor and ceiling of a number, where comparing integers with it involves no rounding.
+pub(super) fn enclosing_integers(limit: &Literal) -> Option<(i128, i128)> {
+    let datatype = limit.datatype();
+    if !is_number(datatype) || !is_well_formed(limit.as_ref()) {
+        return None;
+    }
+    let near = match limit.value().split('.').next()?.parse::<i128>() {
+        Ok(whole) if is_exact_number(datatype) && whole.unsigned_abs() < 1 << 120 => whole,
+        _ => limit.value().parse::<f64>().ok().filter(|value| value.abs() < 8e6)? as i128,
+    };
+    match compare(integer(near, xsd::INTEGER).as_ref(), limit.as_ref())? {
+        Ordering::Equal => Some((near, near)),
+        Ordering::Less => Some((near, near + 1)),
+        Ordering::Greater => Some((near - 1, near)),
+    }
+}
+
+/// The bounds of a datatype of integers.
+pub(super) fn integer_datatype(datatype: NamedNodeRef<'_>) -> Option<(Option<i128>, Option<i128>)> {
+    let signed = |bits: u32| (Some(-(1 << (bits - 1))), Some((1 << (bits - 1)) - 1));
+    let unsigned = |bits: u32| (Some(0), Some((1 << bits) - 1));
+    Some(match datatype.as_str().strip_prefix(xsd::NAMESPACE)? {
+        "integer" => (None, None),
+        "nonNegativeInteger" => (Some(0), None),
+        "positiveInteger" => (Some(1), None),
+        "nonPositiveInteger" => (None, Some(0)),
+        "negativeInteger" => (None, Some(-1)),
+        "long" => signed(64),
+        "int" => signed(32),
+        "short" => signed(16),
+        "byte" => signed(8),
+        "unsignedLong" => unsigned(64),
+        "unsignedInt" => unsigned(32),
+        "unsignedShort" => unsigned(16),
+        "unsignedByte" => unsigned(8),
+        _ => return None,
+    })
+}
