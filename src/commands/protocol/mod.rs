@@ -1,14 +1,19 @@
 //! `symbolon protocol`.
 
+mod diff;
+mod lint;
 mod new;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use symbolon_protocol::ProtocolError;
+use serde_json::json;
+use symbolon_protocol::analysis::{self, ExampleError, RequestSchema};
+use symbolon_protocol::{PinnedProtocol, ProtocolError};
 use symbolon_rdf::{Limit, Limits};
 
-use crate::failure::{Failure, Outcome};
-use crate::input::Source;
+use crate::failure::{Answer, Failure, Outcome};
+use crate::input::{Source, SyntaxArg};
+use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,12 +25,63 @@ pub struct Args {
 enum Command {
     /// Write a Protocol Document as Turtle
     New(Box<new::Args>),
+    /// Find the faults in a Protocol Document, and say how to mend them
+    Lint(OneFile),
+    /// Write a request that the gate admits, as Turtle
+    Example(OneFile),
+    /// Write a JSON Schema for the requests
+    Schema(OneFile),
+    /// Say whether a new version breaks those who use the old one
+    Diff(diff::Args),
+}
+
+#[derive(clap::Args)]
+struct OneFile {
+    /// The Protocol Document, or - for stdin
+    file: PathBuf,
+
+    #[command(flatten)]
+    syntax: SyntaxArg,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
 }
 
 pub fn run(args: Args) -> Outcome {
     match args.command {
         Command::New(args) => new::run(*args),
+        Command::Lint(args) => lint::run(&args),
+        Command::Example(args) => example(&args),
+        Command::Schema(args) => schema(&args),
+        Command::Diff(args) => diff::run(&args),
     }
+}
+
+fn example(args: &OneFile) -> Outcome {
+    let request = analysis::example(&load(&args.file, args.syntax)?, &Limits::local());
+    let turtle = request.map(|request| request.to_turtle()).map_err(|error| match error {
+        ExampleError::Limit(_) => Failure::undecided(error),
+        _ => Failure::refused(error),
+    })?;
+    match args.format {
+        Format::Text => output::bytes(turtle)?,
+        Format::Json => output::json(&json!({ "example": turtle }))?,
+    }
+    Ok(Answer::Yes)
+}
+
+fn schema(args: &OneFile) -> Outcome {
+    let schema = RequestSchema::of(&load(&args.file, args.syntax)?, &Limits::local());
+    output::json(schema.map_err(Failure::undecided)?.json_schema())?;
+    Ok(Answer::Yes)
+}
+
+fn load(path: &Path, syntax: SyntaxArg) -> Result<PinnedProtocol, Failure> {
+    let limits = Limits::local();
+    let source = open(path, &limits)?;
+    PinnedProtocol::load(source.bytes(), source.syntax(syntax.input_format), &limits)
+        .map_err(|error| explain(&source, &error))
 }
 
 /// Loads the bytes of a Protocol Document.

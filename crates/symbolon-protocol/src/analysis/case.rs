@@ -87,6 +87,13 @@ pub(super) enum Opaque<'s> {
     Constraint(Option<NamedNodeRef<'s>>, &'s Constraint),
 }
 
+impl Opaque<'_> {
+    /// Whether the gate may count some triple of an intent as constrained because of it.
+    pub fn makes_room(&self) -> bool {
+        !matches!(self, Self::Constraint(_, Constraint::Not(_) | Constraint::UniqueLang))
+    }
+}
+
 /// A conjunction of constraints on one node.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Case<'s> {

@@ -7,16 +7,21 @@
 
 mod case;
 mod contradiction;
+mod diff;
 mod example;
 mod generate;
+mod lint;
 mod model;
+mod proof;
 mod rules;
 mod samples;
 mod schema;
 mod values;
 mod wording;
 
+pub use diff::{Change, Diff, Side, Verdict, Witness, diff};
 pub use example::{ExampleError, example};
+pub use lint::{Finding, Rule, lint};
 pub use schema::{LiftError, RequestSchema};
 
 /// The result of work that is counted.

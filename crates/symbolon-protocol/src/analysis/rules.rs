@@ -53,6 +53,13 @@ impl Place {
         }
     }
 
+    fn all_read_predicates<'a>() -> impl Iterator<Item = NamedNodeRef<'a>> {
+        [Self::Intent, Self::Action, Self::Parameter]
+            .into_iter()
+            .flat_map(|place| place.read_predicates() as &[NamedNodeRef<'a>])
+            .copied()
+    }
+
     /// The type that the reading takes from a node here, besides an action's own.
     pub fn class(self) -> Option<NamedNodeRef<'static>> {
         match self {
@@ -122,6 +129,11 @@ impl<'s> Rules<'s> {
         self.0.iter().filter(at).flat_map(|(_, named)| named).copied()
     }
 
+    /// Whether an intent that the gate admits can hold this predicate anywhere.
+    pub fn may_hold(&self, predicate: NamedNodeRef<'_>) -> bool {
+        self.named(Place::Beyond).chain(Place::all_read_predicates()).any(|held| held == predicate)
+    }
+
     /// Adds what is true of a node at this place in every intent that the gate admits.
     pub fn apply(&self, case: &mut Case<'s>, place: Place) {
         let mut read = place.read_predicates().to_vec();
@@ -150,10 +162,7 @@ impl<'s> Rules<'s> {
                     case.slot(predicate).at_least(1).at_most(1).of_kind(Kinds::LITERAL);
                 }
             }
-            Place::Beyond => {
-                let places = [Place::Intent, Place::Action, Place::Parameter];
-                read.extend(places.into_iter().flat_map(Place::read_predicates));
-            }
+            Place::Beyond => read.extend(Place::all_read_predicates()),
         }
         if let Some(class) =
             place.class().filter(|_| self.named(place).all(|named| named != rdf::TYPE))

@@ -201,6 +201,14 @@ impl<'s> Values<'s> {
         Ok(by_value && Kinds::left_by(test).includes(self.kinds))
     }
 
+    /// Whether every term that is left is a plain string.
+    pub fn are_strings(&self) -> bool {
+        let is_string =
+            |term: &Term| matches!(term, Term::Literal(text) if text.datatype() == xsd::STRING);
+        self.datatypes().any(|datatype| datatype == xsd::STRING)
+            || self.only.as_ref().is_some_and(|listed| listed.iter().all(is_string))
+    }
+
     /// An IRI has a scheme and a colon, and a number has a digit.
     fn least_length(&self) -> u64 {
         let is_numeric = self.datatypes().any(is_exact_number);

@@ -113,7 +113,7 @@ impl PinnedProtocol {
         Self::assemble(graph, &Prefixes::new(), None, limits)
     }
 
-    pub(super) fn assemble(
+    pub(crate) fn assemble(
         graph: Graph,
         file_prefixes: &Prefixes,
         pin: Option<&Digest>,
@@ -156,7 +156,7 @@ fn ill_formed(cause: impl Into<String>) -> ProtocolError {
 }
 
 /// The `a2a:ProtocolDocument` of a graph.
-pub(super) struct Document<'g> {
+struct Document<'g> {
     graph: &'g Graph,
     node: TermRef<'g>,
 }

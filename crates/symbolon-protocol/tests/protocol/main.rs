@@ -1,12 +1,17 @@
 //! The crate as its users see it.
 #![cfg(test)]
 
+mod diff;
 mod document;
+mod example;
 mod gate;
 mod handshake;
 mod intent;
+mod lint;
+mod mutation;
 mod recorded;
 mod reply;
+mod schema;
 mod support;
 mod translate;
 mod vectors;

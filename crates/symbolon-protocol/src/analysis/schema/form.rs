@@ -206,8 +206,12 @@ impl<'s> Builder<'_, 's> {
                 continue;
             }
             let mut field = self.field(link, slot, place.through(predicate))?;
-            if predicate == a2a::MODE && place == Place::Action {
-                field.forms.iter_mut().for_each(Form::shorten_names);
+            for form in &mut field.forms {
+                match (form, name) {
+                    (Form::Scalar(mode), Some("modes")) => mode.rename_choices(local_name),
+                    (Form::Scalar(text), Some("key" | "value")) => text.prefer_text(),
+                    _ => {}
+                }
             }
             let wanted = name.map_or_else(|| local_name(&predicate.into()), str::to_owned);
             let is_free = |key: &String| {
@@ -250,14 +254,6 @@ impl<'s> Builder<'_, 's> {
                 .find_map(|shape| shape.description())
                 .map(str::to_owned),
         })
-    }
-}
-
-impl Form {
-    fn shorten_names(&mut self) {
-        if let Self::Scalar(scalar) = self {
-            scalar.rename_choices(local_name);
-        }
     }
 }
 

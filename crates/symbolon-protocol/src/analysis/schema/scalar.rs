@@ -88,6 +88,13 @@ impl Scalar {
         Self { sort, tests: Vec::new(), fixed: Vec::new() }
     }
 
+    /// The same form, but text where it could be of any type.
+    pub fn prefer_text(&mut self) {
+        if matches!(self.sort, Sort::Any) {
+            self.sort = Sort::Typed(xsd::STRING.into_owned());
+        }
+    }
+
     pub fn rename_choices(&mut self, name: impl Fn(&Term) -> String) {
         if let Sort::Listed(choices) = &mut self.sort {
             choices.iter_mut().for_each(|(json, term)| *json = name(term).into());

@@ -1,0 +1,134 @@
+//! Faults in a Protocol Document, each with its remedy.
+
+mod hashing;
+mod shapes;
+
+use std::fmt;
+
+use serde::Serialize;
+use symbolon_rdf::oxrdf::NamedNode;
+use symbolon_rdf::{Document, Limits, ReadErrorKind, Reader, Syntax};
+use symbolon_shacl::{ShapesError, unknown_terms};
+
+use crate::{PinnedProtocol, ProtocolError, describe};
+
+/// Stands in for a missing base, so that the rest of the document can be checked.
+const NO_BASE: &str = "relative://base.invalid/";
+
+/// The kind of a finding.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Rule {
+    /// A term that SHACL or the extension does not define.
+    UnknownTerm,
+    /// An IRI with no base.
+    RelativeIri,
+    /// Anything else that stops the protocol from loading.
+    IllFormed,
+    /// Constraints that nothing can meet.
+    NeverMatches,
+    /// Response shapes that every reply meets.
+    CannotFail,
+    /// A shape that no message is checked against.
+    UnusedShape,
+    /// Part of the document that does nothing.
+    NoEffect,
+    /// Text whose hash differs between implementations.
+    UnportableHash,
+}
+
+/// One fault.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Its kind.
+    pub rule: Rule,
+    /// What is wrong.
+    pub message: String,
+    /// How to mend it.
+    pub remedy: String,
+}
+
+impl Finding {
+    fn new(rule: Rule, message: impl ToString, remedy: impl Into<String>) -> Self {
+        Self { rule, message: message.to_string(), remedy: remedy.into() }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}\n  fix: {}", self.message, self.remedy)
+    }
+}
+
+/// Finds the faults of a document, including those that stop it from loading. It fails only if the
+/// bytes are not RDF, or a limit is reached.
+///
+/// ```
+/// use symbolon_protocol::analysis::{Rule, lint};
+/// use symbolon_protocol::{Action, Limits, PinnedProtocol, Syntax};
+///
+/// let turtle = PinnedProtocol::for_action(Action::Read)?.to_turtle().replace("maxCount", "maxCont");
+/// let findings = lint(turtle.as_bytes(), Syntax::Turtle, &Limits::local())?;
+/// assert_eq!(findings[0].rule, Rule::UnknownTerm);
+/// assert_eq!(findings[0].remedy, "write sh:maxCount");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn lint(bytes: &[u8], syntax: Syntax, limits: &Limits) -> Result<Vec<Finding>, ProtocolError> {
+    let mut findings = Vec::new();
+    let Document { graph, prefixes, .. } = read(bytes, syntax, limits, &mut findings)?;
+    for term in unknown_terms(&graph) {
+        let remedy = term.nearest().map(|nearest| format!("write {}", describe::term(&nearest)));
+        let remedy = remedy.unwrap_or_else(|| "remove it, or use a namespace of your own".into());
+        findings.push(Finding::new(Rule::UnknownTerm, term, remedy));
+    }
+    findings.extend(shapes::foreign_terms(&graph));
+    findings.extend(hashing::findings(bytes, &graph, limits)?);
+    match PinnedProtocol::assemble(graph, &prefixes, None, limits) {
+        Ok(protocol) => findings.extend(shapes::findings(&protocol, limits)?),
+        Err(ProtocolError::Shapes(ShapesError::UnknownTerm(_))) => {}
+        Err(error) if error.is_limit() => return Err(error),
+        Err(error) => {
+            let remedy = match error {
+                ProtocolError::Shapes(_) => "rewrite that shape in well-formed SHACL Core",
+                _ => {
+                    "have one a2a:ProtocolDocument that links active, targeted shapes, all in this file"
+                }
+            };
+            findings.push(Finding::new(Rule::IllFormed, error, remedy));
+        }
+    }
+    Ok(findings)
+}
+
+fn read(
+    bytes: &[u8],
+    syntax: Syntax,
+    limits: &Limits,
+    findings: &mut Vec<Finding>,
+) -> Result<Document, ProtocolError> {
+    let reader = Reader::protocol(limits);
+    let error = match reader.read(bytes, syntax) {
+        Ok(document) => return Ok(document),
+        Err(error) => error,
+    };
+    let ReadErrorKind::RelativeIri(first) = error.kind() else { return Err(error.into()) };
+    let document = reader.with_base(NamedNode::new_unchecked(NO_BASE)).read(bytes, syntax)?;
+    let graph = &document.graph;
+    let mut relative: Vec<_> =
+        graph.term_ids().filter_map(|id| graph.text(id).strip_prefix(NO_BASE)).collect();
+    if relative.is_empty() {
+        relative.push(first);
+    }
+    findings.extend(relative.into_iter().map(|iri| {
+        let message =
+            format!("the IRI <{iri}> is relative, so the hash would depend on where the file lies");
+        Finding::new(
+            Rule::RelativeIri,
+            message,
+            "write it in full, or state a base in the document",
+        )
+    }));
+    Ok(document)
+}

@@ -1,0 +1,344 @@
+//! Showing, constraint by constraint, that what one gate admits another admits too.
+
+use std::rc::Rc;
+
+use symbolon_rdf::oxrdf::{NamedNodeRef, Term};
+use symbolon_rdf::vocab::rdf;
+use symbolon_shacl::Constraint;
+
+use super::Bounded;
+use super::case::{Case, Demand, Opaque, Slot};
+use super::generate::Node;
+use super::model::Model;
+use super::rules::Place;
+use super::values::{Kinds, Values};
+use crate::vocab::a2a;
+
+/// Stands for any predicate that no shape names.
+pub(super) const UNNAMED: NamedNodeRef<'_> =
+    NamedNodeRef::new_unchecked("https://example.org/unnamed");
+
+/// A list of terms is split into one case each only up to this length.
+const MOST_SPLIT: usize = 256;
+
+/// Something that the second gate asks and the first was not shown to ensure.
+#[derive(Clone)]
+pub(super) struct Gap<'s> {
+    pub need: Need,
+    /// The predicate that the need is about, if it is not about the node itself.
+    pub predicate: Option<NamedNodeRef<'s>>,
+    /// The first gate's case for the node, narrowed to what would show the gap.
+    pub probe: Case<'s>,
+    pub place: Place,
+    /// The test that the node's term would have to fail.
+    pub failing: Option<&'s Constraint>,
+    /// A node to hang from it by [`UNNAMED`].
+    pub graft: Option<Node>,
+    /// The way to the node, innermost step first.
+    pub trail: Vec<Step<'s>>,
+    /// False for a gap to a branch of `sh:or` that is not the nearest. It only guides the search.
+    pub is_reported: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Need {
+    Constraint(String),
+    /// The first gate has a shape for these triples of an intent, and the second has none.
+    Room,
+    /// The first gate admits roots that this target selects.
+    Target(String),
+}
+
+#[derive(Clone)]
+pub(super) struct Step<'s> {
+    pub case: Rc<Case<'s>>,
+    pub place: Place,
+    pub predicate: NamedNodeRef<'s>,
+}
+
+impl<'s> Gap<'s> {
+    pub fn new(need: Need, probe: &Case<'s>, place: Place) -> Self {
+        let probe = probe.clone();
+        Self {
+            need,
+            predicate: None,
+            probe,
+            place,
+            failing: None,
+            graft: None,
+            trail: Vec::new(),
+            is_reported: true,
+        }
+    }
+
+    /// A gap that a node with `count` values of the predicate would show.
+    fn counted(
+        need: Need,
+        case: &Case<'s>,
+        place: Place,
+        predicate: NamedNodeRef<'s>,
+        count: u64,
+    ) -> Self {
+        let mut gap = Self { predicate: Some(predicate), ..Self::new(need, case, place) };
+        let slot = gap.probe.slot(predicate).at_least(count);
+        slot.max = Some(slot.min);
+        gap.probe.settle();
+        gap
+    }
+
+    pub fn path(&self) -> impl Iterator<Item = NamedNodeRef<'s>> {
+        self.trail.iter().rev().map(|step| step.predicate).chain(self.predicate)
+    }
+
+    /// How far the second case is from the first: another type counts for more than all else.
+    fn weight(&self) -> usize {
+        let is_type = self.trail.is_empty() && self.predicate == Some(rdf::TYPE);
+        let is_kind =
+            matches!(self.failing, Some(Constraint::Datatype(_) | Constraint::NodeKind(_)));
+        usize::from(self.is_reported) * if is_type { 1000 } else { 1 + usize::from(is_kind) }
+    }
+}
+
+/// A proof that messages under `from` are admitted under `to`. It stands if it has no gaps.
+pub(super) struct Proof<'m, 's> {
+    from: &'m Model<'s>,
+    to: &'m Model<'s>,
+    /// Claims that are being proved. A recursive shape may rely on them, as validation does.
+    assumed: Vec<(Demand<'s>, Demand<'s>, Place)>,
+}
+
+impl<'m, 's> Proof<'m, 's> {
+    pub fn new(from: &'m Model<'s>, to: &'m Model<'s>) -> Self {
+        Self { from, to, assumed: Vec::new() }
+    }
+
+    pub fn demand(
+        &mut self,
+        have: &Demand<'s>,
+        want: &Demand<'s>,
+        place: Place,
+    ) -> Bounded<Vec<Gap<'s>>> {
+        let claim = (have.clone(), want.clone(), place);
+        let asks_nothing =
+            want.sources.is_empty() && (place == Place::Free || have.sources.is_empty());
+        if asks_nothing || self.assumed.contains(&claim) {
+            return Ok(Vec::new());
+        }
+        self.from.descend(self.assumed.len())?;
+        self.assumed.push(claim);
+        let wanted = self.to.cases(want)?;
+        let mut gaps = Vec::new();
+        for case in self.from.admitted_cases(have, place)? {
+            let parts = if wanted.len() > 1 { split(&case) } else { Vec::new() };
+            let mut found = self.any_case(case, &wanted, place)?;
+            if !found.is_empty() && parts.len() > 1 {
+                found.clear();
+                for part in parts {
+                    found.extend(self.any_case(part, &wanted, place)?);
+                }
+            }
+            gaps.extend(found);
+        }
+        self.assumed.pop();
+        Ok(gaps)
+    }
+
+    fn any_case(
+        &mut self,
+        have: Case<'s>,
+        wanted: &[Case<'s>],
+        place: Place,
+    ) -> Bounded<Vec<Gap<'s>>> {
+        let (have, mut attempts) = (Rc::new(have), Vec::new());
+        for want in wanted {
+            let gaps = self.case(&have, want, place)?;
+            if gaps.is_empty() {
+                return Ok(gaps);
+            }
+            attempts.push(gaps);
+        }
+        if self.from.refute_case(&have, place)?.is_some() {
+            return Ok(Vec::new());
+        }
+        attempts.sort_by_key(|gaps| gaps.iter().map(Gap::weight).sum::<usize>());
+        let mut attempts = attempts.into_iter();
+        let no_branch = || vec![Gap::new(Need::Constraint("sh:or ()".into()), &have, place)];
+        let mut gaps = attempts.next().unwrap_or_else(no_branch);
+        gaps.extend(attempts.flatten().map(|gap| Gap { is_reported: false, ..gap }));
+        Ok(gaps)
+    }
+
+    fn case(
+        &mut self,
+        have: &Rc<Case<'s>>,
+        want: &Case<'s>,
+        place: Place,
+    ) -> Bounded<Vec<Gap<'s>>> {
+        let mut gaps = Vec::new();
+        for &test in &want.values.tests {
+            if !have.values.implies(test, &mut self.from.budget())? {
+                let need = Need::Constraint(self.to.name_constraint(test));
+                gaps.push(Gap { failing: Some(test), ..Gap::new(need, have, place) });
+            }
+        }
+        gaps.extend(closed_gaps(have, want, place));
+        gaps.extend(self.opaque_gaps(have, want, place)?);
+        let own =
+            have.slots.keys().filter(|key| place != Place::Free && !want.slots.contains_key(key));
+        for &predicate in want.slots.keys().chain(own) {
+            let wanted = want.slots.get(&predicate).cloned().unwrap_or_default();
+            gaps.extend(self.slot(have, predicate, &wanted, place)?);
+        }
+        self.from.budget().spend(have.size() * (1 + gaps.len() as u64))?;
+        Ok(gaps)
+    }
+
+    fn slot(
+        &mut self,
+        case: &Rc<Case<'s>>,
+        predicate: NamedNodeRef<'s>,
+        want: &Slot<'s>,
+        place: Place,
+    ) -> Bounded<Vec<Gap<'s>>> {
+        let (have, inner) = (case.slot_or_default(predicate), place.through(predicate));
+        let listed = self.from.listed(&have.each)?;
+        let most =
+            have.max.into_iter().chain(listed.as_ref().map(|terms| terms.len() as u64)).min();
+        let counted = |need, count| Gap::counted(need, case, place, predicate, count);
+        let mut gaps = Vec::new();
+        if have.min < want.min {
+            gaps.push(counted(Need::Constraint(format!("sh:minCount {}", want.min)), 0));
+        }
+        // A slot that needs as many values as there are to choose from has them all.
+        let all =
+            listed.as_deref().filter(|terms| have.min >= terms.len() as u64).unwrap_or_default();
+        for term in want.has.iter().filter(|term| !have.has.contains(term) && !all.contains(term)) {
+            let parameter = if want.shapes.is_empty() { "sh:class" } else { "sh:hasValue" };
+            gaps.push(counted(Need::Constraint(format!("{parameter} {}", self.to.name(term))), 0));
+        }
+        if most == Some(0) {
+            return Ok(gaps);
+        }
+        let mut of_values = Vec::new();
+        if let Some(max) = want.max.filter(|&max| most.is_none_or(|most| most > max)) {
+            of_values.push(counted(
+                Need::Constraint(format!("sh:maxCount {max}")),
+                max.saturating_add(1),
+            ));
+        }
+        if !self.has_room(case, predicate, want, place, listed.as_deref())? {
+            of_values.push(counted(Need::Room, 1));
+            if place.class().is_some() && predicate == rdf::TYPE {
+                of_values.push(counted(Need::Room, 2));
+            }
+        }
+        if !of_values.is_empty() && self.from.refute(&have.each, inner)?.is_none() {
+            gaps.append(&mut of_values);
+        }
+        for mut gap in self.demand(&have.each, &want.each, inner)? {
+            gap.trail.push(Step { case: Rc::clone(case), place, predicate });
+            gaps.push(gap);
+        }
+        Ok(gaps)
+    }
+
+    /// Whether each triple that the first gate's shapes make room for in an intent is either read
+    /// or has room under the second.
+    fn has_room(
+        &self,
+        case: &Case<'s>,
+        predicate: NamedNodeRef<'s>,
+        want: &Slot<'s>,
+        place: Place,
+        listed: Option<&[Term]>,
+    ) -> Bounded<bool> {
+        let Some(have) = case.slots.get(&predicate) else { return Ok(true) };
+        if place == Place::Free || !want.shapes.is_empty() || place.reads_all(case, predicate) {
+            return Ok(true);
+        }
+        let stays = |class: &Term| {
+            want.has.contains(class) || place.class().is_some_and(|read| *class == read.into())
+        };
+        Ok(match predicate {
+            rdf::TYPE if have.shapes.is_empty() => {
+                case.classes.iter().all(|&class| stays(&class.into()))
+            }
+            rdf::TYPE => listed.is_some_and(|classes| classes.iter().all(stays)),
+            a2a::PARAM_KEY | a2a::PARAM_VALUE
+                if place == Place::Parameter && !have.shapes.is_empty() =>
+            {
+                self.from
+                    .admitted_cases(&have.each, Place::Beyond)?
+                    .iter()
+                    .all(|case| case.values.are_strings())
+            }
+            _ => have.shapes.is_empty(),
+        })
+    }
+
+    fn opaque_gaps(&self, have: &Case<'s>, want: &Case<'s>, place: Place) -> Bounded<Vec<Gap<'s>>> {
+        let prints = |model: &Model<'s>, case: &Case<'s>| -> Bounded<Vec<_>> {
+            case.opaque.iter().map(|&opaque| Ok((model.fingerprint(opaque)?, opaque))).collect()
+        };
+        let (own, wanted) = (prints(self.from, have)?, prints(self.to, want)?);
+        self.from.budget().spend((own.len() * wanted.len()) as u64)?;
+        let is_in =
+            |list: &[(String, _)], print: &String| list.iter().any(|(other, _)| other == print);
+        let gap = |need, opaque| match opaque {
+            Opaque::Constraint(predicate, _) => Gap { predicate, ..Gap::new(need, have, place) },
+            Opaque::Shape(_) => Gap::new(need, have, place),
+        };
+        let unmet = wanted.iter().filter(|(print, _)| !is_in(&own, print));
+        let mut gaps: Vec<_> = unmet
+            .map(|&(_, opaque)| gap(Need::Constraint(self.to.name_opaque(opaque)), opaque))
+            .collect();
+        if place != Place::Free {
+            let dropped =
+                own.iter().filter(|(print, opaque)| opaque.makes_room() && !is_in(&wanted, print));
+            gaps.extend(dropped.map(|&(_, opaque)| gap(Need::Room, opaque)));
+        }
+        Ok(gaps)
+    }
+}
+
+fn closed_gaps<'s>(have: &Case<'s>, want: &Case<'s>, place: Place) -> Vec<Gap<'s>> {
+    if want.closed.is_none() {
+        return Vec::new();
+    }
+    let possible: Vec<_> = match &have.closed {
+        Some(allowed) => allowed.iter().copied().collect(),
+        None => have.slots.keys().copied().chain([UNNAMED]).collect(),
+    };
+    let is_lost = |&predicate: &NamedNodeRef<'s>| {
+        let is_barred = have.slot_or_default(predicate).max == Some(0);
+        predicate == UNNAMED && have.closed.is_none() || !want.allows(predicate) && !is_barred
+    };
+    let gap = |predicate| {
+        let gap = Gap::counted(Need::Constraint("sh:closed".into()), have, place, predicate, 1);
+        Gap { predicate: gap.predicate.filter(|&named| named != UNNAMED), ..gap }
+    };
+    possible.into_iter().filter(is_lost).map(gap).collect()
+}
+
+/// The case in parts that may each fit another branch of a `sh:or`: by term, or else by kind.
+fn split<'s>(case: &Case<'s>) -> Vec<Case<'s>> {
+    let part = |kinds, only| {
+        let mut part =
+            Case { values: Values { kinds, only, ..case.values.clone() }, ..case.clone() };
+        part.settle();
+        part
+    };
+    match &case.values.only {
+        Some(terms) if terms.len() > MOST_SPLIT => Vec::new(),
+        Some(terms) => {
+            terms.iter().map(|term| part(Kinds::of(term), Some(vec![term.clone()]))).collect()
+        }
+        None => {
+            let kinds = [Kinds::IRI, Kinds::BLANK, Kinds::LITERAL].into_iter();
+            kinds
+                .filter(|&kind| case.values.kinds.includes(kind))
+                .map(|kind| part(kind, None))
+                .collect()
+        }
+    }
+}
