@@ -56,8 +56,11 @@ const BLOCKS: [(&str, RangeInclusive<char>); 20] = [
 
 /// Steps to build one class from Unicode's tables.
 const TABLE_STEPS: u64 = 1_000;
-/// Steps to fold the case of a class that may span all of Unicode.
-const FOLD_STEPS: u64 = 400_000;
+/// Folding a class's case goes over its characters: at most all of Unicode, and for a general
+/// category only the few ranges that have case.
+const ALL_CHARACTERS: u32 = char::MAX as u32;
+const CASED_CHARACTERS: u32 = 20_000;
+const CHARACTERS_PER_STEP: u32 = 3;
 
 /// An expression in the syntax of `regex`.
 pub(super) struct Translation {
@@ -135,8 +138,10 @@ impl Translator<'_> {
             ('-', _) if self.text.ends_with('-') && !self.text.ends_with(r"\-") => {
                 self.text.push_str(r"\-")
             }
-            ('-', Some(&end)) if end == '\\' || !end.is_ascii() => {
-                self.charge_folding();
+            ('-', Some(&end)) => {
+                let ends_in_code =
+                    end == '\\' && matches!(self.rest.clone().nth(1), Some('x' | 'u' | 'U'));
+                self.charge_folding(if ends_in_code { ALL_CHARACTERS } else { end.into() });
                 self.text.push('-');
             }
             (']', _) => {
@@ -150,7 +155,7 @@ impl Translator<'_> {
 
     fn subtraction(&mut self) {
         self.rest.next();
-        self.charge_folding();
+        self.charge_folding(ALL_CHARACTERS);
         // In XPath `^` binds more tightly than subtraction, so the group gets brackets of its own.
         self.text.insert(self.class_start, '[');
         self.text.push_str("]--");
@@ -161,14 +166,21 @@ impl Translator<'_> {
         let letter = self.rest.next().ok_or("it ends in a backslash")?;
         let negated = letter.is_ascii_uppercase();
         match letter {
-            's' | 'S' => self.class(r" \t\n\r", negated),
-            'd' | 'D' => self.class(r"\p{Nd}", negated),
-            'w' | 'W' => self.class(r"\p{L}\p{M}\p{N}\p{S}", negated),
-            'i' | 'I' => self.class(&ranges(&NAME_START), negated),
-            'c' | 'C' => self.class(&(ranges(&NAME_START) + &ranges(&NAME_REST)), negated),
+            's' | 'S' => self.class(r" \t\n\r", negated, 0),
+            'd' | 'D' => self.class(r"\p{Nd}", negated, 0),
+            'w' | 'W' => self.class(r"\p{L}\p{M}\p{N}\p{S}", negated, CASED_CHARACTERS),
+            'i' | 'I' => self.class(&ranges(&NAME_START), negated, ALL_CHARACTERS),
+            'c' | 'C' => {
+                self.class(&(ranges(&NAME_START) + &ranges(&NAME_REST)), negated, ALL_CHARACTERS)
+            }
             'p' | 'P' => {
                 let members = self.property()?;
-                self.class(&members, negated);
+                let is_category = members.len() <= r"\p{Lu}".len();
+                self.class(
+                    &members,
+                    negated,
+                    if is_category { CASED_CHARACTERS } else { ALL_CHARACTERS },
+                );
             }
             '1'..='9' => return Err("back-references cannot be matched in linear time".into()),
             // `regex` would read these as word boundaries.
@@ -188,11 +200,11 @@ impl Translator<'_> {
         Ok(ranges(std::slice::from_ref(range)))
     }
 
-    fn class(&mut self, members: &str, negated: bool) {
+    fn class(&mut self, members: &str, negated: bool, extent: u32) {
         self.steps += TABLE_STEPS * members.matches(r"\p").count() as u64;
         let class = format!("[{}{members}]", if negated { "^" } else { "" });
         if self.open_classes > 0 {
-            self.charge_folding();
+            self.charge_folding(if negated { ALL_CHARACTERS } else { extent });
             self.text.push_str(&class);
         } else {
             // XPath's `i` flag leaves class escapes as they are.
@@ -200,8 +212,10 @@ impl Translator<'_> {
         }
     }
 
-    fn charge_folding(&mut self) {
-        self.steps += if self.folds_case { FOLD_STEPS } else { 0 };
+    fn charge_folding(&mut self, characters: u32) {
+        if self.folds_case {
+            self.steps += u64::from(characters / CHARACTERS_PER_STEP);
+        }
     }
 }
 

@@ -65,9 +65,16 @@ impl ValidationResult {
         self.value.as_ref().map(Term::as_ref)
     }
 
-    /// The shape's own message or, if it has none, a sentence that says what is wrong.
+    /// The shape's own message or, if it has none, a sentence that ends in the innermost cause.
     pub fn message(&self) -> String {
-        self.own_message().map_or_else(|| self.sentence(&self.shapes.0.prefixes), str::to_owned)
+        if let Some(message) = self.own_message() {
+            return message.to_owned();
+        }
+        let sentence = self.sentence(&self.shapes.0.prefixes);
+        match self.passed_on() {
+            [] => sentence,
+            _ => format!("{sentence}: {}", self.innermost().message()),
+        }
     }
 
     /// `sh:resultSeverity`.

@@ -166,6 +166,14 @@ fn five_hundred_similar_property_shapes_work() {
 }
 
 #[test]
+fn many_patterns_that_ignore_case_work() {
+    let shapes = lines(0..200, |this, _| {
+        format!(r":S{this} sh:flags 'i' ; sh:pattern '^[\\w\\s.-]+[à-ü]{this}$' .")
+    });
+    assert!(validate(&(shapes + ":S7 sh:targetNode 'a. É7' ."), "").conforms());
+}
+
+#[test]
 fn an_overrun_is_never_a_pass() {
     let shapes = compile("[] sh:targetClass :C ; sh:not [ sh:property [ sh:path :p ; sh:node :T ] ] . :T sh:property [ sh:path :p ; sh:node :T ] .").unwrap();
     let data = graph(":x a :C ; :p :y . :y :p :x .");

@@ -18,6 +18,7 @@ fn text_gives_the_innermost_cause() {
         report.to_string(),
         ":i\n  violation: in :action, :mode is missing\n\nDoes not conform: 1 result (1 focus node)."
     );
+    assert!(report.results()[0].message().ends_with("sh:or: :mode is missing"));
     assert_eq!(report.summary(&prefixes()), "in :action, :mode is missing");
     assert_eq!(report.results()[0].innermost().component(), sh::MIN_COUNT_CONSTRAINT_COMPONENT);
 }
