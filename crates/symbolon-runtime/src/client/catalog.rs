@@ -9,6 +9,7 @@ use symbolon_rdf::{Digest, Limits, Syntax};
 use url::Url;
 
 use super::address::Address;
+use super::memory::Fact;
 use super::step::Steps;
 use super::{ClientError, Memory, StepKind};
 use crate::outbound::{Fetched, Guarded};
@@ -74,6 +75,9 @@ impl Catalog {
             let limit = format!("the agent's card lists more than {MAX_PROTOCOLS} protocols");
             return Err(ClientError::new(ErrorCode::Limit, limit));
         }
+        if listed.is_empty() {
+            return self.recall_offers();
+        }
         let unlabelled = self.fetch_unlabelled(listed, sources).await;
         let gets: Vec<_> = listed.iter().map(|entry| self.get(entry, &unlabelled)).collect();
         let results: Vec<_> = stream::iter(gets).buffered(CONCURRENT_FETCHES).collect().await;
@@ -83,7 +87,7 @@ impl Catalog {
                 Ok((protocol, is_recalled)) => self.add(protocol, entry.required, is_recalled),
                 Err(error) => {
                     if entry.required {
-                        self.remember(&entry.hash.to_string());
+                        self.note(Fact::Required(&entry.hash.to_string()));
                     }
                     let name = entry.name.clone().unwrap_or_else(|| entry.hash.to_string());
                     let is_mismatch = error.code() == ErrorCode::PinMismatch;
@@ -95,9 +99,23 @@ impl Catalog {
         mismatch.map_or(Ok(()), Err)
     }
 
+    /// For an agent that lists nothing, its earlier offers stand in for the list.
+    fn recall_offers(&mut self) -> Result<(), ClientError> {
+        for hash in self.memory.offered(&self.address).iter().take(MAX_PROTOCOLS) {
+            let Some(protocol) = self.memory.protocol(hash, &self.limits) else { continue };
+            for route_type in route_types(&protocol) {
+                if self.once_required(Some(&route_type))? {
+                    self.required.insert(route_type);
+                }
+            }
+            self.add(protocol, false, true);
+        }
+        Ok(())
+    }
+
     fn add(&mut self, protocol: PinnedProtocol, is_required: bool, is_recalled: bool) {
         if is_required {
-            self.remember_all(&protocol);
+            self.note_required(&protocol);
             self.required.extend(route_types(&protocol));
         }
         if is_recalled {
@@ -158,8 +176,8 @@ impl Catalog {
             None => self.fetch(offer.source(), offer.hash()).await,
         };
         match &protocol {
-            Ok(protocol) if offer.is_required() => self.remember_all(protocol),
-            Err(_) if offer.is_required() => self.remember(&offer.hash().to_string()),
+            Ok(protocol) if offer.is_required() => self.note_required(protocol),
+            Err(_) if offer.is_required() => self.note(Fact::Required(&offer.hash().to_string())),
             _ => {}
         }
         protocol.map_err(|error| error.context("the protocol that the agent offers"))
@@ -189,7 +207,7 @@ impl Catalog {
     /// Whether the agent ever required a pin for it, or with `None`, for anything.
     pub(super) fn once_required(&self, route_type: Option<&str>) -> Result<bool, ClientError> {
         let remembered = match route_type {
-            Some(route_type) => self.memory.has_required(&self.address, route_type),
+            Some(route_type) => self.memory.knows(&self.address, Fact::Required(route_type)),
             None => self.memory.has_required_any(&self.address),
         };
         remembered.map_err(|error| {
@@ -198,17 +216,21 @@ impl Catalog {
         })
     }
 
+    pub(super) fn has_accepted(&self, hash: &Digest) -> bool {
+        self.memory.knows(&self.address, Fact::Accepted(hash)).unwrap_or(false)
+    }
+
     fn kept(&self, protocol: PinnedProtocol) -> PinnedProtocol {
         self.warn_unless(self.memory.keep(&protocol));
         protocol
     }
 
-    fn remember_all(&self, protocol: &PinnedProtocol) {
-        route_types(protocol).iter().for_each(|route_type| self.remember(route_type));
+    fn note_required(&self, protocol: &PinnedProtocol) {
+        route_types(protocol).iter().for_each(|route_type| self.note(Fact::Required(route_type)));
     }
 
-    fn remember(&self, required: &str) {
-        self.warn_unless(self.memory.require(&self.address, required));
+    pub(super) fn note(&self, fact: Fact<'_>) {
+        self.warn_unless(self.memory.note(&self.address, fact));
     }
 
     fn warn_unless(&self, written: io::Result<()>) {

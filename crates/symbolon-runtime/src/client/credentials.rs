@@ -14,7 +14,7 @@ use url::Url;
 /// asked about a URL outside the agent's own origin.
 #[async_trait]
 pub trait Credentials: Send + Sync {
-    /// The headers for one request. An error's text must hold no secret.
+    /// The headers for one request. An error's text is shown, so it must hold no secret.
     async fn headers(
         &self,
         method: &Method,

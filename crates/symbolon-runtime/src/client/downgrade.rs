@@ -1,5 +1,7 @@
 //! When a request may go in words. Every way to words leads through [`Client::plain_words`].
 
+use std::fmt::Display;
+
 use symbolon_protocol::words::{Grammar, Reading};
 use symbolon_protocol::{Admitted, Intent};
 
@@ -20,29 +22,32 @@ impl Client {
         words: Option<&str>,
         intent: Option<&Intent>,
         requires_pin: bool,
-    ) -> Result<Result<PlainWords, String>, ClientError> {
+    ) -> Result<PlainWords, ClientError> {
         let (Some(text), Some(intent)) = (words, intent) else {
-            return Ok(Err("a request in RDF has no words to fall back on".into()));
+            return Err(refusal("a request in RDF has no words to fall back on"));
         };
         let action = intent.action();
         let type_iri = action.type_iri();
         // An agent that has shed the extension is held to all that it ever required.
         let scope = self.params.as_ref().map(|_| type_iri.as_str());
-        Ok(if !action.only_reads() {
-            Err(format!("{action} may change something, so it is never sent in words"))
+        if !action.only_reads() {
+            Err(refusal(format!("{action} may change something, so it is never sent in words")))
         } else if requires_pin {
-            Err("a pin was required for this request".into())
+            Err(refusal("a pin was required for this request"))
         } else if self.params.as_ref().is_some_and(|params| !params.nl_negotiation) {
-            Err("its card says that it reads no words".into())
+            Err(refusal("its card says that it reads no words"))
         } else if self.catalog.requires(type_iri.as_str()) {
-            Err(format!("its card requires a pin for {action}"))
+            Err(refusal(format!("its card requires a pin for {action}")))
+        } else if self.catalog.missing().is_some() {
+            Err(refusal("a protocol on its card cannot be had, and may require a pin"))
         } else if self.catalog.once_required(scope)? {
-            Err("it once required a pin, so it is never sent words".into())
+            Err(refusal("it once required a pin, so it is sent no words")
+                .with_remedy(Remedy::Forget))
         } else if !reads_as(text, intent) {
-            Err("without a protocol or a translator the words could be read otherwise".into())
+            Err(refusal("without a protocol or a translator the words could be read otherwise"))
         } else {
             Ok(PlainWords { text: text.to_owned(), intent: intent.clone() })
-        })
+        }
     }
 
     /// Fails if the card has stopped requiring a pin for the request's action.
@@ -55,8 +60,12 @@ impl Client {
         }
         let dropped =
             format!("the agent once required a pin for {iri}, and its card no longer does");
-        Err(ClientError::new(ErrorCode::UpgradeRequired, dropped).with_remedy(Remedy::Forget))
+        Err(refusal(dropped).with_remedy(Remedy::Forget))
     }
+}
+
+fn refusal(why: impl Display) -> ClientError {
+    ClientError::new(ErrorCode::UpgradeRequired, why)
 }
 
 /// A protocol's verbs and a translator's guesses do not travel with the words.

@@ -6,6 +6,7 @@ use symbolon_protocol::{Negotiation, NegotiationError, Offer, Response, Settled}
 use super::ask::Extras;
 use super::channel::Fault;
 use super::downgrade::PlainWords;
+use super::memory::Fact;
 use super::prepare::Form;
 use super::turn::Turn;
 use super::{Answer, Client, ClientError, Prepared, Remedy, StepKind};
@@ -14,6 +15,21 @@ use crate::wire::{Body, ErrorCode, Request};
 impl Client {
     /// Sends a request and waits for its one answer.
     pub async fn send(&self, prepared: Prepared) -> Result<Answer, ClientError> {
+        // An agent that has forgotten the offer runs nothing. It would repeat that refusal to the
+        // caller's own message id, though, so a named message always has its handshake.
+        if let Some((offer, _)) = &prepared.offer
+            && prepared.extras.message_id.is_none()
+            && self.catalog.has_accepted(offer.hash())
+        {
+            match self.exchange(Prepared { offer: None, ..prepared.clone() }).await {
+                Err(error) if error.code() == ErrorCode::UnknownProtocol => {}
+                outcome => return outcome,
+            }
+        }
+        self.exchange(prepared).await
+    }
+
+    async fn exchange(&self, prepared: Prepared) -> Result<Answer, ClientError> {
         let Prepared { mut form, extras, takes_offers, .. } = self.agree(prepared).await?;
         let mut turn = self.deliver(&form, &extras, message(&form, &extras, None)).await?;
         // Other content under the caller's id would conflict, and a new id could run twice.
@@ -74,7 +90,8 @@ impl Client {
             Negotiation::Optional(offer) => offer.settle(answer),
         };
         let (code, cause) = match settled {
-            Ok(Settled::Agreed(_)) => {
+            Ok(Settled::Agreed(agreed)) => {
+                self.catalog.note(Fact::Accepted(agreed.offer().hash()));
                 self.steps.report(StepKind::Offer, format_args!("the agent accepted {source}"));
                 return Ok(None);
             }
@@ -106,6 +123,7 @@ impl Client {
             Form::Words(words) => protocol.admit_intent(&words.intent, &self.limits),
         }?;
         self.steps.report(StepKind::Offer, format_args!("accepted the agent's {}", offer.source()));
+        self.catalog.note(Fact::Offered(offer.hash()));
         self.report_admitted(&request);
         Ok(Form::rdf(request))
     }

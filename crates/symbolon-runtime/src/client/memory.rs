@@ -3,12 +3,14 @@
 //! ```text
 //! v1/protocols/HASH.ttl        a verified Protocol Document
 //! v1/required/AGENT/ACTION     there if the agent once required a pin for the action
+//! v1/accepted/AGENT/HASH       there if the agent accepted our offer of the protocol
+//! v1/offered/AGENT/HASH        there if we accepted the agent's
 //! ```
 //!
 //! `AGENT` and `ACTION` are SHA-256 digests. A fact is a file of its own, so clients that run at
 //! once cannot lose each other's writes, and no damage to a file's content lifts a requirement.
 
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -19,8 +21,22 @@ use url::Url;
 use super::address::Address;
 
 const FORMAT_VERSION: &str = "v1";
+const REQUIRED: &str = "required";
+const ACCEPTED: &str = "accepted";
+const OFFERED: &str = "offered";
 
-/// Verified protocols by hash, and the actions for which each agent has required a pin.
+/// What can be remembered of an agent.
+#[derive(Clone, Copy)]
+pub(super) enum Fact<'a> {
+    /// It required a pin for this action type or root class.
+    Required(&'a str),
+    /// It accepted our offer of this protocol.
+    Accepted(&'a Digest),
+    /// It offered this protocol, and we accepted.
+    Offered(&'a Digest),
+}
+
+/// Verified protocols by hash, what each agent has required, and the offers that were accepted.
 #[derive(Debug, Clone, Default)]
 pub struct Memory {
     root: Option<PathBuf>,
@@ -49,11 +65,14 @@ impl Memory {
         folder.map(Self::in_folder).unwrap_or_default()
     }
 
-    /// Forgets what an agent has required, once its operator has confirmed the change.
+    /// Forgets what an agent has required and agreed to, once its operator has confirmed a change.
     pub fn forget(&self, agent: &Url) -> io::Result<()> {
-        let address = Address::new(agent.clone()).map_err(io::Error::other)?;
-        let Some(folder) = self.requirements(&address) else { return Ok(()) };
-        unless_absent(fs::remove_dir_all(&folder), &folder).map(drop)
+        let agent = Address::new(agent.clone()).map_err(io::Error::other)?;
+        for folder in [REQUIRED, ACCEPTED, OFFERED].iter().filter_map(|it| self.folder(it, &agent))
+        {
+            unless_absent(fs::remove_dir_all(&folder), &folder)?;
+        }
+        Ok(())
     }
 
     /// A kept protocol, verified again. One that has been damaged counts as absent.
@@ -69,31 +88,52 @@ impl Memory {
             .map_or(Ok(()), |path| write(&path, &protocol.to_turtle()))
     }
 
-    pub(super) fn require(&self, agent: &Address, action: &str) -> io::Result<()> {
-        match self.requirement(agent, action) {
-            Some(path) if !path.exists() => write(&path, &format!("{}\n{action}\n", agent.key())),
-            _ => Ok(()),
-        }
+    pub(super) fn note(&self, agent: &Address, fact: Fact<'_>) -> io::Result<()> {
+        let Some(path) = self.path(agent, fact).filter(|path| !path.exists()) else {
+            return Ok(());
+        };
+        let subject = match fact {
+            Fact::Required(action) => action.to_owned(),
+            Fact::Accepted(hash) | Fact::Offered(hash) => hash.to_string(),
+        };
+        write(&path, &format!("{}\n{subject}\n", agent.key()))
     }
 
-    pub(super) fn has_required(&self, agent: &Address, action: &str) -> io::Result<bool> {
-        self.requirement(agent, action).map_or(Ok(false), |path| exists(&path))
+    pub(super) fn knows(&self, agent: &Address, fact: Fact<'_>) -> io::Result<bool> {
+        self.path(agent, fact).map_or(Ok(false), |path| exists(&path))
     }
 
     pub(super) fn has_required_any(&self, agent: &Address) -> io::Result<bool> {
-        self.requirements(agent).map_or(Ok(false), |path| exists(&path))
+        self.folder(REQUIRED, agent).map_or(Ok(false), |path| exists(&path))
+    }
+
+    /// The protocols that the agent has offered, the latest first.
+    pub(super) fn offered(&self, agent: &Address) -> Vec<Digest> {
+        let entries = self.folder(OFFERED, agent).and_then(|folder| fs::read_dir(folder).ok());
+        let dated = |entry: DirEntry| {
+            let hash: Digest = format!("sha256:{}", entry.file_name().display()).parse().ok()?;
+            Some((entry.metadata().ok()?.modified().ok(), hash))
+        };
+        let mut all: Vec<_> = entries.into_iter().flatten().flatten().filter_map(dated).collect();
+        all.sort();
+        all.into_iter().rev().map(|(_, hash)| hash).collect()
     }
 
     fn protocol_path(&self, hash: &Digest) -> Option<PathBuf> {
         Some(self.root.as_ref()?.join("protocols").join(hash.to_hex() + ".ttl"))
     }
 
-    fn requirements(&self, agent: &Address) -> Option<PathBuf> {
-        Some(self.root.as_ref()?.join("required").join(Digest::of_bytes(agent.key()).to_hex()))
+    fn folder(&self, kind: &str, agent: &Address) -> Option<PathBuf> {
+        Some(self.root.as_ref()?.join(kind).join(Digest::of_bytes(agent.key()).to_hex()))
     }
 
-    fn requirement(&self, agent: &Address, action: &str) -> Option<PathBuf> {
-        Some(self.requirements(agent)?.join(Digest::of_bytes(action).to_hex()))
+    fn path(&self, agent: &Address, fact: Fact<'_>) -> Option<PathBuf> {
+        let (kind, name) = match fact {
+            Fact::Required(action) => (REQUIRED, Digest::of_bytes(action)),
+            Fact::Accepted(hash) => (ACCEPTED, *hash),
+            Fact::Offered(hash) => (OFFERED, *hash),
+        };
+        Some(self.folder(kind, agent)?.join(name.to_hex()))
     }
 }
 

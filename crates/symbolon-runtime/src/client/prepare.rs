@@ -94,11 +94,9 @@ impl Client {
         };
         let plain_words = || self.plain_words(words, intent, ask.requires_pin);
         let mut offer = None;
-        let form = if let Some(lack) = self.lack_of_protocols(protocols)? {
+        let form = if let Some(lack) = self.lack_of_protocols(&ask, intent) {
             self.report_intent(intent);
-            let refusal =
-                |why| ClientError::new(ErrorCode::UpgradeRequired, format!("{lack}; {why}"));
-            let words = plain_words()?.map_err(refusal)?;
+            let words = plain_words().map_err(|error| error.context(lack))?;
             self.steps
                 .report(StepKind::Downgrade, format_args!("{lack}, so this read goes in words"));
             Form::Words(words)
@@ -106,7 +104,7 @@ impl Client {
             let request = self.admit(&ask.content, intent, protocols)?;
             self.check_requirement(&request)?;
             if self.catalog.find(request.hash()).is_none() {
-                let fallback = plain_words()?.ok();
+                let fallback = plain_words().ok();
                 let own = own_offer(request.protocol(), ask.source.as_ref())?;
                 offer = Some((own.with_required(fallback.is_none()), fallback));
             }
@@ -148,12 +146,15 @@ impl Client {
     }
 
     /// Why there can be no pin, if there can be none.
-    fn lack_of_protocols(&self, known: &[PinnedProtocol]) -> Result<Option<&str>, ClientError> {
-        match (&self.params, known) {
-            (None, _) => Ok(Some("the agent lacks the RDF extension")),
-            (_, []) => self.catalog.missing().map_or(Ok(Some("the agent lists no protocol")), Err),
-            _ => Ok(None),
-        }
+    fn lack_of_protocols(&self, ask: &Ask, intent: Option<&Intent>) -> Option<&str> {
+        let Some(params) = &self.params else { return Some("the agent lacks the RDF extension") };
+        let once_offered = |protocol: &PinnedProtocol| {
+            intent.is_none_or(|intent| protocol.actions().contains(intent.action()))
+        };
+        let has_one = !params.protocol_documents.is_empty()
+            || ask.protocol.is_some()
+            || self.protocols().iter().any(once_offered);
+        (!has_one).then_some("the agent lists no protocol")
     }
 
     /// Gates the request under the first protocol for its kind that admits it.

@@ -5,6 +5,7 @@
 //! and behind an unguessable path, which adds the credentials, applies the guard and the caps, and
 //! words each failure as an A2A error.
 
+use std::error::Error;
 use std::sync::Arc;
 
 use axum::body::{Body, to_bytes};
@@ -19,6 +20,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use subtle::ConstantTimeEq;
 use symbolon_agent::{ByteStream, Transport, TransportError};
+use symbolon_solid::oidc::LoginError;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 use url::Url;
@@ -55,7 +57,7 @@ impl Relay {
         let listener = TcpListener::bind("127.0.0.1:0").await?;
         let key = format!("/{}", uuid::Uuid::new_v4().simple());
         let url = format!("http://{}{key}", listener.local_addr()?);
-        // Without it, small writes only come later.
+        // Nagle's algorithm would hold an event back; failing to turn it off only costs time.
         let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
         let router = Router::new().fallback(handle).with_state(Arc::new((key, upstream)));
         let server = tokio::spawn(axum::serve(listener, router).into_future());
@@ -111,8 +113,7 @@ impl Upstream {
         outgoing.headers_mut().extend(forwarded.map(|(name, value)| (name.clone(), value.clone())));
         if let Some(credentials) = &self.credentials {
             let proof = credentials.headers(&head.method, url).await;
-            let denied = |error| Failure(ErrorCode::Denied, format!("cannot log in: {error}"));
-            outgoing.headers_mut().extend(proof.map_err(denied)?);
+            outgoing.headers_mut().extend(proof.map_err(|error| no_proof(&*error))?);
         }
         Ok(outgoing)
     }
@@ -128,6 +129,13 @@ impl From<TransportError> for Failure {
             _ => Self(ErrorCode::UpstreamFailed, error.to_string()),
         }
     }
+}
+
+/// An issuer that cannot be reached has not said no.
+fn no_proof(error: &(dyn Error + 'static)) -> Failure {
+    let is_undecided = matches!(error.downcast_ref(), Some(LoginError::Failed(_)));
+    let code = if is_undecided { ErrorCode::UpstreamFailed } else { ErrorCode::Denied };
+    Failure(code, error.to_string())
 }
 
 /// What an error status means, from the agent or from a proxy in front of it.

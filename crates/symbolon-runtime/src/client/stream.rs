@@ -57,7 +57,8 @@ impl Answers<'_> {
                 return Ok(Some(answer.with_receipt(self.receipt.clone())));
             }
             if let Some(end) = &mut self.end {
-                return end.take().map_or(Ok(None), Err);
+                let error = end.take();
+                return self.finish(error);
             }
             match self.events.next().await {
                 Some(Ok(event)) => self.take(event),
@@ -71,11 +72,6 @@ impl Answers<'_> {
         }
     }
 
-    /// The id of the task's receipt, once the agent has named it.
-    pub fn receipt(&self) -> Option<&str> {
-        self.receipt.as_deref()
-    }
-
     /// Has the agent end the task, unless it has ended.
     pub async fn cancel(&mut self) -> Result<(), ClientError> {
         let Some(id) = self.task_id.take() else { return Ok(()) };
@@ -83,7 +79,8 @@ impl Answers<'_> {
         let task = self.client.channel.cancel(&id).await.map_err(|fault| {
             ClientError::from(fault).context(format_args!("cannot cancel the task {id}"))
         })?;
-        self.note_receipt(wire::receipt(&task.metadata));
+        self.client
+            .report_receipt(wire::receipt(&task.metadata).or(self.receipt.take()).as_deref());
         Ok(())
     }
 
@@ -104,7 +101,7 @@ impl Answers<'_> {
             }),
         };
         let mut turn = Turn::read(response, &self.client.limits);
-        self.note_receipt(turn.receipt.take());
+        self.receipt = turn.receipt.take().or(self.receipt.take());
         self.task_id = turn.task_id.take().filter(|_| !turn.state.is_terminal());
         if matches!(turn.state, TaskState::Submitted | TaskState::Working | TaskState::Completed) {
             self.end = (turn.state == TaskState::Completed).then_some(None);
@@ -115,10 +112,11 @@ impl Answers<'_> {
         }
     }
 
-    fn note_receipt(&mut self, receipt: Option<String>) {
-        if receipt.is_some() && receipt != self.receipt {
-            self.client.report_receipt(receipt.as_deref());
-            self.receipt = receipt;
+    /// The agent names the receipt at the start, but keeps it only at the end.
+    fn finish(&mut self, error: Option<ClientError>) -> Result<Option<Answer>, ClientError> {
+        if self.task_id.is_none() {
+            self.client.report_receipt(self.receipt.take().as_deref());
         }
+        error.map_or(Ok(None), Err)
     }
 }

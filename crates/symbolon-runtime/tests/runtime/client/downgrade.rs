@@ -9,16 +9,16 @@ use super::mock::{Agent, completed, protocol, refusal, task, was_read};
 use super::{DELETE, READ, reader};
 
 /// A protocol for reading that no mock lists.
-fn other_read() -> ProtocolBuilder {
+pub fn other_read() -> ProtocolBuilder {
     ProtocolBuilder::for_actions(iri("https://contracts.example/read").unwrap(), [Action::Read])
 }
 
-fn response(hash: &Digest, accept: Value) -> Value {
+pub fn response(hash: &Digest, accept: Value) -> Value {
     let data = json!({"kind": "upgrade-response", "protocolHash": hash, "accept": accept});
     json!([{"data": data, "metadata": {KIND: "handshake"}}])
 }
 
-fn offer(agent: &Agent, protocol: &PinnedProtocol) -> Value {
+pub fn offer(agent: &Agent, protocol: &PinnedProtocol) -> Value {
     let (hash, source) = (protocol.hash(), agent.host(protocol));
     let data = json!({"kind": "upgrade-offer", "protocolHash": hash, "protocolSource": source, "required": true});
     json!([{"text": "Use this."}, {"data": data}])

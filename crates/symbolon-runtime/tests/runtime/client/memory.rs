@@ -7,7 +7,8 @@ use symbolon_protocol::Action;
 use symbolon_runtime::client::{Answer, Ask, ClientError, Memory, Remedy};
 use symbolon_runtime::wire::ErrorCode;
 
-use super::mock::{Agent, protocol, was_read};
+use super::downgrade::{offer, other_read, response};
+use super::mock::{Agent, protocol, refusal, task, was_read};
 use super::{READ, reader};
 
 async fn read(agent: &Agent, memory: &Memory) -> Result<Answer, ClientError> {
@@ -70,4 +71,31 @@ async fn a_memory_that_cannot_be_written_does_not_stop_a_pinned_request() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let answer = read(&reader().await, &Memory::in_folder(&file)).await.unwrap();
     assert!(answer.reply().is_some());
+}
+
+#[tokio::test]
+async fn an_accepted_offer_is_not_made_again_until_the_agent_forgets_it() {
+    let (agent, home) = (reader().await, tempfile::tempdir().unwrap());
+    let own = other_read().build().unwrap();
+    let accepted = task("COMPLETED", response(own.hash(), true.into()));
+    let forgotten = refusal("REJECTED", "unknown-protocol", json!([{"text": "Which?"}]));
+    agent.will([accepted.clone(), was_read(), was_read(), forgotten, accepted, was_read()]);
+    for _ in 0..3 {
+        let client = agent.client().memory(Memory::in_folder(&home)).connect().await.unwrap();
+        client.ask(Ask::words(READ).under(own.clone())).await.unwrap();
+    }
+    assert_eq!(agent.kinds(), ["handshake", "intent", "intent", "intent", "handshake", "intent"]);
+}
+
+#[tokio::test]
+async fn an_agent_that_lists_nothing_is_asked_under_its_earlier_offer() {
+    let (agent, home) = (Agent::with(&[]).await, tempfile::tempdir().unwrap());
+    let offer =
+        refusal("INPUT_REQUIRED", "upgrade-required", offer(&agent, &protocol(Action::Read)));
+    agent.will([offer, was_read(), was_read(), was_read()]);
+    for words in [READ, READ, "list https://alice.example/"] {
+        let client = agent.client().memory(Memory::in_folder(&home)).connect().await.unwrap();
+        client.ask(Ask::words(words)).await.unwrap();
+    }
+    assert_eq!(agent.kinds(), ["plain", "handshake+intent", "intent", "plain"]);
 }
