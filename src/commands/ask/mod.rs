@@ -14,6 +14,7 @@ use symbolon_runtime::client::{Ask, Client, ClientBuilder, ClientError, Prepared
 pub use self::agent::AgentArgs;
 use self::print::Printer;
 use self::request::RequestArgs;
+use super::parse::TranslatorArgs;
 use crate::failure::{Answer, Failure, Outcome};
 use crate::output::{self, Format};
 use crate::process;
@@ -45,6 +46,9 @@ pub struct Args {
 
     #[command(flatten)]
     agent: AgentArgs,
+
+    #[command(flatten)]
+    translator: TranslatorArgs,
 }
 
 /// Why there is no result: the request got no answer, or the answer could not be written.
@@ -71,7 +75,10 @@ pub fn run(args: Args) -> Outcome {
     let mut printer = Printer::new(args.format, args.output.clone())?;
     process::run_once(async {
         let session = args.agent.open().await?;
-        let builder = args.with_steps(session.builder());
+        let mut builder = args.with_steps(session.builder());
+        if let Some(translator) = args.translator.translator(session.outbound())? {
+            builder = builder.translator(translator);
+        }
         let result = args.exchange(builder, ask, &mut printer).await;
         session.close().await;
         match result {
@@ -138,8 +145,10 @@ async fn follow(
         () = &mut stop => return Err(Failure::undecided("stopped before the agent answered").into()),
         answers = client.stream(prepared) => answers?,
     };
+    let mut all_conform = true;
     let ended = async {
         while let Some(answer) = answers.next().await? {
+            all_conform &= answer.verdict() != Some(false);
             if !printer.event(&answer)? {
                 break;
             }
@@ -153,5 +162,5 @@ async fn follow(
     let cancelled = answers.cancel().await;
     ended?;
     cancelled?;
-    Ok(Answer::Yes)
+    Ok(all_conform.into())
 }
