@@ -5,10 +5,10 @@ use symbolon_rdf::LimitExceeded;
 use symbolon_rdf::oxrdf::TermRef;
 
 use super::fault::{Evidence, Faults, Stop};
-use super::{Node, Nodes, Validation, text_length};
+use super::{Node, Validation, text_length};
 use crate::model::Plan;
 use crate::value::{is_well_formed, language_matches};
-use crate::{Bound, Constraint, Iri, Qualifier, ShapeId, TermSet, ValidationError};
+use crate::{Bound, Constraint, Qualifier, ShapeId, TermSet, ValidationError};
 
 /// Bytes of a term that one step reads.
 const BYTES_PER_STEP: u64 = 32;
@@ -137,13 +137,13 @@ impl<'a> Validation<'a> {
 
     /// A node's term, charged for going over it once.
     #[inline]
-    fn read(&mut self, node: Node) -> Result<TermRef<'a>, LimitExceeded> {
+    pub(super) fn read(&mut self, node: Node) -> Result<TermRef<'a>, LimitExceeded> {
         let term = self.data.term(node);
         self.budget.spend(1 + text_length(term) / BYTES_PER_STEP)?;
         Ok(term)
     }
 
-    fn is_within(
+    pub(super) fn is_within(
         &mut self,
         value: TermRef<'_>,
         bound: Bound,
@@ -231,67 +231,6 @@ impl<'a> Validation<'a> {
                             Evidence::Node(predicate),
                         )?;
                     }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// The values of the other property of a pair.
-    fn counterparts(
-        &mut self,
-        focus: Node,
-        values: &[Node],
-        other: &Iri,
-    ) -> Result<Nodes, LimitExceeded> {
-        let others = self.data.objects(focus, other);
-        self.budget.spend((1 + values.len() + others.len()) as u64)?;
-        Ok(others)
-    }
-
-    fn check_equals(
-        &mut self,
-        focus: Node,
-        values: &[Node],
-        other: &Iri,
-        faults: &mut Faults,
-    ) -> Result<(), Stop> {
-        let others = self.counterparts(focus, values, other)?;
-        for (these, those) in [(values, &others[..]), (&others[..], values)] {
-            for &value in these.iter().filter(|value| those.binary_search(value).is_err()) {
-                self.fault(faults, Some(value), Evidence::None)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn check_disjoint(
-        &mut self,
-        focus: Node,
-        values: &[Node],
-        other: &Iri,
-        faults: &mut Faults,
-    ) -> Result<(), Stop> {
-        let others = self.counterparts(focus, values, other)?;
-        for &value in values.iter().filter(|value| others.binary_search(value).is_ok()) {
-            self.fault(faults, Some(value), Evidence::None)?;
-        }
-        Ok(())
-    }
-
-    fn check_order(
-        &mut self,
-        focus: Node,
-        values: &[Node],
-        (bound, other): (Bound, &Iri),
-        faults: &mut Faults,
-    ) -> Result<(), Stop> {
-        let others = self.counterparts(focus, values, other)?;
-        for &value in values {
-            for &other in &others {
-                let limit = self.read(other)?;
-                if !self.is_within(self.data.term(value), bound, limit)? {
-                    self.fault(faults, Some(value), Evidence::Node(other))?;
                 }
             }
         }

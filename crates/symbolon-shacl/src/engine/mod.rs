@@ -9,6 +9,7 @@ mod cycle;
 mod data;
 mod explain;
 mod fault;
+mod pairs;
 mod paths;
 mod targets;
 
