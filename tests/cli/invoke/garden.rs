@@ -123,7 +123,9 @@ fn people_get_text_and_output_gets_json() {
     let garden = Garden::new();
     let _nursery = garden.start_nursery();
     let run = Run::of(garden.command("Sourcing", TOMATO).args(["--output", "out/result.json"]));
-    run.exits(0).says("continuity  not attested").says("\n  https://riverbank.example/\n");
+    run.exits(0)
+        .says("/{name}.json\ncontinuity  not attested")
+        .says("\n  https://riverbank.example/\n");
     let written: serde_json::Value =
         serde_json::from_str(&garden.0.read("out/result.json")).unwrap();
     assert_eq!(written, garden.invoke("Sourcing", TOMATO).json());

@@ -83,7 +83,7 @@ impl HttpBinding {
 
     /// The deployment's base URL with the binding's path.
     pub fn endpoint(&self) -> &str {
-        self.endpoint.url.as_str()
+        &self.endpoint.name
     }
 
     /// What [`HttpBinding::invoke`] is to be given.

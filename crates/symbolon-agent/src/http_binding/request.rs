@@ -10,7 +10,9 @@ use crate::{CallError, Deployment, HttpAccess, ModelError, Operation};
 
 pub(super) struct Endpoint {
     pub access: HttpAccess,
-    pub url: Url,
+    /// The URL with its path as the model writes it.
+    pub name: String,
+    url: Url,
     media_type: HeaderValue,
 }
 
@@ -27,7 +29,8 @@ impl Endpoint {
             HeaderValue::try_from(media_type).ok().filter(|_| is_json(media_type)).ok_or_else(
                 || invalid(format!("has the media type {media_type:?}, which is not JSON")),
             )?;
-        let url = Url::parse(&deployment.endpoint(path))
+        let name = deployment.endpoint(path);
+        let url = Url::parse(&name)
             .ok()
             .filter(|url| {
                 url.fragment().is_none() && url.as_str().starts_with(&deployment.endpoint(""))
@@ -35,7 +38,7 @@ impl Endpoint {
             .ok_or_else(|| {
                 invalid(format!("has the path {path:?}, which is not one under the base URL"))
             })?;
-        Ok(Self { access, url, media_type })
+        Ok(Self { access, name, url, media_type })
     }
 
     /// The input goes under the request field. Members that the path names, as `{name}`, go there;

@@ -28,7 +28,8 @@ fn for_iris(fields: &str) -> Fixture {
 
 #[tokio::test]
 async fn a_reply_gets_its_meaning_from_the_context_and_is_not_attested() {
-    let body = json!({ "id": "1", "item": "2", "count": 3, "debug": 0, "service": "shop" });
+    let body =
+        json!({ "id": "1", "item": "2", "count": 3, "debug": 0, "note": null, "service": "shop" });
     let found = for_iris("").on_iri(&Service::responding(200, body)).await.unwrap();
     assert_eq!(found.reply.values, [NamedNodeRef::new("https://shop.test/items/2").unwrap()]);
     assert_eq!((found.reply.attested, &found.fields["tripleCount"]), (false, &json!(2)));

@@ -43,8 +43,8 @@ impl PlainJson {
         Ok(Self { context, takes, input_type, relation: contract.relation.clone() })
     }
 
-    /// Removes the keys that the context maps to null, so that they give no warning. The JSON
-    /// parser has bounded the depth.
+    /// Removes null members, and keys that the context maps to null, so that they give no
+    /// warning. The JSON parser has bounded the depth.
     fn prepare(&self, value: &mut Value) -> Result<(), CallError> {
         match value {
             Value::Object(members) if members.contains_key("@context") => {
@@ -53,7 +53,9 @@ impl PlainJson {
                 ))
             }
             Value::Object(members) => {
-                members.retain(|key, _| self.context.json().get(key) != Some(&Value::Null));
+                let is_ignored =
+                    |key: &str| self.context.json().get(key).is_some_and(Value::is_null);
+                members.retain(|key, member| !member.is_null() && !is_ignored(key));
                 members.values_mut().try_for_each(|member| self.prepare(member))
             }
             Value::Array(members) => members.iter_mut().try_for_each(|member| self.prepare(member)),
