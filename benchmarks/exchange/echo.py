@@ -1,5 +1,6 @@
 """The baseline: the Python SDK's echo, as a task with an artifact, on uvloop and httptools."""
 
+import logging
 import socket
 
 import uvicorn
@@ -26,6 +27,8 @@ class Echo(AgentExecutor):
 
 
 if __name__ == "__main__":
+    # The SDK warns that the card is bare, but nobody fetches it.
+    logging.disable(logging.WARNING)
     handler = DefaultRequestHandler(Echo(), InMemoryTaskStore(), AgentCard(name="Echo"))
     app = Starlette(routes=create_jsonrpc_routes(handler, "/"))
     listener = socket.create_server(("127.0.0.1", 0), backlog=1024)

@@ -1,9 +1,9 @@
 //! Fixed SQL with bound values, in the dialect that SQLite and PostgreSQL have in common.
 
 use sha2::{Digest as _, Sha256};
-use sqlx::Any;
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;
+use sqlx::{Any, AssertSqlSafe};
 
 use super::LedgerError;
 
@@ -57,12 +57,29 @@ impl Statement {
     }
 
     pub fn into_query(self) -> Query<'static, Any, AnyArguments> {
-        self.values.into_iter().fold(sqlx::query(self.text), |query, value| match value {
-            Value::Integer(integer) => query.bind(integer),
-            Value::Text(text) => query.bind(text),
-            Value::Bytes(bytes) => query.bind(bytes),
-        })
+        bind_all(sqlx::query(self.text), self.values)
     }
+
+    /// For SQLite, which takes several statements as one query. Each of the others ends with `;`.
+    pub fn into_query_between(
+        self,
+        before: &'static str,
+        after: &'static str,
+    ) -> Query<'static, Any, AnyArguments> {
+        let constants = AssertSqlSafe([before, self.text, ";", after].concat());
+        bind_all(sqlx::query(constants), self.values)
+    }
+}
+
+fn bind_all(
+    query: Query<'_, Any, AnyArguments>,
+    values: Vec<Value>,
+) -> Query<'_, Any, AnyArguments> {
+    values.into_iter().fold(query, |query, value| match value {
+        Value::Integer(integer) => query.bind(integer),
+        Value::Text(text) => query.bind(text),
+        Value::Bytes(bytes) => query.bind(bytes),
+    })
 }
 
 /// A key of fixed size for strings of any size. Lengths are hashed too, so no two lists collide.

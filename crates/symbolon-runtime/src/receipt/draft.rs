@@ -17,7 +17,7 @@ pub(super) const LONGEST_TEXT: usize = 64 * 1024;
 /// Who translated words when no model did.
 const GRAMMAR: &str = "grammar";
 
-pub(super) static PREFIXES: LazyLock<Prefixes> = LazyLock::new(|| {
+static PREFIXES: LazyLock<Prefixes> = LazyLock::new(|| {
     Prefixes::from_iter([
         ("dcterms", dcterms::NAMESPACE),
         ("eska", "https://w3id.org/eska#"),
@@ -185,7 +185,7 @@ impl Draft {
             hash,
             key_id: key_id.to_owned(),
             signature: key.sign(&hash.to_string()),
-            turtle: write::turtle(&graph, &PREFIXES),
+            turtle: write::turtle(&graph, &self.prefixes()),
         };
         Ok(Receipt { summary, signed })
     }
@@ -221,6 +221,15 @@ impl Draft {
             }
         }
         graph.build()
+    }
+
+    /// The nodes of the lineage share a long start, which would be a sixth of the text.
+    fn prefixes(&self) -> Prefixes {
+        let execution = self.lineage.as_ref().map(Lineage::execution);
+        match execution.as_ref().and_then(|iri| iri.as_str().rsplit_once(':')) {
+            Some((run, _)) => PREFIXES.clone().with("run", [run, ":"].concat()),
+            None => PREFIXES.clone(),
+        }
     }
 
     fn set(&mut self, property: NamedNodeRef<'static>, value: Term) -> &mut Self {
