@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use symbolon_protocol::analysis::{Rule, lint};
 use symbolon_protocol::{Action, ProtocolBuilder, iri};
 use symbolon_rdf::oxrdf::NamedNode;
-use symbolon_rdf::{Document, Limits, Prefixes, Reader};
+use symbolon_rdf::{Document, Limits, Prefixes, Reader, Syntax};
 
 use crate::failure::{Answer, Failure, Outcome};
 use crate::input::SyntaxArg;
@@ -80,12 +81,14 @@ pub fn run(args: Args) -> Outcome {
     let protocol = builder.build().map_err(|error| {
         if error.is_limit() { Failure::undecided(error) } else { Failure::input(error) }
     })?;
-    if !args.verb.is_empty() && protocol.actions().iter().all(Action::is_built_in) {
-        output::note(
-            "warning: the request shapes name no action of their own for --verb to stand for",
-        );
+    let turtle = protocol.to_turtle();
+    for finding in lint(turtle.as_bytes(), Syntax::Turtle, &Limits::local()).unwrap_or_default() {
+        // --response-class asks for just such a shape.
+        if finding.rule != Rule::CannotFail || args.response_class.is_none() {
+            output::note(format_args!("warning: {finding}"));
+        }
     }
-    output::bytes(protocol.to_turtle())?;
+    output::bytes(turtle)?;
     Ok(Answer::Yes)
 }
 

@@ -1,15 +1,13 @@
 //! Proofs that no node can meet a case.
 
-use std::cmp::Ordering;
-
-use symbolon_rdf::oxrdf::{Literal, NamedNodeRef};
-use symbolon_shacl::compare;
+use symbolon_rdf::oxrdf::NamedNodeRef;
 
 use super::Bounded;
 use super::case::{Case, Demand, Slot};
 use super::model::Model;
+use super::ranges::leave_nothing;
 use super::rules::Place;
-use super::values::{Kinds, Values, is_exclusive, is_lower};
+use super::values::{Kinds, Values};
 
 /// Constraints that cannot all hold, and the way to them.
 pub(super) struct Contradiction<'s> {
@@ -33,6 +31,17 @@ impl<'s> Model<'s> {
     /// Why no node can meet a case, if that can be shown.
     pub fn refute_case(&self, case: &Case<'s>, place: Place) -> Bounded<Option<Contradiction<'s>>> {
         self.refute_case_within(case, place, &mut Open::new())
+    }
+
+    /// The admitted cases that are not refuted.
+    pub fn possible_cases(&self, demand: &Demand<'s>, place: Place) -> Bounded<Vec<Case<'s>>> {
+        let mut possible = Vec::new();
+        for case in self.admitted_cases(demand, place)? {
+            if self.refute_case(&case, place)?.is_none() {
+                possible.push(case);
+            }
+        }
+        Ok(possible)
     }
 
     fn refute_within(
@@ -118,26 +127,11 @@ impl<'s> Model<'s> {
             || longest.is_some_and(|longest| shortest > longest)
             || values.datatypes().any(|datatype| Some(datatype) != values.datatypes().next())
             || matches!(values.integer_bounds(), Some((Some(least), Some(most))) if least > most)
-            || has_empty_range(values);
+            || values.ranges().any(|low| values.ranges().any(|high| leave_nothing(low, high)));
         let names: Vec<_> = values.tests.iter().map(|test| self.name_constraint(test)).collect();
         Ok(is_empty.then(|| match &names[..] {
             [] => "no kind of term can stand here".to_owned(),
             _ => format!("no value that can stand here meets {}", names.join(" and ")),
         }))
     }
-}
-
-fn has_empty_range(values: &Values<'_>) -> bool {
-    let ends = |lower| values.ranges().filter(move |(bound, _)| is_lower(*bound) == lower);
-    // A float is compared after rounding, which can make two limits one.
-    let rounded = |limit: &Literal| limit.value().parse::<f32>().ok();
-    ends(true).any(|(low, least)| {
-        ends(false).any(|(high, most)| match compare(least.as_ref(), most.as_ref()) {
-            Some(Ordering::Greater) => rounded(least).is_none() || rounded(least) != rounded(most),
-            Some(Ordering::Equal) => {
-                least.datatype() == most.datatype() && (is_exclusive(low) || is_exclusive(high))
-            }
-            _ => false,
-        })
-    })
 }

@@ -11,7 +11,7 @@ use super::case::{Case, Demand, Opaque, Slot};
 use super::model::Model;
 use super::rules::Place;
 use super::samples::{Serial, samples};
-use super::values::{Kinds, meets};
+use super::values::{Kinds, meets, text_of};
 
 /// Optional values are added only this near the root, so that a recursive shape comes to an end.
 const OPTIONAL_DEPTH: usize = 4;
@@ -52,6 +52,8 @@ pub(super) struct Order<'s, 'a> {
     pub failing: Option<&'s Constraint>,
     /// A value that it must have.
     pub given: Option<(NamedNodeRef<'s>, Node)>,
+    /// Whether it will be put below another node.
+    pub is_nested: bool,
     /// Terms that it must not be.
     pub taken: Option<&'a HashSet<Term>>,
 }
@@ -157,11 +159,13 @@ impl<'m, 's> Generator<'m, 's> {
         self.model.limits.check(Limit::MessageTriples, self.nodes as usize)?;
         let value = order.taken.map_or(0, HashSet::len) + self.choose(4);
         let serial = Serial { node: self.nodes, value: value as u64 };
-        let mut terms = samples(&case.values, order.failing.as_slice(), serial);
-        self.model.budget().spend(8 * terms.len() as u64)?;
+        let mut terms = samples(&case.values, order.failing, serial);
+        self.model
+            .budget()
+            .spend(terms.iter().map(|term| 8 + text_of(term).len() as u64 / 32).sum())?;
         if !case.slots.is_empty() {
             // Nested nodes read best as blank ones.
-            let best = if self.path.is_empty() || !case.classes.is_empty() {
+            let best = if self.path.is_empty() && !order.is_nested || !case.classes.is_empty() {
                 Kinds::IRI
             } else {
                 Kinds::BLANK

@@ -174,7 +174,11 @@ impl<'s> Model<'s> {
     fn take_in(&self, draft: &mut Draft<'s>, source: Source) -> Bounded<()> {
         let (Source::Focus(id) | Source::Value(id) | Source::Along(id, _)) = source;
         let shape = &self.gate.shapes[id];
-        self.budget().spend(4 + 2 * shape.constraints().len() as u64)?;
+        let is_inclusion =
+            |next: &&Constraint| matches!(next, Constraint::Class(_) | Constraint::HasValue(_));
+        let inclusions = shape.constraints().iter().filter(is_inclusion).count();
+        let comparisons = inclusions * (inclusions + draft.seen.len()) / 4;
+        self.budget().spend((4 + 2 * shape.constraints().len() + comparisons) as u64)?;
         if shape.is_deactivated() || !draft.seen.insert(source) {
             return Ok(());
         }

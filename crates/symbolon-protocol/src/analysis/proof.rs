@@ -2,114 +2,42 @@
 
 use std::rc::Rc;
 
+use foldhash::HashMap;
 use symbolon_rdf::oxrdf::{NamedNodeRef, Term};
 use symbolon_rdf::vocab::rdf;
-use symbolon_shacl::Constraint;
 
 use super::Bounded;
 use super::case::{Case, Demand, Opaque, Slot};
-use super::generate::Node;
+use super::gap::{Gap, Need, Step, UNNAMED};
 use super::model::Model;
 use super::rules::Place;
 use super::values::{Kinds, Values};
 use crate::vocab::a2a;
 
-/// Stands for any predicate that no shape names.
-pub(super) const UNNAMED: NamedNodeRef<'_> =
-    NamedNodeRef::new_unchecked("https://example.org/unnamed");
-
 /// A list of terms is split into one case each only up to this length.
 const MOST_SPLIT: usize = 256;
 
-/// Something that the second gate asks and the first was not shown to ensure.
-#[derive(Clone)]
-pub(super) struct Gap<'s> {
-    pub need: Need,
-    /// The predicate that the need is about, if it is not about the node itself.
-    pub predicate: Option<NamedNodeRef<'s>>,
-    /// The first gate's case for the node, narrowed to what would show the gap.
-    pub probe: Case<'s>,
-    pub place: Place,
-    /// The test that the node's term would have to fail.
-    pub failing: Option<&'s Constraint>,
-    /// A node to hang from it by [`UNNAMED`].
-    pub graft: Option<Node>,
-    /// The way to the node, innermost step first.
-    pub trail: Vec<Step<'s>>,
-    /// False for a gap to a branch of `sh:or` that is not the nearest. It only guides the search.
-    pub is_reported: bool,
-}
+/// A shape that is reached in many ways reports this many of its gaps for each way after the first.
+const MOST_REPEATED: usize = 4;
 
-#[derive(Clone, PartialEq, Eq)]
-pub(super) enum Need {
-    Constraint(String),
-    /// The first gate has a shape for these triples of an intent, and the second has none.
-    Room,
-    /// The first gate admits roots that this target selects.
-    Target(String),
-}
-
-#[derive(Clone)]
-pub(super) struct Step<'s> {
-    pub case: Rc<Case<'s>>,
-    pub place: Place,
-    pub predicate: NamedNodeRef<'s>,
-}
-
-impl<'s> Gap<'s> {
-    pub fn new(need: Need, probe: &Case<'s>, place: Place) -> Self {
-        let probe = probe.clone();
-        Self {
-            need,
-            predicate: None,
-            probe,
-            place,
-            failing: None,
-            graft: None,
-            trail: Vec::new(),
-            is_reported: true,
-        }
-    }
-
-    /// A gap that a node with `count` values of the predicate would show.
-    fn counted(
-        need: Need,
-        case: &Case<'s>,
-        place: Place,
-        predicate: NamedNodeRef<'s>,
-        count: u64,
-    ) -> Self {
-        let mut gap = Self { predicate: Some(predicate), ..Self::new(need, case, place) };
-        let slot = gap.probe.slot(predicate).at_least(count);
-        slot.max = Some(slot.min);
-        gap.probe.settle();
-        gap
-    }
-
-    pub fn path(&self) -> impl Iterator<Item = NamedNodeRef<'s>> {
-        self.trail.iter().rev().map(|step| step.predicate).chain(self.predicate)
-    }
-
-    /// How far the second case is from the first: another type counts for more than all else.
-    fn weight(&self) -> usize {
-        let is_type = self.trail.is_empty() && self.predicate == Some(rdf::TYPE);
-        let is_kind =
-            matches!(self.failing, Some(Constraint::Datatype(_) | Constraint::NodeKind(_)));
-        usize::from(self.is_reported) * if is_type { 1000 } else { 1 + usize::from(is_kind) }
-    }
-}
+/// That a node at this place which meets the first demand meets the second.
+type Claim<'s> = (Demand<'s>, Demand<'s>, Place);
 
 /// A proof that messages under `from` are admitted under `to`. It stands if it has no gaps.
 pub(super) struct Proof<'m, 's> {
     from: &'m Model<'s>,
     to: &'m Model<'s>,
     /// Claims that are being proved. A recursive shape may rely on them, as validation does.
-    assumed: Vec<(Demand<'s>, Demand<'s>, Place)>,
+    assumed: Vec<Claim<'s>>,
+    /// How often one has been relied on.
+    reliances: u64,
+    /// The first gaps of each claim that relied on none.
+    settled: HashMap<Claim<'s>, Vec<Gap<'s>>>,
 }
 
 impl<'m, 's> Proof<'m, 's> {
     pub fn new(from: &'m Model<'s>, to: &'m Model<'s>) -> Self {
-        Self { from, to, assumed: Vec::new() }
+        Self { from, to, assumed: Vec::new(), reliances: 0, settled: HashMap::default() }
     }
 
     pub fn demand(
@@ -122,10 +50,28 @@ impl<'m, 's> Proof<'m, 's> {
         let asks_nothing =
             want.sources.is_empty() && (place == Place::Free || have.sources.is_empty());
         if asks_nothing || self.assumed.contains(&claim) {
+            self.reliances += u64::from(!asks_nothing);
             return Ok(Vec::new());
         }
+        if let Some(gaps) = self.settled.get(&claim) {
+            return Ok(gaps.clone());
+        }
         self.from.descend(self.assumed.len())?;
+        let reliances = self.reliances;
         self.assumed.push(claim);
+        let gaps = self.every_case(have, want, place)?;
+        if let Some(claim) = self.assumed.pop().filter(|_| self.reliances == reliances) {
+            self.settled.insert(claim, gaps.iter().take(MOST_REPEATED).cloned().collect());
+        }
+        Ok(gaps)
+    }
+
+    fn every_case(
+        &mut self,
+        have: &Demand<'s>,
+        want: &Demand<'s>,
+        place: Place,
+    ) -> Bounded<Vec<Gap<'s>>> {
         let wanted = self.to.cases(want)?;
         let mut gaps = Vec::new();
         for case in self.from.admitted_cases(have, place)? {
@@ -139,7 +85,6 @@ impl<'m, 's> Proof<'m, 's> {
             }
             gaps.extend(found);
         }
-        self.assumed.pop();
         Ok(gaps)
     }
 
@@ -175,21 +120,29 @@ impl<'m, 's> Proof<'m, 's> {
         place: Place,
     ) -> Bounded<Vec<Gap<'s>>> {
         let mut gaps = Vec::new();
+        // Each gap holds a copy of the case.
+        let charge = |gaps: usize| self.from.budget().spend(have.size() * gaps as u64);
+        charge(1 + want.values.tests.len() + want.opaque.len() + have.opaque.len())?;
         for &test in &want.values.tests {
             if !have.values.implies(test, &mut self.from.budget())? {
                 let need = Need::Constraint(self.to.name_constraint(test));
                 gaps.push(Gap { failing: Some(test), ..Gap::new(need, have, place) });
             }
         }
-        gaps.extend(closed_gaps(have, want, place));
+        for predicate in shut_out(have, want) {
+            charge(1)?;
+            let gap = Gap::counted(Need::Constraint("sh:closed".into()), have, place, predicate, 1);
+            gaps.push(Gap { predicate: gap.predicate.filter(|&named| named != UNNAMED), ..gap });
+        }
         gaps.extend(self.opaque_gaps(have, want, place)?);
         let own =
             have.slots.keys().filter(|key| place != Place::Free && !want.slots.contains_key(key));
         for &predicate in want.slots.keys().chain(own) {
             let wanted = want.slots.get(&predicate).cloned().unwrap_or_default();
-            gaps.extend(self.slot(have, predicate, &wanted, place)?);
+            let found = self.slot(have, predicate, &wanted, place)?;
+            self.from.budget().spend(have.size() * found.len() as u64)?;
+            gaps.extend(found);
         }
-        self.from.budget().spend(have.size() * (1 + gaps.len() as u64))?;
         Ok(gaps)
     }
 
@@ -290,7 +243,7 @@ impl<'m, 's> Proof<'m, 's> {
         };
         let unmet = wanted.iter().filter(|(print, _)| !is_in(&own, print));
         let mut gaps: Vec<_> = unmet
-            .map(|&(_, opaque)| gap(Need::Constraint(self.to.name_opaque(opaque)), opaque))
+            .map(|&(_, opaque)| gap(Need::Opaque(self.to.name_opaque(opaque)), opaque))
             .collect();
         if place != Place::Free {
             let dropped =
@@ -301,7 +254,8 @@ impl<'m, 's> Proof<'m, 's> {
     }
 }
 
-fn closed_gaps<'s>(have: &Case<'s>, want: &Case<'s>, place: Place) -> Vec<Gap<'s>> {
+/// The predicates that a node of the first case may have, and the second is closed to.
+fn shut_out<'s>(have: &Case<'s>, want: &Case<'s>) -> Vec<NamedNodeRef<'s>> {
     if want.closed.is_none() {
         return Vec::new();
     }
@@ -313,11 +267,7 @@ fn closed_gaps<'s>(have: &Case<'s>, want: &Case<'s>, place: Place) -> Vec<Gap<'s
         let is_barred = have.slot_or_default(predicate).max == Some(0);
         predicate == UNNAMED && have.closed.is_none() || !want.allows(predicate) && !is_barred
     };
-    let gap = |predicate| {
-        let gap = Gap::counted(Need::Constraint("sh:closed".into()), have, place, predicate, 1);
-        Gap { predicate: gap.predicate.filter(|&named| named != UNNAMED), ..gap }
-    };
-    possible.into_iter().filter(is_lost).map(gap).collect()
+    possible.into_iter().filter(is_lost).collect()
 }
 
 /// The case in parts that may each fit another branch of a `sh:or`: by term, or else by kind.

@@ -6,10 +6,14 @@ use symbolon_rdf::oxrdf::{BlankNode, Literal, NamedNode, NamedNodeRef, Term};
 use symbolon_rdf::vocab::{rdf, xsd};
 use symbolon_shacl::Constraint;
 
-use super::values::{Values, enclosing_integers, integer_datatype, is_number};
+use super::ranges::{enclosing_integers, integer_datatype, is_number};
+use super::values::Values;
 
 /// No sample is longer, so that a message of them stays within its limit.
 const LONGEST: u64 = 100_000;
+
+/// Only this many of a node's tests suggest samples.
+const MOST_TESTS: usize = 16;
 
 /// What makes a sample differ from those before it.
 #[derive(Clone, Copy)]
@@ -21,26 +25,34 @@ pub(super) struct Serial {
 }
 
 /// Terms that may be among `values`. Those near the limits of `beside` come last.
-pub(super) fn samples(values: &Values<'_>, beside: &[&Constraint], serial: Serial) -> Vec<Term> {
+pub(super) fn samples(
+    values: &Values<'_>,
+    beside: Option<&Constraint>,
+    serial: Serial,
+) -> Vec<Term> {
     if let Some(only) = &values.only {
         let mut terms = only.clone();
         terms.rotate_left((serial.value as usize).checked_rem(only.len()).unwrap_or(0));
         return terms;
     }
-    let tests: Vec<_> = values.tests.iter().chain(beside).copied().collect();
     let mut datatypes: Vec<_> = values.datatypes().take(1).collect();
     if datatypes.is_empty() {
-        datatypes.extend(values.ranges().map(|(_, limit)| limit.datatype()));
+        datatypes.extend(values.ranges().take(1).map(|(_, limit)| limit.datatype()));
         datatypes.extend([xsd::STRING, xsd::INTEGER, xsd::DECIMAL, xsd::BOOLEAN, rdf::LANG_STRING]);
     }
     let mut terms = Vec::new();
     for datatype in datatypes {
-        let texts =
-            texts(plain_text(datatype, values, serial.value), datatype, &tests, serial.value);
+        let texts = texts(
+            plain_text(datatype, values, serial.value),
+            datatype,
+            values,
+            beside,
+            serial.value,
+        );
         terms.extend(texts.into_iter().flat_map(|text| literals(text, datatype, values)));
     }
     let plain_iri = format!("https://example.org/{}", serial.node);
-    let mut iris = texts(plain_iri, xsd::ANY_URI, &tests, serial.node);
+    let mut iris = texts(plain_iri, xsd::ANY_URI, values, beside, serial.node);
     iris.extend([format!("x:{}", serial.node), "x:".to_owned()]);
     terms.extend(iris.into_iter().filter_map(|text| NamedNode::new(text).ok()).map(Term::from));
     terms.push(BlankNode::new_unchecked(format!("node{}", serial.node)).into());
@@ -51,7 +63,8 @@ fn literals(text: String, datatype: NamedNodeRef<'_>, values: &Values<'_>) -> Ve
     if datatype != rdf::LANG_STRING {
         return vec![Literal::new_typed_literal(text, datatype).into()];
     }
-    let tags = values.languages().flatten().map(String::as_str).chain(["en", "mi"]);
+    let tags =
+        values.languages().flatten().take(MOST_TESTS).map(String::as_str).chain(["en", "mi"]);
     tags.filter_map(|tag| Literal::new_language_tagged_literal(&text, tag).ok())
         .map(Term::from)
         .collect()
@@ -88,20 +101,19 @@ fn plain_text(datatype: NamedNodeRef<'_>, values: &Values<'_>, serial: u64) -> S
     }
 }
 
-/// The plain text, others that the tests suggest, and each of them at the lengths that they name.
+/// The plain text, others that the tests suggest, and each of them at a length that is allowed:
+/// just across `beside`, if that is a length.
 fn texts(
     plain: String,
     datatype: NamedNodeRef<'_>,
-    tests: &[&Constraint],
+    values: &Values<'_>,
+    beside: Option<&Constraint>,
     serial: u64,
 ) -> Vec<String> {
-    let (mut texts, mut lengths, mut limits) = (vec![plain], Vec::new(), Vec::new());
-    for test in tests {
+    let (mut texts, mut limits) = (vec![plain], Vec::new());
+    for test in values.tests.iter().copied().take(MOST_TESTS).chain(beside) {
         match test {
             Constraint::Range(_, limit) => limits.push(limit),
-            Constraint::MinLength(length) | Constraint::MaxLength(length) if *length < LONGEST => {
-                lengths.extend([*length, length + 1, length.saturating_sub(1)]);
-            }
             Constraint::Pattern(pattern) => {
                 let parsed = regex_syntax::parse(pattern.as_str());
                 let matches =
@@ -123,9 +135,18 @@ fn texts(
     } else {
         texts.extend(["?", "false", "0", ""].map(String::from));
     }
-    let sized =
-        lengths.iter().flat_map(|&length| texts.iter().map(move |text| (text, length as usize)));
-    let sized: Vec<_> = sized.map(|(text, length)| resized(text, length, datatype)).collect();
+    let (least, most) = values.lengths();
+    let across = match beside {
+        Some(Constraint::MinLength(length)) => length.checked_sub(1),
+        Some(Constraint::MaxLength(length)) => length.checked_add(1),
+        _ => None,
+    };
+    let sized = texts.iter().filter_map(|text| {
+        let count = text.chars().count() as u64;
+        let length = across.unwrap_or(count).max(least).min(most.unwrap_or(u64::MAX));
+        (length != count && length < LONGEST).then(|| resized(text, length as usize, datatype))
+    });
+    let sized: Vec<_> = sized.collect();
     texts.extend(sized);
     texts
 }

@@ -1,15 +1,17 @@
 //! What shapes ask of a term itself, apart from its properties.
 
-use std::cmp::Ordering;
 use std::ops::BitAnd;
 
 use foldhash::HashSet;
 use symbolon_rdf::Budget;
-use symbolon_rdf::oxrdf::{Literal, NamedNode, NamedNodeRef, Term, TermRef};
+use symbolon_rdf::oxrdf::{Literal, NamedNodeRef, Term, TermRef};
 use symbolon_rdf::vocab::{rdf, xsd};
-use symbolon_shacl::{Bound, Constraint, NodeKind, Pattern, compare, is_well_formed};
+use symbolon_shacl::{Bound, Constraint, NodeKind, Pattern, is_well_formed};
 
 use super::Bounded;
+use super::ranges::{
+    enclosing_integers, integer, integer_datatype, is_exact_number, is_lower, is_tighter,
+};
 
 /// A set of the three kinds of term.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -216,33 +218,11 @@ impl<'s> Values<'s> {
     }
 
     fn is_within(&self, bound: Bound, limit: &Literal) -> bool {
+        let (least, most) = self.integer_bounds().unwrap_or_default();
+        let extreme = if is_lower(bound) { least } else { most };
         let is_exact = self.datatypes().any(is_exact_number);
-        let extreme = self
-            .integer_bounds()
-            .and_then(|(least, most)| if is_lower(bound) { least } else { most });
-        let by_integer = extreme.is_some_and(|extreme| {
-            bound.admits(integer(extreme, xsd::INTEGER).as_ref().into(), limit.into())
-        });
-        by_integer
-            || self.ranges().filter(|(own, _)| is_lower(*own) == is_lower(bound)).any(
-                |(own, own_limit)| {
-                    let beyond = bound.admits(own_limit.into(), limit.into());
-                    let level =
-                        compare(own_limit.as_ref(), limit.as_ref()) == Some(Ordering::Equal);
-                    // A float or double is compared after rounding, which can make two limits one.
-                    let rounded = |limit: &Literal| limit.value().parse::<f32>().ok();
-                    let stay_apart =
-                        rounded(limit).is_none() || rounded(limit) != rounded(own_limit);
-                    let same_sort = own_limit.datatype() == limit.datatype()
-                        || [own_limit, limit].iter().all(|limit| is_exact_number(limit.datatype()));
-                    let as_strict = is_exclusive(own) || !is_exclusive(bound);
-                    (beyond && (stay_apart || same_sort && (is_exact || as_strict)))
-                        || (level
-                            && as_strict
-                            && (same_sort
-                                || is_small_integer(limit) && is_small_integer(own_limit)))
-                },
-            )
+        extreme.is_some_and(|value| bound.admits((&integer(value)).into(), limit.into()))
+            || self.ranges().any(|own| is_tighter(own, (bound, limit), is_exact))
     }
 }
 
@@ -257,13 +237,19 @@ pub(super) fn narrow(only: &mut Option<Vec<Term>>, to: &[Term]) {
     }
 }
 
+/// The IRI or lexical form of a term.
+pub(super) fn text_of(term: &Term) -> &str {
+    match term {
+        Term::NamedNode(iri) => iri.as_str(),
+        Term::Literal(literal) => literal.value(),
+        _ => "",
+    }
+}
+
 /// Whether one term meets one test.
 pub(super) fn meets(term: &Term, test: &Constraint, budget: &mut Budget) -> Bounded<bool> {
-    let (text, literal) = match term {
-        Term::NamedNode(iri) => (iri.as_str(), None),
-        Term::Literal(literal) => (literal.value(), Some(literal.as_ref())),
-        _ => ("", None),
-    };
+    let text = text_of(term);
+    let literal = if let Term::Literal(literal) = term { Some(literal.as_ref()) } else { None };
     budget.spend(2 + text.len() as u64 / 32)?;
     let by_value = match test {
         Constraint::Datatype(datatype) => literal
@@ -285,69 +271,4 @@ pub(super) fn meets(term: &Term, test: &Constraint, budget: &mut Budget) -> Boun
 fn in_languages(tag: &str, ranges: &[String]) -> bool {
     let tag = tag.to_ascii_lowercase() + "-";
     ranges.iter().any(|range| range == "*" || tag.starts_with(&(range.to_ascii_lowercase() + "-")))
-}
-
-pub(super) fn is_lower(bound: Bound) -> bool {
-    matches!(bound, Bound::MinInclusive | Bound::MinExclusive)
-}
-
-pub(super) fn is_exclusive(bound: Bound) -> bool {
-    matches!(bound, Bound::MinExclusive | Bound::MaxExclusive)
-}
-
-pub(super) fn integer(value: i128, datatype: impl Into<NamedNode>) -> Literal {
-    Literal::new_typed_literal(value.to_string(), datatype)
-}
-
-pub(super) fn is_exact_number(datatype: NamedNodeRef<'_>) -> bool {
-    datatype == xsd::DECIMAL || integer_datatype(datatype).is_some()
-}
-
-pub(super) fn is_number(datatype: NamedNodeRef<'_>) -> bool {
-    is_exact_number(datatype) || datatype == xsd::DOUBLE || datatype == xsd::FLOAT
-}
-
-/// Whether it is an integer that even a float holds exactly.
-fn is_small_integer(limit: &Literal) -> bool {
-    enclosing_integers(limit)
-        .is_some_and(|(floor, ceiling)| floor == ceiling && floor.abs() < 1 << 23)
-}
-
-/// The floor and ceiling of a number, where comparing integers with it involves no rounding.
-pub(super) fn enclosing_integers(limit: &Literal) -> Option<(i128, i128)> {
-    let datatype = limit.datatype();
-    if !is_number(datatype) || !is_well_formed(limit.as_ref()) {
-        return None;
-    }
-    let near = match limit.value().split('.').next()?.parse::<i128>() {
-        Ok(whole) if is_exact_number(datatype) && whole.unsigned_abs() < 1 << 120 => whole,
-        _ => limit.value().parse::<f64>().ok().filter(|value| value.abs() < 8e6)? as i128,
-    };
-    match compare(integer(near, xsd::INTEGER).as_ref(), limit.as_ref())? {
-        Ordering::Equal => Some((near, near)),
-        Ordering::Less => Some((near, near + 1)),
-        Ordering::Greater => Some((near - 1, near)),
-    }
-}
-
-/// The bounds of a datatype of integers.
-pub(super) fn integer_datatype(datatype: NamedNodeRef<'_>) -> Option<(Option<i128>, Option<i128>)> {
-    let signed = |bits: u32| (Some(-(1 << (bits - 1))), Some((1 << (bits - 1)) - 1));
-    let unsigned = |bits: u32| (Some(0), Some((1 << bits) - 1));
-    Some(match datatype.as_str().strip_prefix(xsd::NAMESPACE)? {
-        "integer" => (None, None),
-        "nonNegativeInteger" => (Some(0), None),
-        "positiveInteger" => (Some(1), None),
-        "nonPositiveInteger" => (None, Some(0)),
-        "negativeInteger" => (None, Some(-1)),
-        "long" => signed(64),
-        "int" => signed(32),
-        "short" => signed(16),
-        "byte" => signed(8),
-        "unsignedLong" => unsigned(64),
-        "unsignedInt" => unsigned(32),
-        "unsignedShort" => unsigned(16),
-        "unsignedByte" => unsigned(8),
-        _ => return None,
-    })
 }

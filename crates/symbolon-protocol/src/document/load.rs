@@ -16,6 +16,9 @@ use crate::gate::Gate;
 use crate::vocab::{a2a, prefixes, renamed};
 use crate::{InvalidIri, describe};
 
+/// Writing a term tries every prefix, so a document may not bring any number of them.
+const MOST_PREFIXES: usize = 64;
+
 /// Why there is no protocol.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -127,8 +130,8 @@ impl PinnedProtocol {
         let renamed = renamed(&graph);
         let document = Document::find(renamed.as_ref().unwrap_or(&graph))?;
         let about = document.about();
-        let mut abbreviations = file_prefixes.clone();
-        abbreviations.extend(about.prefixes.iter().cloned());
+        let mut abbreviations: Prefixes = file_prefixes.iter().take(MOST_PREFIXES).collect();
+        abbreviations.extend(about.prefixes.iter().take(MOST_PREFIXES).cloned());
         abbreviations.extend(prefixes().iter());
         let shapes =
             Compiler::new(limits).strict().prefixes(&abbreviations).compile(document.graph)?;
@@ -136,12 +139,19 @@ impl PinnedProtocol {
         let requests = document.gate(&shapes, a2a::REQUEST_SHAPE)?;
         let requests = requests.ok_or_else(|| ill_formed("it names no a2a:requestShape"))?;
         let purpose = Purpose::of(&requests, limits)?;
-        let replies = match document.gate(&shapes, a2a::RESPONSE_SHAPE)? {
-            Some(replies) => replies,
-            None => built_in_replies(&purpose)?,
-        };
-
-        Ok(Self(Arc::new(Parts { graph, hash, about, purpose, abbreviations, requests, replies })))
+        let own_replies = document.gate(&shapes, a2a::RESPONSE_SHAPE)?;
+        let has_response_shapes = own_replies.is_some();
+        let replies = own_replies.map_or_else(|| built_in_replies(&purpose), Ok)?;
+        Ok(Self(Arc::new(Parts {
+            graph,
+            hash,
+            about,
+            purpose,
+            abbreviations,
+            requests,
+            replies,
+            has_response_shapes,
+        })))
     }
 }
 

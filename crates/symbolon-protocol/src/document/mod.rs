@@ -36,6 +36,7 @@ struct Parts {
     abbreviations: Prefixes,
     requests: Gate,
     replies: Gate,
+    has_response_shapes: bool,
 }
 
 /// What a document says of itself.
@@ -114,7 +115,7 @@ impl PinnedProtocol {
 
     /// Whether replies answer to shapes of its own, and not to the built-in one.
     pub fn has_response_shapes(&self) -> bool {
-        self.0.replies.shapes.find(shapes::REPLY_SHAPE).is_none()
+        self.0.has_response_shapes
     }
 
     /// The triples that were hashed.

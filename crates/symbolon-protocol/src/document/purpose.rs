@@ -84,11 +84,18 @@ struct Search<'s> {
     /// By shape and length of way: every way here ends in `rdf:type`.
     known: HashMap<(ShapeId, usize), Allowed<'s>>,
     budget: Budget,
+    /// How much deeper it may go. A long cycle of shapes is not nesting, but would fill the stack.
+    levels: usize,
 }
 
 impl<'s> Search<'s> {
     fn new(shapes: &'s Shapes, limits: &Limits) -> Self {
-        Self { shapes, known: HashMap::default(), budget: limits.budget(Limit::ValidationSteps, 0) }
+        Self {
+            shapes,
+            known: HashMap::default(),
+            budget: limits.budget(Limit::ValidationSteps, 0),
+            levels: 2 * limits.nesting,
+        }
     }
 
     fn allowed(
@@ -97,15 +104,17 @@ impl<'s> Search<'s> {
         way: &[NamedNodeRef<'_>],
     ) -> Result<Allowed<'s>, LimitExceeded> {
         let key = (id, way.len());
-        if !self.known.contains_key(&key) {
+        if self.levels > 0 && !self.known.contains_key(&key) {
             // A shape that comes back to itself adds nothing.
             self.known.insert(key, None);
             let shape = self.shapes.get(id).filter(|shape| !shape.is_deactivated());
             if let Some((shape, rest)) = shape.and_then(|shape| Some((shape, after(shape, way)?))) {
                 let mut allowed = None;
+                self.levels -= 1;
                 for constraint in shape.constraints() {
                     allowed = both(allowed, self.allowed_by(constraint, rest)?);
                 }
+                self.levels += 1;
                 self.known.insert(key, allowed);
             }
         }

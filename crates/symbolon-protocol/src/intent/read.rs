@@ -94,10 +94,9 @@ pub(crate) fn read(graph: &Graph, root: TermId) -> Result<Reading, IntentError> 
     let mut cursor = Cursor { graph, used: SmallVec::new() };
     let intent = cursor.intent(root)?;
     let mut used = cursor.used;
-    used.sort_unstable();
-    used.dedup();
     let mut rest = Vec::new();
     if used.len() < graph.len() {
+        used.sort_unstable();
         rest.extend(graph.ids().iter().filter(|triple| used.binary_search(triple).is_err()));
     }
     Ok(Reading { intent, rest })
@@ -106,6 +105,7 @@ pub(crate) fn read(graph: &Graph, root: TermId) -> Result<Reading, IntentError> 
 /// Reads values from a graph, and notes the triples that it has read whole.
 struct Cursor<'g> {
     graph: &'g Graph,
+    /// Each once, since the intent, its action and each parameter are different nodes.
     used: SmallVec<[IdTriple; 16]>,
 }
 

@@ -220,3 +220,20 @@ fn a_limit_gives_no_verdict() {
     assert_eq!(found.verdict, Unknown);
     assert!(found.changes[0].message.contains("limit"));
 }
+
+#[test]
+fn a_shape_that_is_reached_in_many_ways_is_compared_once() {
+    let level = |n| {
+        format!(
+            ":s{n} sh:property [ sh:path :a ; sh:node :s{0} ], [ sh:path :b ; sh:node :s{0} ] .",
+            n + 1
+        )
+    };
+    let levels: String = (0..20).map(level).collect();
+    let tree = |most: &str| {
+        protocol(&format!(
+            ":Request sh:targetClass :Order ; sh:node :s0 . {levels} :s20 sh:maxLength {most} ."
+        ))
+    };
+    assert_verdicts(tree, &[("5", "9", Compatible, Breaking)]);
+}

@@ -147,3 +147,15 @@ fn shapes_that_branch_at_every_level_cost_no_more_than_their_size() {
     assert_eq!(deep.actions(), [Action::Query]);
     admit(&deep, ":i a a2a:Intent ; a2a:action [ a a2a:QueryAction ] .").unwrap();
 }
+
+#[test]
+fn a_long_cycle_of_shapes_does_not_fill_the_stack() {
+    let link = |n| format!(":s{n} sh:node :s{} .", (n + 1) % 10_000);
+    let cycle: String = (0..10_000).map(link).collect();
+    match load(&document(&format!(":Request sh:targetClass a2a:Intent ; sh:node :s0 . {cycle}"))) {
+        Ok(protocol) => {
+            assert!(protocol.actions().is_empty() && !protocol.needs_target(&Action::Read))
+        }
+        Err(error) => assert!(error.is_limit(), "{error}"),
+    }
+}

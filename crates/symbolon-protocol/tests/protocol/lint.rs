@@ -50,6 +50,7 @@ fn each_fault_is_found_once_with_its_remedy() {
             ":Spare",
         ),
         (". :protocol skos:altLabel 'order'".into(), Rule::NoEffect, "verbs"),
+        ("sh:name 'a', 'a'".into(), Rule::UnportableHash, "stated twice"),
         ("sh:name 'Order'@en-GB".into(), Rule::UnportableHash, "write en-gb"),
         (r"sh:name 'a\tb'".into(), Rule::UnportableHash, "U+0009"),
         ("sh:name '😀', '～'".into(), Rule::UnportableHash, "U+FF5E and U+1F600"),
@@ -74,4 +75,13 @@ fn the_reference_s_habits_are_flagged() {
         [Rule::NeverMatches, Rule::CannotFail]
     );
     assert!(found[0].message.contains("schema:DeleteAction") && found[0].remedy.contains("sh:or"));
+}
+
+#[test]
+fn a_built_in_verb_cannot_be_rebound() {
+    let book = "urn:example:Book".parse().unwrap();
+    let protocol = ProtocolBuilder::for_actions(iri("urn:example:p").unwrap(), [book]);
+    let turtle = protocol.verb("book").verb("delete").build().unwrap().to_turtle();
+    let found = lint(turtle.as_bytes(), Syntax::Turtle, &LIMITS).unwrap();
+    assert!(matches!(&found[..], [only] if only.message.contains("delete")), "{found:#?}");
 }

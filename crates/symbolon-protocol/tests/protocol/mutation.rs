@@ -65,10 +65,9 @@ fn constraint(rng: &mut Rng, parameter: &str) -> Part {
 }
 
 fn some_of(rng: &mut Rng, parameters: &[&str]) -> Vec<Part> {
-    parameters
-        .iter()
-        .filter_map(|parameter| rng.bool().then(|| constraint(rng, parameter)))
-        .collect()
+    let mut parts: Vec<_> = parameters.iter().map(|parameter| constraint(rng, parameter)).collect();
+    parts.retain(|_| rng.bool());
+    parts
 }
 
 fn value_shape(rng: &mut Rng, depth: usize) -> Vec<Part> {
@@ -277,8 +276,6 @@ fn no_verdict_is_refuted_and_nine_in_ten_are_definite() {
                 tried += messages.len();
                 let refuting = messages.iter().find(|message| !kind.admits(&after, message));
                 assert!(refuting.is_none(), "{refuting:#?}\n{context}");
-            } else {
-                println!("{context}");
             }
             verdicts.push(found.verdict);
         }

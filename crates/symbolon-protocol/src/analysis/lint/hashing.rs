@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use symbolon_rdf::oxrdf::{LiteralRef, TermRef};
-use symbolon_rdf::{Graph, LimitExceeded, Limits, canonicalize, text};
+use symbolon_rdf::{Graph, Limit, LimitExceeded, Limits, Reader, Syntax, canonicalize, text};
 
 use super::{Finding, Rule};
 use crate::describe;
@@ -51,6 +51,22 @@ fn mixed_case_tags<'g>(
         Finding::new(Rule::UnportableHash, message, format!("write {}", tag.to_ascii_lowercase()))
     };
     mixed.into_iter().map(finding).collect()
+}
+
+/// A reader counts statements and a graph only distinct ones, so repeats exceed the graph's size.
+pub(super) fn repeated_triples(
+    bytes: &[u8],
+    syntax: Syntax,
+    graph: &Graph,
+    limits: &Limits,
+) -> Option<Finding> {
+    let mut exact = *limits;
+    exact.protocol_triples = graph.len();
+    let overrun = Reader::protocol(&exact).graph(bytes, syntax).err()?.limit()?;
+    let message =
+        "a triple is stated twice, and an implementation that keeps both gets another hash";
+    (overrun.limit == Limit::ProtocolTriples)
+        .then(|| Finding::new(Rule::UnportableHash, message, "state each triple once"))
 }
 
 /// RDFC-1.0 escapes these, and URDNA2015, which it replaced, does not.

@@ -85,6 +85,7 @@ pub fn lint(bytes: &[u8], syntax: Syntax, limits: &Limits) -> Result<Vec<Finding
     }
     findings.extend(shapes::foreign_terms(&graph));
     findings.extend(hashing::findings(bytes, &graph, limits)?);
+    findings.extend(hashing::repeated_triples(bytes, syntax, &graph, limits));
     match PinnedProtocol::assemble(graph, &prefixes, None, limits) {
         Ok(protocol) => findings.extend(shapes::findings(&protocol, limits)?),
         Err(ProtocolError::Shapes(ShapesError::UnknownTerm(_))) => {}

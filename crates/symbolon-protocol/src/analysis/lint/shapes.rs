@@ -13,6 +13,7 @@ use crate::analysis::model::Model;
 use crate::analysis::proof::Proof;
 use crate::analysis::rules::Place;
 use crate::vocab::{a2a, schema};
+use crate::words::Grammar;
 use crate::{Action, PinnedProtocol, describe};
 
 /// With the types of the actions, the terms that a protocol shares with its messages.
@@ -158,6 +159,16 @@ fn idle_words(protocol: &PinnedProtocol) -> Vec<Finding> {
         let remedy =
             "name one action type with sh:hasValue on rdf:type, or remove the skos:altLabel";
         findings.push(Finding::new(Rule::NoEffect, message, remedy));
+    }
+    let grammar = Grammar::new().with_protocol(protocol);
+    for verb in protocol.verbs().iter().filter(|_| own_actions == 1) {
+        let reading = grammar.parse(&format!("{verb} https://example.org/thing")).into_result();
+        if !reading.is_ok_and(|resolved| !resolved.intent().action().is_built_in()) {
+            let message = format!(
+                "the verb {verb:?} is not read as its action: a protocol cannot take a word that the grammar has"
+            );
+            findings.push(Finding::new(Rule::NoEffect, message, "choose another word"));
+        }
     }
     let graph = protocol.graph();
     let declarations = protocol.id().into_iter().flat_map(|id| graph.objects_of(id, sh::DECLARE));

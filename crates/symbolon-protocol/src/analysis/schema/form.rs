@@ -85,12 +85,12 @@ impl Forms {
             Builder { model, objects: Vec::new(), known: HashMap::default(), pending: Vec::new() };
         let mut plans = Vec::new();
         for root in model.intended_roots(protocol)? {
-            for case in builder.possible_cases(&root.demand, root.place)? {
+            for case in model.possible_cases(&root.demand, root.place)? {
                 let plan =
                     Plan { case, place: root.place, action: None, is_root: true, tagged: false };
                 if root.place == Place::Intent {
                     let each = plan.case.slot_or_default(a2a::ACTION).each;
-                    let actions = builder.possible_cases(&each, Place::Action)?.into_iter();
+                    let actions = model.possible_cases(&each, Place::Action)?.into_iter();
                     plans.extend(
                         actions.map(|action| Plan { action: Some(action), ..plan.clone() }),
                     );
@@ -132,16 +132,6 @@ struct Builder<'m, 's> {
 }
 
 impl<'s> Builder<'_, 's> {
-    fn possible_cases(&self, demand: &Demand<'s>, place: Place) -> Bounded<Vec<Case<'s>>> {
-        let mut possible = Vec::new();
-        for case in self.model.admitted_cases(demand, place)? {
-            if self.model.refute_case(&case, place)?.is_none() {
-                possible.push(case);
-            }
-        }
-        Ok(possible)
-    }
-
     fn reserve(&mut self, plans: Vec<Plan<'s>>) -> Vec<Form> {
         let tagged = plans.iter().any(|plan| Some(plan.types()) != plans.first().map(Plan::types));
         let reserve = |plan| {
@@ -161,7 +151,7 @@ impl<'s> Builder<'_, 's> {
                     || place == Place::Parameter
             };
             let (objects, scalars): (Vec<_>, Vec<_>) =
-                self.possible_cases(&key.0, place)?.into_iter().partition(is_object);
+                self.model.possible_cases(&key.0, place)?.into_iter().partition(is_object);
             let plan = |case| Plan { case, place, action: None, is_root: false, tagged: false };
             let mut forms = self.reserve(objects.into_iter().map(plan).collect());
             forms.extend(scalars.iter().map(|case| Form::Scalar(Scalar::of(case))));

@@ -8,7 +8,8 @@ use symbolon_shacl::{Bound, Constraint};
 
 use crate::analysis::Bounded;
 use crate::analysis::case::Case;
-use crate::analysis::values::{Kinds, Values, integer_datatype, is_number, meets};
+use crate::analysis::ranges::{integer_datatype, is_number};
+use crate::analysis::values::{Kinds, Values, meets, text_of};
 use crate::{Action, iri};
 
 /// The form of one term.
@@ -41,7 +42,7 @@ impl Scalar {
         let limit_type =
             values.ranges().map(|(_, limit)| limit.datatype()).find(|&of| !is_number(of));
         let sort = match (&values.only, values.datatypes().next().or(limit_type)) {
-            (Some(only), _) => Self::listing(only, full_name).sort,
+            (Some(only), _) => Self::listing(only, |term| text_of(term).to_owned()).sort,
             _ if !values.kinds.includes(Kinds::LITERAL) => Sort::Iri,
             (_, Some(rdf::LANG_STRING)) => {
                 Sort::Tagged(language.map_or("en", String::as_str).to_owned())
@@ -291,16 +292,8 @@ fn expand(text: &str, prefixes: &[(String, String)]) -> Option<NamedNode> {
     iri(declared.as_deref().unwrap_or(text)).ok()
 }
 
-fn full_name(term: &Term) -> String {
-    match term {
-        Term::NamedNode(iri) => iri.as_str().to_owned(),
-        Term::Literal(literal) => literal.value().to_owned(),
-        _ => term.to_string(),
-    }
-}
-
 /// What follows the last `#`, `/` or `:` of an IRI.
 pub(super) fn local_name(term: &Term) -> String {
-    let name = full_name(term);
-    name.rsplit(['#', '/', ':']).find(|part| !part.is_empty()).unwrap_or(&name).to_owned()
+    let name = text_of(term);
+    name.rsplit(['#', '/', ':']).find(|part| !part.is_empty()).unwrap_or(name).to_owned()
 }

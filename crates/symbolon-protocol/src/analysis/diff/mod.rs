@@ -1,0 +1,151 @@
+//! Whether a new version of a protocol breaks those who use the old one.
+
+mod comparison;
+mod roots;
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+use symbolon_rdf::Limits;
+
+use crate::PinnedProtocol;
+use comparison::Comparison;
+
+/// What a change means for those who use the old protocol. Verdicts sort from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// It is proved that nothing breaks.
+    Compatible,
+    /// There is neither a proof nor a witness.
+    Unknown,
+    /// There is a message that one gate admits and the other refuses.
+    Breaking,
+}
+
+/// Which messages a change is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// Every request that the old protocol admits must still be admitted.
+    Request,
+    /// Every reply that the new protocol admits must satisfy the old one.
+    Reply,
+}
+
+/// One constraint that differs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// What it means.
+    pub verdict: Verdict,
+    /// Which messages it is about.
+    pub side: Side,
+    /// The predicates that lead to it from the root, joined by `/`.
+    pub path: String,
+    /// What changed.
+    pub message: String,
+}
+
+/// A message that shows a break: a request that only the old gate admits, or a reply that only the
+/// new one does. It serializes as its Turtle.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Witness {
+    /// Whether it is a request or a reply.
+    pub side: Side,
+    /// The message.
+    pub turtle: String,
+    /// Why the other gate refuses it.
+    pub refusal: String,
+}
+
+impl Serialize for Witness {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.turtle)
+    }
+}
+
+/// The outcome of [`diff`].
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// The worst verdict of any change.
+    pub verdict: Verdict,
+    /// What differs, worst first.
+    pub changes: Vec<Change>,
+    /// The proof of a break.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub witness: Option<Witness>,
+}
+
+/// Says whether every request that `old` admits is admitted by `new`, and every reply that `new`
+/// admits by `old`. Replies are not compared if neither has response shapes.
+///
+/// ```
+/// use symbolon_protocol::analysis::{Verdict, diff};
+/// use symbolon_protocol::{Action, Limits, ProtocolBuilder, iri};
+///
+/// let id = iri("urn:example:protocol")?;
+/// let one = ProtocolBuilder::for_actions(id.clone(), [Action::Read]).build()?;
+/// let two = ProtocolBuilder::for_actions(id, [Action::Read, Action::List]).build()?;
+/// assert_eq!(diff(&one, &two, &Limits::local()).verdict, Verdict::Compatible);
+///
+/// let narrowed = diff(&two, &one, &Limits::local());
+/// assert_eq!(narrowed.verdict, Verdict::Breaking);
+/// assert!(narrowed.witness.unwrap().turtle.contains("a2a:ListAction"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn diff(old: &PinnedProtocol, new: &PinnedProtocol, limits: &Limits) -> Diff {
+    let mut diff = Diff { verdict: Verdict::Compatible, changes: Vec::new(), witness: None };
+    let has_replies = old.has_response_shapes() || new.has_response_shapes();
+    let sides = [(Side::Request, old, new, true), (Side::Reply, new, old, has_replies)];
+    for (side, from, to, _) in sides.into_iter().filter(|&(.., compared)| compared && old != new) {
+        let comparison = Comparison { side, from, to, limits };
+        if let Err(limit) = comparison.record(&mut diff) {
+            let message = format!("the comparison was cut short: {limit}");
+            diff.add(Change { verdict: Verdict::Unknown, side, path: String::new(), message });
+        }
+    }
+    diff.changes.sort_by_key(|change| std::cmp::Reverse(change.verdict));
+    diff
+}
+
+impl Diff {
+    fn add(&mut self, change: Change) {
+        self.verdict = self.verdict.max(change.verdict);
+        match self.changes.iter_mut().find(|known| known.is_about(&change)) {
+            Some(known) => known.verdict = known.verdict.max(change.verdict),
+            None => self.changes.push(change),
+        }
+    }
+}
+
+impl Change {
+    fn is_about(&self, other: &Self) -> bool {
+        (self.side, &self.path, &self.message) == (other.side, &other.path, &other.message)
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Compatible => "compatible",
+            Self::Unknown => "unknown",
+            Self::Breaking => "breaking",
+        })
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if *self == Self::Request { "request" } else { "reply" })
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { verdict, side, path, message } = self;
+        write!(f, "{verdict}: {side}{}{path}: {message}", if path.is_empty() { "" } else { " " })
+    }
+}
