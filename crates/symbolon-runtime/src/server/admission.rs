@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::Json;
+use axum::body::{BodyDataStream, Bytes};
 use axum::extract::{ConnectInfo, Request, State};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -15,7 +16,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::auth::{AuthError, Authenticators, Identity};
-use super::body::{Bodies, LargePart};
+use super::body::{Bodies, LargePart, discard};
 use super::{Capacity, Core};
 use crate::path::Caller;
 use crate::wire::{self, EXT, ErrorCode};
@@ -98,10 +99,17 @@ impl From<AuthError> for Rejection {
 
 pub(super) async fn admit(State(core): State<Arc<Core>>, request: Request, next: Next) -> Response {
     let activates_extension = names_extension(request.headers());
-    let mut response = match core.let_in(request).await {
-        Ok((visit, request)) => VISIT.scope(Arc::new(visit), next.run(request)).await,
-        Err(rejection) => return core.turn_away(rejection),
+    let (head, body) = request.into_parts();
+    let mut chunks = body.into_data_stream();
+    let (visit, body) = match core.let_in(&head, &mut chunks).await {
+        Ok(admitted) => admitted,
+        Err(rejection) => {
+            discard(chunks);
+            return core.turn_away(rejection);
+        }
     };
+    let request = Request::from_parts(head, body.into());
+    let mut response = VISIT.scope(Arc::new(visit), next.run(request)).await;
     if activates_extension {
         response.headers_mut().insert(EXTENSIONS, HeaderValue::from_static(EXT));
     }
@@ -121,11 +129,14 @@ impl Admission {
 }
 
 impl Core {
-    async fn let_in(&self, request: Request) -> Result<(Visit, Request), Rejection> {
+    async fn let_in(
+        &self,
+        head: &Parts,
+        body: &mut BodyDataStream,
+    ) -> Result<(Visit, Bytes), Rejection> {
         let busy = |sentence| Rejection::limit(StatusCode::SERVICE_UNAVAILABLE, sentence);
-        let (head, body) = request.into_parts();
-        refuse_forms(&head)?;
-        let identity = self.identify(&head).await?;
+        refuse_forms(head)?;
+        let identity = self.identify(head).await?;
         // A place is taken only once the body is here, so slow senders cannot hold them all.
         let (body, large_part, memory) = self.admission.bodies.read(body).await?;
         if self.stopping.is_cancelled() {
@@ -136,7 +147,7 @@ impl Core {
             busy(format!("The limit of {most} concurrent requests has been hit. Try again."))
         })?;
         let visit = Visit { identity, large_part, _place: place, _memory: memory };
-        Ok((visit, Request::from_parts(head, body.into())))
+        Ok((visit, body))
     }
 
     async fn identify(&self, head: &Parts) -> Result<Identity, Rejection> {

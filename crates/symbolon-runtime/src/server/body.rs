@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use a2a::{Message, Part};
 use a2a_server::jsonrpc::MAX_REQUEST_BODY_BYTES;
-use axum::body::{Body, HttpBody};
+use axum::body::{BodyDataStream, HttpBody};
 use bytes::Bytes;
 use futures::StreamExt;
 use http::StatusCode;
@@ -22,6 +22,9 @@ const FRAME_BYTES: usize = 64 * 1024;
 const LARGEST_AT_ONCE: usize = 8;
 /// A sender earns time by keeping up this many bytes a second, so a large body can be slow.
 const SLOWEST_RATE: u64 = 64 * 1024;
+
+/// How long the rest of a refused request is read and thrown away.
+pub(super) const LINGER: Duration = Duration::from_secs(2);
 
 pub(super) struct Bodies {
     largest: usize,
@@ -41,12 +44,11 @@ impl Bodies {
     /// The permit stands for the memory that the body takes.
     pub async fn read(
         &self,
-        body: Body,
+        chunks: &mut BodyDataStream,
     ) -> Result<(Bytes, LargePart, OwnedSemaphorePermit), Rejection> {
-        self.check_size(body.size_hint().lower().try_into().unwrap_or(usize::MAX))?;
+        self.check_size(HttpBody::size_hint(chunks).lower().try_into().unwrap_or(usize::MAX))?;
         let started = Instant::now();
         let (mut bytes, mut memory) = (Vec::new(), self.reserve(0)?);
-        let mut chunks = body.into_data_stream();
         loop {
             let earned = Duration::from_secs(bytes.len() as u64 / SLOWEST_RATE);
             let next = timeout_at(started + self.patience + earned, chunks.next()).await;
@@ -85,6 +87,12 @@ impl Bodies {
         let sentence = format!("The request's body did not arrive within the limit of {patience}.");
         Rejection::limit(StatusCode::REQUEST_TIMEOUT, sentence)
     }
+}
+
+/// A caller who is still sending would see a broken connection in place of its refusal.
+pub(super) fn discard(mut chunks: BodyDataStream) {
+    let read_on = async move { while let Some(Ok(_)) = chunks.next().await {} };
+    tokio::spawn(tokio::time::timeout(LINGER, read_on));
 }
 
 fn too_large(limit: usize) -> Rejection {

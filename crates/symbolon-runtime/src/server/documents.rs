@@ -106,13 +106,14 @@ async fn keys(State(core): State<Arc<Core>>) -> Result<Response, Response> {
     Ok(Json(core.ledger.public_keys().await.map_err(unavailable)?).into_response())
 }
 
-/// Another caller's receipt looks like none at all.
+/// Another caller's receipt looks like none at all. Anonymous callers cannot be told apart, so
+/// theirs are for the operator alone.
 async fn receipt(State(core): State<Arc<Core>>, Path(id): Path<String>) -> Response {
     let visit = Visit::current();
-    let caller = visit.as_ref().map(|visit| visit.identity.caller.name());
-    let is_plain = !id.contains(char::is_control);
-    match if is_plain { core.ledger.receipt(&id).await } else { Ok(None) } {
-        Ok(Some(receipt)) if Some(receipt.caller()) == caller => {
+    let caller = visit.as_ref().and_then(|visit| visit.identity.caller.name());
+    let may_exist = caller.is_some() && !id.contains(char::is_control);
+    match if may_exist { core.ledger.receipt(&id).await } else { Ok(None) } {
+        Ok(Some(receipt)) if receipt.caller() == caller => {
             ([(CACHE_CONTROL, "no-store")], Json(receipt)).into_response()
         }
         Ok(_) => (StatusCode::NOT_FOUND, "You have no receipt with that id.\n").into_response(),

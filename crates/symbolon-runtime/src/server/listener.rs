@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::ConnectInfo;
+use futures::FutureExt;
+use http::StatusCode;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
@@ -18,10 +20,9 @@ use tokio::time::{Sleep, sleep, timeout};
 use tower::ServiceExt;
 
 use super::Capacity;
+use super::body::LINGER;
+use crate::wire::{ErrorCode, http_refusal};
 
-const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\n\
-    connection: close\r\ncontent-type: text/plain\r\ncontent-length: 40\r\n\r\n\
-    The limit on connections has been hit.\r\n";
 /// Enough for a DPoP token and its proof, several times over.
 const MAX_HEADER_BYTES: usize = 64 * 1024;
 /// How many connections may be in the middle of being turned away.
@@ -58,7 +59,7 @@ pub(super) async fn accept(
         };
         let Ok(place) = places.clone().try_acquire_owned() else {
             if let Ok(turn) = turning_away.clone().try_acquire_owned() {
-                tokio::spawn(async move { (timeout(PAUSE * 10, turn_away(stream)).await, turn).0 });
+                tokio::spawn(timeout(LINGER, turn_away(stream)).map(|_| drop(turn)));
             }
             continue;
         };
@@ -81,7 +82,17 @@ pub(super) async fn accept(
 }
 
 async fn turn_away(mut stream: TcpStream) -> io::Result<()> {
-    stream.write_all(TOO_MANY).await?;
+    // A client takes an answer that comes before its request for a broken connection.
+    stream.readable().await?;
+    let (status, sentence) =
+        (StatusCode::SERVICE_UNAVAILABLE, "The limit on connections has been hit.");
+    let body = http_refusal(status, ErrorCode::Limit, sentence).to_string();
+    let response = format!(
+        "HTTP/1.1 {status}\r\nretry-after: 1\r\nconnection: close\r\n\
+         content-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    );
+    stream.write_all(response.as_bytes()).await?;
     stream.shutdown().await?;
     // Closing with the request unread would reset the connection and lose the answer.
     while stream.read(&mut [0; 1024]).await? > 0 {}

@@ -17,6 +17,8 @@ impl Exchange {
             refusal.state = TaskState::InputRequired;
         }
         self.trace.lineage.fail_with(code.as_str(), &refusal.status.text, refusal.effect);
+        // A denial gives nothing away, so a retry may have it as it is.
+        self.trace.access.take_if(|_| code == ErrorCode::Denied);
         let forgotten = refusal.is_passing;
         let mut ending = refusal_ending(self.current_task(), refusal);
         if forgotten {

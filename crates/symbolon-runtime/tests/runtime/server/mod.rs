@@ -1,0 +1,14 @@
+//! An agent, driven over the wire with JSON that is written out here.
+
+mod building;
+mod callers;
+mod limits;
+mod negotiation;
+mod offers;
+mod once;
+mod operation;
+mod policy;
+mod streams;
+pub mod support;
+mod tasks;
+mod wrapped;
