@@ -9,4 +9,5 @@ pub mod path;
 pub mod receipt;
 pub mod server;
 pub mod translator;
+pub mod webid;
 pub mod wire;

@@ -12,6 +12,7 @@ use url::Url;
 use super::FolderError;
 use crate::path::Rule;
 use crate::server::{Capacity, duration};
+use crate::translator;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,6 +36,11 @@ pub(super) struct Config {
     pub ledger: Ledger,
     #[serde(default)]
     pub limits: Capacity,
+    #[serde(default)]
+    pub pod: Pod,
+    #[serde(default)]
+    pub webid: WebId,
+    pub translator: Option<translator::Config>,
 }
 
 #[derive(Deserialize)]
@@ -79,6 +85,20 @@ pub(super) struct Ledger {
     pub url_env: Option<String>,
     pub signing_key: Option<PathBuf>,
     pub retention: Option<Time>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Pod {
+    pub credentials_file: Option<PathBuf>,
+    pub credentials_env: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct WebId {
+    pub origins: Vec<Url>,
+    pub any_public: bool,
 }
 
 #[derive(Clone, Copy, Deserialize)]

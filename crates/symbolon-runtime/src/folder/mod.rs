@@ -10,11 +10,13 @@
 //! # Ok(()) }
 //! ```
 
-mod capabilities;
+mod assemble;
 mod config;
 mod error;
 mod files;
 mod hosted;
+mod plan;
+mod pod;
 mod start;
 
 use std::path::{Path, PathBuf};

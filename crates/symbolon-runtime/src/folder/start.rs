@@ -9,12 +9,8 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
-use super::capabilities::Discovered;
 use super::{Folder, FolderError};
-use crate::ledger::{Ledger, Location};
-use crate::outbound::{Origins, Outbound};
-use crate::receipt::{KeyError, SigningKey};
-use crate::server::{Agent, AgentBuilder, BuildError, StaticToken, base_url, random_token};
+use crate::server::{Agent, AgentBuilder, BuildError, StaticToken, random_token};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 /// The caller that [`Folder::start_local`] lets in.
@@ -63,77 +59,10 @@ impl Folder {
         Ok(LocalAgent { url, token, stop: stop.drop_guard(), server })
     }
 
-    /// All that the folder says, on a builder to which a program can add its own.
-    pub async fn builder(&self, public_url: Url) -> Result<AgentBuilder, FolderError> {
-        let config = &self.config;
-        let url = base_url(public_url).map_err(|cause| self.misconfigured(cause))?;
-        let outbound = self.outbound()?;
-        let (folder, base, transport) = (self.clone(), url.clone(), outbound.clone());
-        let discovery = tokio::task::spawn_blocking(move || folder.discover(&base, &transport));
-        let Discovered { agent, capabilities } =
-            discovery.await.map_err(FolderError::unavailable)??;
-
-        let name = config.name.as_deref().or(agent.title.as_deref()).unwrap_or(agent.iri.as_str());
-        let mut builder = Agent::builder(name, url)
-            .iri(agent.iri.as_str())
-            .policy(config.allow.iter().cloned())
-            .authenticator(self.tokens())
-            .offer_sources(outbound.guarded(self.origins(&config.negotiation.offer_origins)))
-            .capacity(config.limits.clone());
-        builder = capabilities.into_iter().fold(builder, AgentBuilder::capability);
-        builder = config.negotiation.require.iter().fold(builder, AgentBuilder::require_pin);
-        if let Some(description) = config.description.as_ref().or(agent.description.as_ref()) {
-            builder = builder.description(description);
-        }
-        if let Some(version) = &config.version {
-            builder = builder.version(version);
-        }
-        let (ledger, key) = self.ledger_and_key().await?;
-        Ok(builder.ledger(ledger, key))
-    }
-
     async fn build(&self, builder: AgentBuilder) -> Result<Agent, FolderError> {
         builder.build().await.map_err(|error| match error {
             BuildError::Invalid(cause) => self.misconfigured(cause),
             error => FolderError::unavailable(error),
-        })
-    }
-
-    async fn ledger_and_key(&self) -> Result<(Ledger, SigningKey), FolderError> {
-        let is_alone = matches!(self.ledger_location()?, Location::Folder(_));
-        let (ledger, path) = (self.open_ledger().await?, self.signing_key_path());
-        // A key that was named must exist, and replicas that each made one could not be told apart
-        // from impostors.
-        let key = if is_alone && self.config.ledger.signing_key.is_none() {
-            SigningKey::load_or_create(path)
-        } else {
-            SigningKey::load(path)
-        };
-        let key = key.map_err(|error| match error {
-            KeyError::Write(..) | KeyError::Random(_) => FolderError::unavailable(error),
-            _ => FolderError::input(error),
-        })?;
-        ledger.retain(self.config.ledger.retention.map(|time| time.0));
-        Ok((ledger, key))
-    }
-
-    fn outbound(&self) -> Result<Outbound, FolderError> {
-        let mut builder = Outbound::builder().max_response_bytes(self.config.limits.rdf.data_bytes);
-        if let Some(timeout) = self.config.outbound.timeout {
-            builder = builder.timeout(timeout.0);
-        }
-        if let Some(file) = &self.config.outbound.ca_file {
-            let (path, pem) = self.read(file)?;
-            builder = builder.ca_pem(&pem).map_err(|error| FolderError::in_file(&path, error))?;
-        }
-        Ok(builder.build())
-    }
-
-    fn origins(&self, allowed: &[Url]) -> Origins {
-        let private = &self.config.outbound.private_origins;
-        allowed.iter().fold(Origins::none(), |origins, url| {
-            let is_private = private.iter().any(|other| other.origin() == url.origin());
-            if is_private { origins.allow_private(url) } else { origins.allow(url) }
         })
     }
 }

@@ -96,7 +96,7 @@ impl Core {
         match self.live.get(caller, id) {
             Some(live) => live.cancel.cancel(),
             None => {
-                _ = self.ledger.request_cancel(caller.name(), id).await.map_err(ledger_error)?
+                self.ledger.request_cancel(caller.name(), id).await.map_err(ledger_error)?;
             }
         }
         // If the work is slow to stop, the caller is shown the task as it still is.

@@ -1,0 +1,150 @@
+//! Putting all that a folder says on a builder.
+
+use std::sync::Arc;
+
+use symbolon_agent::{Adapters, Binding, HttpBinding, Transport};
+use symbolon_services::Services;
+use url::Url;
+
+use super::plan::{Discovered, Plan};
+use super::pod::Pod;
+use super::{Folder, FolderError};
+use crate::ledger::{Ledger, Location};
+use crate::outbound::{Origins, Outbound};
+use crate::path::{Capability, Rule};
+use crate::receipt::{KeyError, SigningKey};
+use crate::server::{Agent, AgentBuilder, base_url};
+use crate::translator::OpenAiTranslator;
+use crate::webid::WebIdCallers;
+
+impl Folder {
+    /// All that the folder says, on a builder to which a program can add its own.
+    pub async fn builder(&self, public_url: Url) -> Result<AgentBuilder, FolderError> {
+        let config = &self.config;
+        let url = base_url(public_url).map_err(|cause| self.misconfigured(cause))?;
+        let outbound = self.outbound()?;
+        let (folder, base) = (self.clone(), url.clone());
+        let discovery = tokio::task::spawn_blocking(move || folder.discover(&base));
+        let Discovered { agent, plans, hosted } = discovery.await.map_err(FolderError::unavailable)??;
+
+        let name = config.name.as_deref().or(agent.title.as_deref()).unwrap_or(agent.iri.as_str());
+        let mut builder = Agent::builder(name, url)
+            .iri(agent.iri.as_str())
+            .policy(config.allow.iter().cloned())
+            .authenticator(self.tokens())
+            .offer_sources(outbound.guarded(self.origins(&config.negotiation.offer_origins)))
+            .capacity(config.limits.clone());
+        builder = config.negotiation.require.iter().fold(builder, AgentBuilder::require_pin);
+        if let Some(description) = config.description.as_ref().or(agent.description.as_ref()) {
+            builder = builder.description(description);
+        }
+        if let Some(version) = &config.version {
+            builder = builder.version(version);
+        }
+        if let Some(translator) = &config.translator {
+            let translator = OpenAiTranslator::new(translator, &outbound);
+            builder = builder.translator(Arc::new(translator.map_err(|cause| self.misconfigured(cause))?));
+        }
+
+        let pod = self.pod(&plans, &outbound).await?;
+        builder = pod.iter().flat_map(Pod::webids).fold(builder, AgentBuilder::protect_webid);
+        for plan in plans {
+            builder = builder.capability(self.capability(plan, &hosted, pod.as_ref(), &outbound)?);
+        }
+        let (ledger, key) = self.ledger_and_key().await?;
+        if let Some(origins) = self.webid_origins() {
+            builder = builder.authenticator(WebIdCallers::new(&outbound, origins, ledger.clone()));
+        }
+        Ok(builder.ledger(ledger, key))
+    }
+
+    /// An agent has one set of credentials, which must not be shown to a second pod.
+    async fn pod(&self, plans: &[Plan], outbound: &Outbound) -> Result<Option<Pod>, FolderError> {
+        let mut urls = plans.iter().filter(|plan| plan.is_on_pod()).map(|plan| &plan.deployment.base_url);
+        let Some(url) = urls.next() else { return Ok(None) };
+        if let Some(other) = urls.find(|other| *other != url) {
+            return Err(self.misconfigured(format!("an agent has one pod, not both {url} and {other}")));
+        }
+        self.reach_pod(url, outbound).await.map(Some)
+    }
+
+    fn capability(
+        &self,
+        plan: Plan,
+        hosted: &[Services],
+        pod: Option<&Pod>,
+        outbound: &Outbound,
+    ) -> Result<Capability, FolderError> {
+        let pod = pod.filter(|_| plan.is_on_pod());
+        let Plan { contract, deployment, preferred, others } = plan;
+        let operation = contract.operation.clone();
+        let binding: Arc<dyn Binding> = if let Some(pod) = pod {
+            pod.binding(contract, deployment)?
+        } else {
+            let transport: Arc<dyn Transport> = if deployment.hosted {
+                Arc::new(self.reach_hosted(hosted, &operation.iri, &deployment)?)
+            } else {
+                Arc::new(outbound.clone())
+            };
+            let binding = HttpBinding::new(contract, deployment, &Adapters::standard(), transport)?;
+            Arc::new(binding.with_limits(self.config.limits.rdf))
+        };
+        let mut capability = others.into_iter().fold(Capability::new(preferred, binding), Capability::also);
+        capability.title = operation.capability.title;
+        capability.description = operation.capability.description;
+        capability.example_targets = operation.capability.example_inputs;
+        capability.service = Some(operation.service);
+        capability.on_pod = pod.is_some();
+        Ok(if operation.capability.read_only { capability.read_only() } else { capability })
+    }
+
+    /// Where callers' profiles and issuers may be, if any caller is a WebID.
+    fn webid_origins(&self) -> Option<Origins> {
+        let webid = &self.config.webid;
+        let named = self.config.allow.iter().flat_map(Rule::named_callers);
+        let named = named.filter(|name| name.starts_with("http")).filter_map(|name| name.parse().ok());
+        let urls: Vec<Url> = named.chain(webid.origins.iter().cloned()).collect();
+        if webid.any_public {
+            return Some(self.origins(&urls).allow_any_public());
+        }
+        (!urls.is_empty()).then(|| self.origins(&urls))
+    }
+
+    async fn ledger_and_key(&self) -> Result<(Ledger, SigningKey), FolderError> {
+        let is_alone = matches!(self.ledger_location()?, Location::Folder(_));
+        let (ledger, path) = (self.open_ledger().await?, self.signing_key_path());
+        // A key that was named must exist, and replicas that each made one could not be told apart
+        // from impostors.
+        let key = if is_alone && self.config.ledger.signing_key.is_none() {
+            SigningKey::load_or_create(path)
+        } else {
+            SigningKey::load(path)
+        };
+        let key = key.map_err(|error| match error {
+            KeyError::Write(..) | KeyError::Random(_) => FolderError::unavailable(error),
+            _ => FolderError::input(error),
+        })?;
+        ledger.retain(self.config.ledger.retention.map(|time| time.0));
+        Ok((ledger, key))
+    }
+
+    fn outbound(&self) -> Result<Outbound, FolderError> {
+        let mut builder = Outbound::builder().max_response_bytes(self.config.limits.rdf.data_bytes);
+        if let Some(timeout) = self.config.outbound.timeout {
+            builder = builder.timeout(timeout.0);
+        }
+        if let Some(file) = &self.config.outbound.ca_file {
+            let (path, pem) = self.read(file)?;
+            builder = builder.ca_pem(&pem).map_err(|error| FolderError::in_file(&path, error))?;
+        }
+        Ok(builder.build())
+    }
+
+    fn origins(&self, allowed: &[Url]) -> Origins {
+        let private = &self.config.outbound.private_origins;
+        allowed.iter().fold(Origins::none(), |origins, url| {
+            let is_private = private.iter().any(|other| other.origin() == url.origin());
+            if is_private { origins.allow_private(url) } else { origins.allow(url) }
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! The Solid pod that a folder's capabilities act on.
+
+use std::sync::Arc;
+
+use symbolon_agent::{Binding, Contract, Deployment, Transport};
+use symbolon_protocol::{Action, PinnedProtocol};
+use symbolon_rdf::oxrdf::NamedNode;
+use symbolon_solid::oidc::LoginError;
+use url::Url;
+
+use super::{Folder, FolderError};
+use crate::outbound::{Origins, Outbound};
+use crate::webid::CredentialSource;
+
+/// The prefix of the variables that hold the agent's credentials, unless `[pod]` names another.
+const VARIABLES: &str = "SYMBOLON_POD";
+
+/// The way to the pod.
+pub(super) struct Pod {
+    url: Url,
+    transport: Arc<dyn Transport>,
+    /// Who the agent is there, unless it has no credentials.
+    webid: Option<NamedNode>,
+}
+
+impl Folder {
+    /// Logs in now, so that wrong credentials stop the start and not the first request.
+    pub(super) async fn reach_pod(&self, url: &Url, outbound: &Outbound) -> Result<Pod, FolderError> {
+        let url = url.clone();
+        let Some(source) = self.credential_source()? else {
+            tracing::warn!(
+                "{VARIABLES}_CLIENT_ID is not set and [pod] names no credentials, \
+                 so the agent can do only what the pod lets anyone do"
+            );
+            let transport = Arc::new(outbound.guarded(Origins::none().allow_private(&url)));
+            return Ok(Pod { url, transport, webid: None });
+        };
+        let failed = |error: LoginError| match error {
+            LoginError::Credentials(_) => FolderError::input(error),
+            _ => FolderError::unavailable(error),
+        };
+        let login = source.login(outbound, url.join("/").ok().as_ref()).map_err(failed)?;
+        let webid = Some(login.webid().await.map_err(failed)?);
+        Ok(Pod { transport: Arc::new(login.transport_to(&url)), url, webid })
+    }
+
+    fn credential_source(&self) -> Result<Option<CredentialSource>, FolderError> {
+        let environment = |prefix: &str| CredentialSource::Environment(prefix.to_owned());
+        match (&self.config.pod.credentials_file, &self.config.pod.credentials_env) {
+            (Some(file), None) => Ok(Some(CredentialSource::File(self.path(file)))),
+            (None, Some(prefix)) => Ok(Some(environment(prefix))),
+            (None, None) => {
+                Ok(std::env::var_os(format!("{VARIABLES}_CLIENT_ID")).map(|_| environment(VARIABLES)))
+            }
+            _ => Err(self.misconfigured("[pod] has both `credentials_file` and `credentials_env`")),
+        }
+    }
+}
+
+impl Pod {
+    /// The WebIDs whose documents policy must guard: the agent's, and the usual one of the pod's owner.
+    pub fn webids(&self) -> impl Iterator<Item = String> {
+        let owner = format!("{}/profile/card#me", self.url.as_str().trim_end_matches('/'));
+        self.webid.clone().map(NamedNode::into_string).into_iter().chain([owner])
+    }
+
+    pub fn binding(&self, contract: Contract, _: Deployment) -> Result<Arc<dyn Binding>, FolderError> {
+        let _ = &self.transport;
+        Err(FolderError::input(format!("{} has no Solid binding", contract.operation.iri)))
+    }
+}
+
+/// The protocols that a capability can name with no file.
+pub(super) fn built_in_protocols() -> Result<Vec<PinnedProtocol>, FolderError> {
+    let protocols = Action::BUILT_IN.into_iter().map(PinnedProtocol::for_action);
+    protocols.collect::<Result<_, _>>().map_err(FolderError::input)
+}
