@@ -25,7 +25,8 @@ impl Folder {
         let outbound = self.outbound()?;
         let (folder, base) = (self.clone(), url.clone());
         let discovery = tokio::task::spawn_blocking(move || folder.discover(&base));
-        let Discovered { agent, plans, hosted } = discovery.await.map_err(FolderError::unavailable)??;
+        let Discovered { agent, plans, hosted } =
+            discovery.await.map_err(FolderError::unavailable)??;
 
         let name = config.name.as_deref().or(agent.title.as_deref()).unwrap_or(agent.iri.as_str());
         let mut builder = Agent::builder(name, url)
@@ -43,13 +44,15 @@ impl Folder {
         }
         if let Some(translator) = &config.translator {
             let translator = OpenAiTranslator::new(translator, &outbound);
-            builder = builder.translator(Arc::new(translator.map_err(|cause| self.misconfigured(cause))?));
+            builder = builder
+                .translator(Arc::new(translator.map_err(|cause| self.misconfigured(cause))?));
         }
 
         let pod = self.pod(&plans, &outbound).await?;
         builder = pod.iter().flat_map(Pod::webids).fold(builder, AgentBuilder::protect_webid);
         for plan in plans {
-            builder = builder.capability(self.capability(plan, &hosted, pod.as_ref(), &outbound)?);
+            builder =
+                builder.capability(self.capability(plan, &hosted, pod.as_ref(), &outbound)?);
         }
         let (ledger, key) = self.ledger_and_key().await?;
         if let Some(origins) = self.webid_origins() {
@@ -60,10 +63,13 @@ impl Folder {
 
     /// An agent has one set of credentials, which must not be shown to a second pod.
     async fn pod(&self, plans: &[Plan], outbound: &Outbound) -> Result<Option<Pod>, FolderError> {
-        let mut urls = plans.iter().filter(|plan| plan.is_on_pod()).map(|plan| &plan.deployment.base_url);
+        let mut urls =
+            plans.iter().filter(|plan| plan.is_on_pod()).map(|plan| &plan.deployment.base_url);
         let Some(url) = urls.next() else { return Ok(None) };
         if let Some(other) = urls.find(|other| *other != url) {
-            return Err(self.misconfigured(format!("an agent has one pod, not both {url} and {other}")));
+            return Err(
+                self.misconfigured(format!("an agent has one pod, not both {url} and {other}"))
+            );
         }
         self.reach_pod(url, outbound).await.map(Some)
     }
@@ -89,7 +95,8 @@ impl Folder {
             let binding = HttpBinding::new(contract, deployment, &Adapters::standard(), transport)?;
             Arc::new(binding.with_limits(self.config.limits.rdf))
         };
-        let mut capability = others.into_iter().fold(Capability::new(preferred, binding), Capability::also);
+        let mut capability =
+            others.into_iter().fold(Capability::new(preferred, binding), Capability::also);
         capability.title = operation.capability.title;
         capability.description = operation.capability.description;
         capability.example_targets = operation.capability.example_inputs;
@@ -102,7 +109,8 @@ impl Folder {
     fn webid_origins(&self) -> Option<Origins> {
         let webid = &self.config.webid;
         let named = self.config.allow.iter().flat_map(Rule::named_callers);
-        let named = named.filter(|name| name.starts_with("http")).filter_map(|name| name.parse().ok());
+        let named =
+            named.filter(|name| name.starts_with("http")).filter_map(|name| name.parse().ok());
         let urls: Vec<Url> = named.chain(webid.origins.iter().cloned()).collect();
         if webid.any_public {
             return Some(self.origins(&urls).allow_any_public());

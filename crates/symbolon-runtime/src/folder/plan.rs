@@ -98,7 +98,8 @@ impl Protocols {
             if self.built_in.is_none() {
                 self.built_in = Some(built_in_protocols()?);
             }
-            found.extend(self.built_in.iter().flatten().find(|protocol| is(protocol, iri)).cloned());
+            found
+                .extend(self.built_in.iter().flatten().find(|protocol| is(protocol, iri)).cloned());
         }
         Ok(found)
     }

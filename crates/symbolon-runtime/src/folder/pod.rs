@@ -25,7 +25,11 @@ pub(super) struct Pod {
 
 impl Folder {
     /// Logs in now, so that wrong credentials stop the start and not the first request.
-    pub(super) async fn reach_pod(&self, url: &Url, outbound: &Outbound) -> Result<Pod, FolderError> {
+    pub(super) async fn reach_pod(
+        &self,
+        url: &Url,
+        outbound: &Outbound,
+    ) -> Result<Pod, FolderError> {
         let url = url.clone();
         let Some(source) = self.credential_source()? else {
             tracing::warn!(
@@ -50,7 +54,8 @@ impl Folder {
             (Some(file), None) => Ok(Some(CredentialSource::File(self.path(file)))),
             (None, Some(prefix)) => Ok(Some(environment(prefix))),
             (None, None) => {
-                Ok(std::env::var_os(format!("{VARIABLES}_CLIENT_ID")).map(|_| environment(VARIABLES)))
+                Ok(std::env::var_os(format!("{VARIABLES}_CLIENT_ID"))
+                    .map(|_| environment(VARIABLES)))
             }
             _ => Err(self.misconfigured("[pod] has both `credentials_file` and `credentials_env`")),
         }
@@ -64,7 +69,11 @@ impl Pod {
         self.webid.clone().map(NamedNode::into_string).into_iter().chain([owner])
     }
 
-    pub fn binding(&self, contract: Contract, _: Deployment) -> Result<Arc<dyn Binding>, FolderError> {
+    pub fn binding(
+        &self,
+        contract: Contract,
+        _: Deployment,
+    ) -> Result<Arc<dyn Binding>, FolderError> {
         let _ = &self.transport;
         Err(FolderError::input(format!("{} has no Solid binding", contract.operation.iri)))
     }

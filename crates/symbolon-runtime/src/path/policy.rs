@@ -210,6 +210,9 @@ impl Permit {
         if let Some(route) = named.iter().find(|route| route.on_pod && rule.within.is_none()) {
             return Err(format!("`{}` acts on a pod, so the rule needs `within`", route.name));
         }
+        if let Some(url) = rule.within.iter().flatten().find(|url| url.contains('#')) {
+            return Err(format!("{url} has a fragment, but `within` covers whole documents"));
+        }
         let control = rule.grant_control.then_some(Mode::Control);
         Ok(Self {
             callers: (!rule.public).then(|| rule.callers.clone()),

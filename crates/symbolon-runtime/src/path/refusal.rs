@@ -46,7 +46,8 @@ impl Refusal {
     /// A call that cannot be recorded.
     pub fn unrecorded(cause: impl Display) -> Self {
         tracing::error!(%cause, "a call could not be recorded");
-        let sentence = format!("Nothing was changed, because {cause}.");
+        let sentence =
+            format!("Nothing was changed, because {cause}. Try again with the same message id.");
         Self { is_passing: true, ..Self::new(ErrorCode::UpstreamFailed, sentence) }
     }
 
@@ -61,9 +62,16 @@ impl Refusal {
         let mut refusal = Self::new(code.unwrap_or(ErrorCode::UpstreamFailed), sentence);
         refusal.effect = error.effect();
         if error.kind() == CallErrorKind::Incomplete && error.effect() == Effect::NotRun {
-            refusal.state = TaskState::InputRequired;
+            refusal.pause();
         }
         refusal
+    }
+
+    /// The agent keeps nothing of a paused request, so the missing piece alone would not do.
+    fn pause(&mut self) {
+        self.state = TaskState::InputRequired;
+        let lack = self.status.text.trim_end().trim_end_matches('.');
+        self.status.text = format!("{lack}. Send the whole request again with what it lacks.");
     }
 
     pub fn offering(mut self, offer: Option<&Offer>) -> Self {
@@ -79,7 +87,7 @@ impl From<GateError> for Refusal {
         let results = error.report().map(|report| serde_json::to_value(report.results()));
         refusal.status.results = results.and_then(Result::ok);
         if error.is_incomplete() {
-            refusal.state = TaskState::InputRequired;
+            refusal.pause();
         }
         refusal
     }

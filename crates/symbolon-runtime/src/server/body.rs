@@ -59,8 +59,10 @@ impl Bodies {
                 None => break,
             };
             self.check_size(bytes.len() + chunk.len())?;
-            memory.merge(self.reserve(chunk.len())?);
             bytes.extend_from_slice(&chunk);
+            // Small bodies are bounded by the connections, so large ones cannot crowd them out.
+            let owed = bytes.len().saturating_sub(FRAME_BYTES) - memory.num_permits();
+            memory.merge(self.reserve(owed)?);
         }
         if bytes.len() <= MAX_REQUEST_BODY_BYTES {
             return Ok((bytes.into(), LargePart::default(), memory));

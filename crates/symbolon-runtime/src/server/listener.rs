@@ -83,7 +83,7 @@ pub(super) async fn accept(
 
 async fn turn_away(mut stream: TcpStream) -> io::Result<()> {
     // A client takes an answer that comes before its request for a broken connection.
-    stream.readable().await?;
+    stream.peek(&mut [0]).await?;
     let (status, sentence) =
         (StatusCode::SERVICE_UNAVAILABLE, "The limit on connections has been hit.");
     let body = http_refusal(status, ErrorCode::Limit, sentence).to_string();

@@ -120,7 +120,12 @@ impl Exchange {
         let artifact = call.seal(reply, &mut self.trace)?.into_artifact();
         let mut task = self.task.clone();
         task.artifacts = Some(vec![artifact]);
-        answer::set_status(&mut task, TaskState::Completed, said);
+        // A caller under a pin finds the sentence on the artifact.
+        if said.offer.is_none() && said.response.is_none() {
+            task.status = answer::status(TaskState::Completed);
+        } else {
+            answer::set_status(&mut task, TaskState::Completed, said);
+        }
         Ok(Ending { storable, ..Ending::new(SendMessageResponse::Task(task), Outcome::Completed) })
     }
 

@@ -1,8 +1,10 @@
 //! Bearer tokens, kept as hashes in a directory.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -11,7 +13,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
+use symbolon_rdf::Digest;
 
 use super::auth::{AuthError, Authenticator, Credentials};
 use crate::path::Caller;
@@ -27,11 +29,12 @@ const RESERVED_NAMES: [&str; 2] = ["local", "anonymous"];
 
 /// Callers' bearer tokens: one file for each, named by the token's hash.
 ///
-/// The file is read at every request, so a token works as soon as it is issued and stops as
+/// The file is looked for at every request, so a token works as soon as it is issued and stops as
 /// soon as it is revoked, whichever process did so.
 #[derive(Debug, Clone)]
 pub struct Tokens {
     directory: PathBuf,
+    seen: Arc<Mutex<HashMap<PathBuf, Stored>>>,
 }
 
 /// What is known of a token, which is not the token.
@@ -69,7 +72,7 @@ pub enum TokenError {
     },
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Stored {
     format: u32,
     caller: String,
@@ -79,7 +82,7 @@ struct Stored {
 impl Tokens {
     /// The tokens in a directory, which need not exist yet.
     pub fn in_directory(directory: impl Into<PathBuf>) -> Self {
-        Self { directory: directory.into() }
+        Self { directory: directory.into(), seen: Arc::default() }
     }
 
     /// Makes a token for a caller. Only its hash is kept, so it cannot be shown again.
@@ -140,8 +143,21 @@ impl Tokens {
 
     /// A token has 256 random bits, so a fast hash is enough to keep it from being recovered.
     fn file_of(&self, token: &str) -> PathBuf {
-        let hash: String = Sha256::digest(token).iter().map(|byte| format!("{byte:02x}")).collect();
-        self.directory.join(hash + ".json")
+        self.directory.join(Digest::of_bytes(token).to_hex() + ".json")
+    }
+
+    /// A token's file never changes, so after the first reading it need only still be there.
+    fn find(&self, token: &str) -> io::Result<Stored> {
+        let file = self.file_of(token);
+        fs::metadata(&file)?;
+        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match seen.entry(file) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                let stored = read(new.key())?;
+                new.insert(stored).clone()
+            }
+        })
     }
 }
 
@@ -152,7 +168,7 @@ impl Authenticator for Tokens {
     }
 
     async fn authenticate(&self, request: &Credentials<'_>) -> Result<Option<Caller>, AuthError> {
-        match read(&self.file_of(request.token())) {
+        match self.find(request.token()) {
             Ok(stored) if stored.expires <= Utc::now() => {
                 Err(AuthError::Invalid(format!("the token expired at {}", stored.expires)))
             }
@@ -163,7 +179,7 @@ impl Authenticator for Tokens {
     }
 
     fn is_withdrawn(&self, token: &str) -> bool {
-        !read(&self.file_of(token)).is_ok_and(|stored| stored.expires > Utc::now())
+        !self.find(token).is_ok_and(|stored| stored.expires > Utc::now())
     }
 }
 
@@ -173,7 +189,7 @@ pub(crate) fn random_token() -> io::Result<SecretString> {
     Ok(format!("{PREFIX}{}", URL_SAFE_NO_PAD.encode(bytes)).into())
 }
 
-pub(crate) fn create_private_directory(path: &Path) -> io::Result<()> {
+fn create_private_directory(path: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

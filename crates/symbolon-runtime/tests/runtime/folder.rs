@@ -163,6 +163,19 @@ async fn behind_a_proxy_the_card_gives_the_public_url() {
 }
 
 #[tokio::test]
+async fn a_rule_that_names_a_webid_puts_dpop_on_the_card() {
+    let rule = "[[allow]]\ncallers = [\"https://bob.pod/me\"]\ncapabilities = [\"classify\"]";
+    for (more, has_dpop) in [("", false), (rule, true)] {
+        let pizzeria = Pizzeria::new().configure(more);
+        let (agent, local) = pizzeria.start().await;
+        let card = json_of(&local.get(".well-known/agent-card.json").await);
+        assert_eq!(card["securitySchemes"]["dpop"].is_object(), has_dpop);
+        let unproven = Peer::anonymous(agent.url()).with_header("authorization", "DPoP a.b.c");
+        assert_eq!(unproven.get("tasks").await.status(), 401);
+    }
+}
+
+#[tokio::test]
 async fn agent_toml_may_be_saved_as_windows_does() {
     let pizzeria = Pizzeria::new();
     let text = format!("\u{feff}{}", pizzeria.read("agent.toml").replace('\n', "\r\n"));
@@ -183,6 +196,7 @@ async fn a_fault_in_agent_toml_is_named() {
         ("[ledger]\nretention = \"soon\"", "write a time as"),
         ("[ledger]\nurl_env = \"SYMBOLON_TEST_UNSET\"", "SYMBOLON_TEST_UNSET is not set"),
         ("[ledger]\nsigning_key = \"absent.pem\"", "absent.pem"),
+        ("[translator]\nmodle = \"m\"", "unknown key `modle`"),
         ("withn = []", "unknown key `withn`"),
         ("[[allow]]\npublic = true", "missing key `capabilities`"),
         ("[[allow]]\npublic = true\ncapabilities = [\"clasify\"]", "there are: classify, validate"),

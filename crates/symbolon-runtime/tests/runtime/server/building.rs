@@ -44,6 +44,10 @@ async fn a_build_names_what_is_missing_ambiguous_or_unknown() {
         (failure(|builder| builder.policy([Rule::callers([""; 0], ["grant"])])).await, "`callers`"),
         (failure(|builder| builder.policy([grant().within(["notes/"])])).await, "not a URL"),
         (
+            failure(|builder| builder.policy([grant().within(["https://a.pod/#b"])])).await,
+            "fragment",
+        ),
+        (
             failure(|builder| builder.policy([grant().grant_modes([Mode::Control])])).await,
             "grant_control",
         ),

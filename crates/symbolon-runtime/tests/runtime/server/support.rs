@@ -182,7 +182,7 @@ impl Task {
     }
 
     fn status_parts(&self) -> impl Iterator<Item = &Value> {
-        self.0["status"]["message"]["parts"].as_array().unwrap().iter()
+        self.0["status"]["message"]["parts"].as_array().into_iter().flatten()
     }
 
     /// The `upgrade-offer` or `upgrade-response` in the status, or null.
