@@ -1,0 +1,45 @@
+//! Grant.
+
+use symbolon_agent::{CallError, Reply};
+use tokio::sync::Mutex;
+
+use super::Job;
+use crate::pod::Race;
+use crate::wac::{Access, Acl, Inheritance};
+
+pub async fn grant(job: Job<'_>, access: Access<'_>, turn: &Mutex<()>) -> Result<Reply, CallError> {
+    let Job { pod, target, .. } = job;
+    let (agent, mut race) = (access.agent.as_str(), Race::default());
+    let _turn = turn.lock().await;
+    loop {
+        let acl = Acl::read(pod, target).await?;
+        access.modes.iter().try_for_each(|mode| acl.resource.require(mode))?;
+        let (mut rules, copied_from) = match acl.rules() {
+            Some(rules) => (rules, None),
+            None => {
+                let Inheritance { container, rules } = acl.required_inheritance(pod).await?;
+                (rules, Some(container))
+            }
+        };
+        let gained = rules.grant(access);
+        if gained.is_empty() {
+            let said = format!(
+                "{agent} already has {} access to {target}, so nothing changes.",
+                access.modes
+            );
+            return Ok(Reply::new(said).with_values([target.clone().into()]));
+        }
+        acl.check(&rules)?;
+        if job.dry_run || race.is_won(acl.write(pod, &rules).await?).await? {
+            let below = if target.is_container() { " and all that inherits from it" } else { "" };
+            let what = format!("{agent} {gained} access to {target}{below}");
+            let mut reply = job.reply(("Gave", "give"), what);
+            reply.warnings.extend(copied_from.map(|container| {
+                format!(
+                    "The rules of {container} are copied, so later changes there do not reach it."
+                )
+            }));
+            return Ok(reply);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The ten actions, as sequences of requests.
+
+mod append;
+mod grant;
+mod query;
+mod read;
+mod revoke;
+mod subscribe;
+mod write;
+
+use std::sync::Arc;
+
+use symbolon_agent::{Reply, Scope};
+
+pub use append::append;
+pub use grant::grant;
+pub use query::{Search, query};
+pub use read::{list, read};
+pub use revoke::revoke;
+pub use subscribe::subscribe;
+pub use write::{create, delete, update};
+
+use crate::Target;
+use crate::pod::Pod;
+
+/// How many members of a container are fetched at once.
+const PARALLEL_REQUESTS: usize = 8;
+
+/// What every action is given.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    pub pod: &'a Pod,
+    pub target: &'a Target,
+    pub scope: &'a Arc<dyn Scope>,
+    /// A dry run reads what the real one would, and writes nothing.
+    pub dry_run: bool,
+}
+
+impl Job<'_> {
+    /// A reply about the target that says what was done, or what would be.
+    fn reply(&self, (done, would_do): (&str, &str), rest: impl std::fmt::Display) -> Reply {
+        let reply = match self.dry_run {
+            true => Reply::new(format!("Would {would_do} {rest}.")),
+            false => Reply::new(format!("{done} {rest}.")),
+        };
+        reply.with_values([self.target.clone().into()])
+    }
+}

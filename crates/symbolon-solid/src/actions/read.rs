@@ -1,0 +1,39 @@
+//! Read and list.
+
+use percent_encoding::{CONTROLS, utf8_percent_encode};
+use symbolon_agent::{Attachment, CallError, Reply};
+use symbolon_protocol::Action;
+
+use super::Job;
+use crate::content::{counted, describe};
+
+pub async fn read(job: Job<'_>, query: Option<&str>) -> Result<Reply, CallError> {
+    const VERB: (&str, &str) = ("Read", "read");
+    let Job { pod, target, .. } = job;
+    if job.dry_run {
+        pod.head(target).await?.ok()?;
+        return Ok(job.reply(VERB, target));
+    }
+    let url = match query {
+        Some(query) => format!("{target}?{}", utf8_percent_encode(query, CONTROLS)),
+        None => target.to_string(),
+    };
+    let answer =
+        if target.is_container() { pod.get_turtle(&url).await } else { pod.get(&url, "*/*").await };
+    let answer = answer?.ok()?;
+    let reply =
+        job.reply(VERB, format_args!("{target} ({})", describe(&answer.body, answer.media_type())));
+    Ok(reply.with_attachment(Attachment::new(answer.body.clone(), answer.media_type())).private())
+}
+
+pub async fn list(job: Job<'_>) -> Result<Reply, CallError> {
+    let Job { pod, target, scope, .. } = job;
+    if job.dry_run {
+        pod.head(target).await?.ok()?;
+        return Ok(job.reply(("Listed", "list"), target));
+    }
+    let mut members = pod.list(target).await?.members;
+    members.retain(|member| scope.allows(&Action::List, member.iri()));
+    let reply = Reply::new(format!("{target} has {}.", counted(members.len(), "member")));
+    Ok(reply.with_values(members.into_iter().map(Into::into)).private())
+}

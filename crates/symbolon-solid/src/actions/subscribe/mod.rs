@@ -1,0 +1,144 @@
+//! Subscribe: a pod's notifications as a stream of replies.
+
+mod channel;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::stream::{self, StreamExt};
+use http::header::ETAG;
+use symbolon_agent::{CallError, CallErrorKind, Replies, Reply, Scope};
+use symbolon_protocol::Action;
+use tokio::time::{Instant, sleep, timeout};
+
+use self::channel::{Change, Channel, Notification};
+use super::Job;
+use crate::Target;
+use crate::pod::{Answer, Pod};
+
+const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// A connection can die without a sign, so a silent one is replaced.
+const LONGEST_SILENCE: Duration = Duration::from_secs(300);
+
+pub async fn subscribe(job: Job<'_>) -> Result<Replies, CallError> {
+    let head = job.pod.head(job.target).await?.ok()?;
+    let channel = Channel::open(job.pod, &head).await?;
+    if job.dry_run {
+        return Ok(job.reply(("Watching", "watch"), job.target).into());
+    }
+    let watch = Watch {
+        pod: job.pod.clone(),
+        topic: job.target.clone(),
+        scope: Arc::clone(job.scope),
+        channel: Some(channel),
+        is_greeted: false,
+        state: head.header(ETAG).map(str::to_owned),
+        pause: SHORTEST_PAUSE,
+        paused_at: Instant::now(),
+    };
+    let events = stream::try_unfold(Some(watch), |watch| async {
+        let Some(mut watch) = watch else { return Ok(None) };
+        let (change, object) = watch.next().await?;
+        let goes_on = change != Change::Deleted || object != watch.topic;
+        let reply = Reply::new(format!("{change:?} {object}")).with_values([object.into()]);
+        Ok(Some((reply, goes_on.then_some(watch))))
+    });
+    Ok(Replies::Stream(events.boxed()))
+}
+
+struct Watch {
+    pod: Pod,
+    topic: Target,
+    scope: Arc<dyn Scope>,
+    channel: Option<Channel>,
+    /// Whether the channel has sent its first notification.
+    is_greeted: bool,
+    /// The topic's last known ETag.
+    state: Option<String>,
+    pause: Duration,
+    paused_at: Instant,
+}
+
+impl Watch {
+    async fn next(&mut self) -> Result<(Change, Target), CallError> {
+        loop {
+            let Some(channel) = &mut self.channel else {
+                if !self.reconnect().await? {
+                    return Ok((Change::Deleted, self.topic.clone()));
+                }
+                continue;
+            };
+            match timeout(LONGEST_SILENCE, channel.next()).await.unwrap_or(Ok(None))? {
+                Some(notification) => {
+                    if let Some(event) = self.news_in(notification) {
+                        self.check_access().await?;
+                        return Ok(event);
+                    }
+                }
+                None => self.channel = None,
+            }
+        }
+    }
+
+    /// What the caller should hear of a notification.
+    fn news_in(&mut self, notification: Notification) -> Option<(Change, Target)> {
+        let Notification { change, object, state } = notification;
+        // A channel opens with an update to the present state. It is news only if something
+        // changed while there was no connection.
+        let is_greeting =
+            !std::mem::replace(&mut self.is_greeted, true) && change == Change::Updated;
+        let is_known = state.is_some() && state == self.state;
+        self.state = state;
+        if is_greeting && is_known {
+            return None;
+        }
+        let object = Target::parse(object.as_str()).ok()?;
+        let is_visible = object == self.topic
+            || self.topic.covers(&object) && self.scope.allows(&Action::Subscribe, object.iri());
+        is_visible.then_some((change, object))
+    }
+
+    /// A pod checks access when a channel opens, and goes on sending after it is taken away.
+    async fn check_access(&mut self) -> Result<Answer, CallError> {
+        loop {
+            if !self.scope.allows(&Action::Subscribe, self.topic.iri()) {
+                let why = format!("policy no longer lets the caller watch {}", self.topic);
+                return Err(CallError::new(CallErrorKind::Denied, why));
+            }
+            let head = self.pod.head(&self.topic).await;
+            match head.and_then(|head| if head.is_missing() { Ok(head) } else { head.ok() }) {
+                Err(error) if is_passing(&error) => self.wait().await,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Says whether the topic still exists.
+    async fn reconnect(&mut self) -> Result<bool, CallError> {
+        self.wait().await;
+        let head = self.check_access().await?;
+        if head.is_missing() {
+            return Ok(false);
+        }
+        match Channel::open(&self.pod, &head).await {
+            Ok(channel) => (self.channel, self.is_greeted) = (Some(channel), false),
+            Err(error) if is_passing(&error) => tracing::warn!(%error, "cannot reconnect yet"),
+            Err(error) => return Err(error),
+        }
+        Ok(true)
+    }
+
+    /// Pauses grow while trouble lasts.
+    async fn wait(&mut self) {
+        if self.paused_at.elapsed() > 2 * LONGEST_PAUSE {
+            self.pause = SHORTEST_PAUSE;
+        }
+        sleep(self.pause).await;
+        (self.pause, self.paused_at) = (LONGEST_PAUSE.min(2 * self.pause), Instant::now());
+    }
+}
+
+fn is_passing(error: &CallError) -> bool {
+    matches!(error.kind(), CallErrorKind::Upstream | CallErrorKind::Limit)
+}

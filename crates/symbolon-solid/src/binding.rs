@@ -1,0 +1,80 @@
+//! The binding that carries out intents on a pod.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use symbolon_agent::{Binding, Call, CallError, Provenance, Replies, Transport};
+use symbolon_rdf::Limits;
+use tokio::sync::Mutex;
+use url::Url;
+
+use crate::actions::{self, Job};
+use crate::order::{Order, Verb};
+use crate::pod::Pod;
+use crate::{Target, TargetError};
+
+/// Carries out the nine built-in actions, and [revoke](crate::revoke_action), on one pod.
+///
+/// It refuses any target outside the pod before it sends anything. Who may ask for what is left to
+/// policy, in front of it. Cheap to clone.
+#[derive(Clone)]
+pub struct PodBinding {
+    pod: Pod,
+    provenance: Arc<Provenance>,
+    /// This binding's own changes of access take turns, so that only other writers cause retries.
+    changing_access: Arc<Mutex<()>>,
+}
+
+impl PodBinding {
+    /// Acts on what is at or below the container `root`, with or without its last slash.
+    /// `transport` brings the identity: see [`Login::transport_to`](crate::oidc::Login::transport_to).
+    pub fn new(root: &Url, transport: Arc<dyn Transport>) -> Result<Self, TargetError> {
+        let root = Target::parse(&format!("{}/", root.as_str().trim_end_matches('/')))?;
+        let pod = Pod::new(root, transport);
+        Ok(Self { pod, provenance: Arc::default(), changing_access: Arc::default() })
+    }
+
+    /// Sets the limits on content, in place of [`Limits::peer`].
+    #[must_use]
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.pod.limits = limits;
+        self
+    }
+
+    /// Sets what the lineage of every call records.
+    #[must_use]
+    pub fn with_provenance(mut self, provenance: Provenance) -> Self {
+        self.provenance = Arc::new(provenance);
+        self
+    }
+}
+
+#[async_trait]
+impl Binding for PodBinding {
+    fn check(&self, call: &Call) -> Result<(), CallError> {
+        Order::read(call, &self.pod.root).map(drop)
+    }
+
+    async fn call(&self, call: &Call) -> Result<Replies, CallError> {
+        let Order { target, verb } = Order::read(call, &self.pod.root)?;
+        let job =
+            Job { pod: &self.pod, target: &target, scope: &call.scope, dry_run: call.dry_run };
+        let reply = match verb {
+            Verb::Read { query } => actions::read(job, query).await,
+            Verb::List => actions::list(job).await,
+            Verb::Create(body) => actions::create(job, body).await,
+            Verb::Update(body) => actions::update(job, body).await,
+            Verb::Append(body) => actions::append(job, body).await,
+            Verb::Delete => actions::delete(job).await,
+            Verb::Query(search) => actions::query(job, search).await,
+            Verb::Subscribe => return actions::subscribe(job).await,
+            Verb::Grant(access) => actions::grant(job, access, &self.changing_access).await,
+            Verb::Revoke(access) => actions::revoke(job, access, &self.changing_access).await,
+        };
+        reply.map(Replies::One)
+    }
+
+    fn provenance(&self) -> Arc<Provenance> {
+        Arc::clone(&self.provenance)
+    }
+}

@@ -1,0 +1,155 @@
+//! What is stored, and under which media type. A pod may store RDF that it cannot parse and then
+//! fail on every read of it, so RDF is parsed here first.
+
+use std::fmt;
+
+use bytes::Bytes;
+use http::HeaderValue;
+use symbolon_agent::{Attachment, CallError, CallErrorKind};
+use symbolon_rdf::{Graph, Limit, Limits, ReadError, Reader, Syntax, text};
+
+use crate::Target;
+
+const PLAIN_TEXT: &str = "text/plain";
+const BYTES: &str = "application/octet-stream";
+
+/// What a name says of content that does not say its own type.
+const TYPES_BY_EXTENSION: [(&str, &str); 9] = [
+    ("csv", "text/csv"),
+    ("json", "application/json"),
+    ("jsonld", Syntax::JsonLd.media_type()),
+    ("md", "text/markdown"),
+    ("nq", Syntax::NQuads.media_type()),
+    ("nt", Syntax::NTriples.media_type()),
+    ("rdf", Syntax::RdfXml.media_type()),
+    ("trig", Syntax::TriG.media_type()),
+    ("ttl", Syntax::Turtle.media_type()),
+];
+
+/// Content as the caller gave it.
+#[derive(Clone, Copy)]
+pub enum Body<'a> {
+    Attached(&'a Attachment),
+    Text(&'a str),
+}
+
+/// Content that is fit to store.
+pub struct Content {
+    pub bytes: Bytes,
+    pub media_type: String,
+    /// Its triples, if it is RDF.
+    pub graph: Option<Graph>,
+}
+
+impl Body<'_> {
+    /// Prepares it for a target that has the media type `held` now, if it exists.
+    pub fn prepare(
+        self,
+        target: &Target,
+        held: Option<&str>,
+        limits: &Limits,
+    ) -> Result<Content, CallError> {
+        let media_type = self.media_type_at(target, held)?.to_owned();
+        if HeaderValue::from_str(&media_type).is_err() || !essence(&media_type).contains('/') {
+            return Err(CallError::unsupported(format!("{media_type:?} is not a media type")));
+        }
+        let bytes = match self {
+            Self::Attached(attachment) => attachment.bytes().clone(),
+            Self::Text(text) => Bytes::copy_from_slice(text.as_bytes()),
+        };
+        check_size(bytes.len(), limits)?;
+        let Some(syntax) = rdf_syntax(&media_type) else {
+            return Ok(Content { bytes, media_type, graph: None });
+        };
+        let reader = Reader::data(limits).with_base(target.clone().into());
+        let graph = reader.graph(&bytes, syntax).map_err(|error| unreadable(syntax, &error))?;
+        // Pods read UTF-8 with no mark. XML states its own encoding, so it stays as it is.
+        let bytes = match text::decode(&bytes) {
+            Ok(text) if syntax != Syntax::RdfXml => text.into_owned().into(),
+            _ => bytes,
+        };
+        Ok(Content { bytes, media_type: syntax.media_type().to_owned(), graph: Some(graph) })
+    }
+
+    fn media_type_at<'a>(
+        &'a self,
+        target: &Target,
+        held: Option<&'a str>,
+    ) -> Result<&'a str, CallError> {
+        let extension = target.extension();
+        let named =
+            TYPES_BY_EXTENSION.iter().find(|(known, _)| Some(*known) == extension.as_deref());
+        let expected = held.or(named.map(|(_, media_type)| *media_type));
+        let clash = |expected: &str, given: &str| {
+            Err(CallError::unsupported(format!(
+                "{target} is for {expected}, but the content is {given}"
+            )))
+        };
+        match (self, expected) {
+            (Self::Text(_), None) => Ok(PLAIN_TEXT),
+            (Self::Text(_), Some(expected)) if is_textual(expected) => {
+                Ok(without_parameters(expected))
+            }
+            (Self::Text(_), Some(expected)) => clash(expected, "text"),
+            (Self::Attached(attachment), Some(expected)) if rdf_syntax(expected).is_some() => {
+                match attachment.media_type() {
+                    given if rdf_syntax(given).is_some() => Ok(given),
+                    given if [PLAIN_TEXT, BYTES].contains(&&*essence(given)) => Ok(expected),
+                    given => clash(expected, given),
+                }
+            }
+            (Self::Attached(attachment), _) => Ok(attachment.media_type()),
+        }
+    }
+}
+
+impl fmt::Display for Content {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&describe(&self.bytes, &self.media_type))
+    }
+}
+
+pub fn describe(bytes: &[u8], media_type: &str) -> String {
+    format!("{} of {}", counted(bytes.len(), "byte"), essence(media_type))
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Pods parse N3 as RDF too, and its Turtle subset is all that can be checked here.
+pub fn rdf_syntax(media_type: &str) -> Option<Syntax> {
+    Syntax::from_media_type(media_type)
+        .or((essence(media_type) == "text/n3").then_some(Syntax::Turtle))
+}
+
+/// A media type in lower case, without parameters.
+pub fn essence(media_type: &str) -> String {
+    without_parameters(media_type).to_ascii_lowercase()
+}
+
+fn without_parameters(media_type: &str) -> &str {
+    media_type.split(';').next().unwrap_or_default().trim()
+}
+
+fn is_textual(media_type: &str) -> bool {
+    let essence = essence(media_type);
+    essence.starts_with("text/")
+        || essence.ends_with("json")
+        || essence.ends_with("xml")
+        || rdf_syntax(media_type).is_some()
+}
+
+pub fn check_size(bytes: usize, limits: &Limits) -> Result<(), CallError> {
+    let checked = limits.check(Limit::DataBytes, bytes);
+    checked.map_err(|exceeded| CallError::new(CallErrorKind::Limit, exceeded))
+}
+
+pub fn unreadable(syntax: Syntax, error: &ReadError) -> CallError {
+    let is_limit = error.limit().is_some();
+    let kind = if is_limit { CallErrorKind::Limit } else { CallErrorKind::Unsupported };
+    CallError::new(
+        kind,
+        format!("the content cannot be stored as {}: {error}", syntax.media_type()),
+    )
+}

@@ -1,0 +1,163 @@
+//! What a call asks of the pod. Every part of a request is used here or refused.
+
+use symbolon_agent::{Call, CallError, CallErrorKind};
+use symbolon_protocol::{Action, Intent, Parameter};
+use symbolon_rdf::oxrdf::NamedNodeRef;
+
+use crate::actions::Search;
+use crate::content::Body;
+use crate::vocab::{acl, foaf};
+use crate::wac::Access;
+use crate::{Target, TargetError, revoke_action};
+
+/// The parameter that stands in for an attachment.
+const TEXT: &str = "text";
+
+pub struct Order<'a> {
+    pub target: Target,
+    pub verb: Verb<'a>,
+}
+
+pub enum Verb<'a> {
+    Read {
+        query: Option<&'a str>,
+    },
+    List,
+    /// A container has no body.
+    Create(Option<Body<'a>>),
+    Update(Body<'a>),
+    Append(Body<'a>),
+    Delete,
+    Grant(Access<'a>),
+    Revoke(Access<'a>),
+    Query(Search<'a>),
+    Subscribe,
+}
+
+impl<'a> Order<'a> {
+    pub fn read(call: &'a Call, root: &Target) -> Result<Self, CallError> {
+        let intent = call.request.intent();
+        let intent = intent.ok_or_else(|| CallError::unsupported("a pod takes only intents"))?;
+        refuse_unused(call, intent)?;
+        let (target, query) = target_of(intent, root)?;
+        let action = intent.action();
+        let needed_body =
+            || body_of(call, intent)?.ok_or_else(|| lacks(intent, "an attachment, or text=\"…\""));
+        let verb = match action {
+            Action::Read
+                if target.is_container() && !call.scope.allows(&Action::List, target.iri()) =>
+            {
+                return Err(denied(format!(
+                    "reading {target} lists it, which policy does not allow"
+                )));
+            }
+            Action::Read => Verb::Read { query },
+            Action::List if !target.is_container() => {
+                return Err(cannot(intent, format!("{target}: a container's URL ends in a slash")));
+            }
+            Action::List => Verb::List,
+            Action::Create if target.is_container() => match body_of(call, intent)? {
+                Some(_) => {
+                    return Err(cannot(intent, "content for a container; append adds a member"));
+                }
+                None => Verb::Create(None),
+            },
+            Action::Create => Verb::Create(Some(needed_body()?)),
+            Action::Update if target.is_container() => {
+                return Err(cannot(intent, format!("the container {target}; name a document")));
+            }
+            Action::Update => Verb::Update(needed_body()?),
+            Action::Append => Verb::Append(needed_body()?),
+            Action::Delete if target == *root => {
+                return Err(denied(format!("{root} is the root of the pod, and is never deleted")));
+            }
+            Action::Delete => Verb::Delete,
+            Action::Grant if intent.modes().is_empty() => {
+                return Err(lacks(intent, "an access mode"));
+            }
+            Action::Grant => Verb::Grant(access_of(intent)?),
+            Action::Query => Verb::Query(Search::new(intent.parameters())?),
+            Action::Subscribe => Verb::Subscribe,
+            _ if *action == revoke_action() => Verb::Revoke(access_of(intent)?),
+            _ => return Err(CallError::unsupported(format!("a pod has no action {action}"))),
+        };
+        Ok(Self { target, verb })
+    }
+}
+
+fn refuse_unused(call: &Call, intent: &Intent) -> Result<(), CallError> {
+    let action = intent.action();
+    let takes_body = matches!(action, Action::Create | Action::Update | Action::Append);
+    let changes_access = *action == Action::Grant || *action == revoke_action();
+    let is_used = |key: &str| *action == Action::Query || (takes_body && key == TEXT);
+    let parameter = intent.parameters().iter().find(|parameter| !is_used(&parameter.key));
+    let recipient = intent.recipient().filter(|_| !changes_access);
+    let mode = intent.modes().first().filter(|_| !changes_access);
+    let unused = [
+        parameter.map(|parameter| format!("the parameter {:?}", parameter.key)),
+        recipient.map(|recipient| format!("the recipient {recipient}")),
+        mode.map(|mode| format!("the access mode {mode}")),
+        call.attachment.as_ref().filter(|_| !takes_body).map(|_| "an attachment".to_owned()),
+        call.request.extras().next().map(|triple| format!("the property {}", triple.predicate)),
+    ];
+    unused.into_iter().flatten().next().map_or(Ok(()), |what| Err(cannot(intent, what)))
+}
+
+/// Only a read may have a query, which goes to the pod, or a fragment, which names a part of the
+/// document that it gets.
+fn target_of<'a>(
+    intent: &'a Intent,
+    root: &Target,
+) -> Result<(Target, Option<&'a str>), CallError> {
+    let given = intent.target().ok_or_else(|| lacks(intent, "a target"))?.as_str();
+    let (mut url, mut query) = (given, None);
+    if *intent.action() == Action::Read {
+        url = url.split_once('#').map_or(url, |(document, _)| document);
+        (url, query) = url.split_once('?').map_or((url, None), |(url, query)| (url, Some(query)));
+    }
+    let unusable = |why: TargetError| denied(format!("{given} cannot be used, because {why}"));
+    let target = Target::parse(url).map_err(unusable)?;
+    if !root.covers(&target) {
+        return Err(denied(format!("{given} is not in this agent's pod, {root}")));
+    }
+    Ok((target, query))
+}
+
+fn body_of<'a>(call: &'a Call, intent: &'a Intent) -> Result<Option<Body<'a>>, CallError> {
+    match (&call.attachment, intent.parameters()) {
+        (None, []) => Ok(None),
+        (Some(attachment), []) => Ok(Some(Body::Attached(attachment))),
+        (None, [Parameter { value, .. }]) => Ok(Some(Body::Text(value))),
+        _ => Err(cannot(intent, "two bodies: give one attachment or one text=\"…\"")),
+    }
+}
+
+fn access_of(intent: &Intent) -> Result<Access<'_>, CallError> {
+    let agent = intent.recipient().ok_or_else(|| lacks(intent, "a recipient"))?;
+    if !is_webid(agent) {
+        return Err(cannot(intent, format!("the recipient {agent}, which is not a WebID")));
+    }
+    Ok(Access { agent, modes: intent.modes().iter().copied().collect() })
+}
+
+fn is_webid(iri: NamedNodeRef<'_>) -> bool {
+    let starts = |prefix: &str| iri.as_str().starts_with(prefix);
+    ["https://", "http://"].into_iter().any(starts)
+        && ![acl::NAMESPACE, foaf::NAMESPACE].into_iter().any(starts)
+}
+
+fn name(intent: &Intent) -> &str {
+    if *intent.action() == revoke_action() { "revoke" } else { intent.action().name() }
+}
+
+fn cannot(intent: &Intent, what: impl std::fmt::Display) -> CallError {
+    CallError::unsupported(format!("{} on a pod cannot honour {what}", name(intent)))
+}
+
+fn lacks(intent: &Intent, what: &str) -> CallError {
+    CallError::new(CallErrorKind::Incomplete, format!("{} needs {what}", name(intent)))
+}
+
+fn denied(why: String) -> CallError {
+    CallError::new(CallErrorKind::Denied, why)
+}

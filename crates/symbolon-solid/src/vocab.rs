@@ -1,0 +1,42 @@
+//! The terms that pods use.
+
+use symbolon_rdf::oxrdf::NamedNodeRef;
+
+pub mod acl {
+    symbolon_rdf::vocabulary! { "http://www.w3.org/ns/auth/acl#":
+        AUTHENTICATED_AGENT = "AuthenticatedAgent",
+        AUTHORIZATION = "Authorization",
+        ACCESS_TO = "accessTo",
+        AGENT = "agent",
+        AGENT_CLASS = "agentClass",
+        AGENT_GROUP = "agentGroup",
+        DEFAULT = "default",
+        MODE = "mode",
+    }
+}
+
+pub mod activity {
+    symbolon_rdf::vocabulary! { "https://www.w3.org/ns/activitystreams#":
+        ADD = "Add",
+        CREATE = "Create",
+        DELETE = "Delete",
+        REMOVE = "Remove",
+        UPDATE = "Update",
+        OBJECT = "object",
+    }
+}
+
+pub mod foaf {
+    symbolon_rdf::vocabulary!("http://xmlns.com/foaf/0.1/": AGENT = "Agent");
+}
+
+const fn term(iri: &'static str) -> NamedNodeRef<'static> {
+    NamedNodeRef::new_unchecked(iri)
+}
+
+pub const ACCESS_CONTROL_RESOURCE: &str = "http://www.w3.org/ns/solid/acp#AccessControlResource";
+pub const CONTAINS: NamedNodeRef<'_> = term("http://www.w3.org/ns/ldp#contains");
+pub const STATE: NamedNodeRef<'_> = term("http://www.w3.org/ns/solid/notifications#state");
+pub const STORAGE: &str = "http://www.w3.org/ns/pim/space#Storage";
+pub const UPDATES_VIA_STREAMING_HTTP: &str =
+    "http://www.w3.org/ns/solid/terms#updatesViaStreamingHttp2023";
