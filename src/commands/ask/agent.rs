@@ -7,10 +7,14 @@ use symbolon_rdf::{Limit, Limits};
 use symbolon_runtime::client::{BearerToken, Binding, Client, ClientBuilder, Memory};
 use symbolon_runtime::folder::{Folder, LocalAgent};
 use symbolon_runtime::outbound::{Origins, Outbound};
+use symbolon_runtime::webid::CredentialSource;
+use symbolon_solid::oidc::Login;
 use url::Url;
 
 use crate::failure::Failure;
 use crate::input::Source;
+
+const LOGIN_PREFIX: &str = "SYMBOLON_SOLID";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Agent")]
@@ -27,6 +31,14 @@ pub struct AgentArgs {
     /// A file that holds the caller's bearer token
     #[arg(long, value_name = "FILE")]
     token_file: Option<PathBuf>,
+
+    /// Log in as a WebID, with the Solid-OIDC client credentials in this private JSON file
+    #[arg(long, value_name = "FILE", conflicts_with = "token_file")]
+    login_file: Option<PathBuf>,
+
+    /// The same, with SYMBOLON_SOLID_CLIENT_ID, _CLIENT_SECRET and _ISSUER
+    #[arg(long, conflicts_with_all = ["token_file", "login_file"])]
+    login: bool,
 
     /// Trust the CA certificates in this PEM file too
     #[arg(long, value_name = "FILE")]
@@ -71,6 +83,7 @@ impl AgentArgs {
     pub async fn open(&self) -> Result<Session, Failure> {
         let outbound = self.outbound()?;
         let token = self.token_file.as_deref().map(read_token).transpose()?;
+        let login = self.login(&outbound)?;
         let (mut builder, local) = match (&self.agent, &self.local) {
             (Some(url), _) => (Client::builder(url.clone()).memory(self.memory(url)?), None),
             // Its port is new each time, so there is nobody to remember.
@@ -85,6 +98,9 @@ impl AgentArgs {
         builder = builder.outbound(outbound.clone()).origins(origins);
         if let Some(token) = token {
             builder = builder.credentials(token);
+        }
+        if let Some(login) = login {
+            builder = builder.credentials(login);
         }
         if self.insecure_http {
             builder = builder.dangerously_send_credentials_over_http();
@@ -103,6 +119,15 @@ impl AgentArgs {
         let pem = Source::open(path, &Limits::peer(), Limit::DataBytes)?;
         let unusable = |error| Failure::input(format!("{}: {error}", pem.name()));
         Ok(builder.ca_pem(pem.bytes()).map_err(unusable)?.build())
+    }
+
+    fn login(&self, outbound: &Outbound) -> Result<Option<Login>, Failure> {
+        let source = match &self.login_file {
+            Some(path) => CredentialSource::File(path.clone()),
+            None if self.login => CredentialSource::Environment(LOGIN_PREFIX.to_owned()),
+            None => return Ok(None),
+        };
+        source.login(outbound, None).map(Some).map_err(Failure::input)
     }
 
     fn memory(&self, agent: &Url) -> Result<Memory, Failure> {

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use symbolon_agent::Attachment;
-use symbolon_protocol::{PinnedProtocol, ProtocolError};
+use symbolon_protocol::PinnedProtocol;
 use symbolon_rdf::{Limit, Limits, Reader, Syntax, text};
 use symbolon_runtime::client::Ask;
 use url::Url;
 
+use crate::commands::protocol;
 use crate::failure::Failure;
 use crate::input::{Source, SyntaxArg};
 
@@ -124,14 +125,9 @@ impl RequestArgs {
 }
 
 fn read_protocol(path: &Path, limits: &Limits) -> Result<PinnedProtocol, Failure> {
-    let source = Source::open(path, limits, Limit::ProtocolBytes)?;
-    PinnedProtocol::load(source.text()?.as_bytes(), source.syntax(None), limits).map_err(|error| {
-        match error {
-            ProtocolError::Unreadable(error) => source.explain(&error),
-            _ if error.is_limit() => Failure::undecided(format!("{}: {error}", source.name())),
-            _ => Failure::input(format!("{}: {error}", source.name())),
-        }
-    })
+    let source = protocol::open(path, limits)?;
+    PinnedProtocol::load(source.text()?.as_bytes(), source.syntax(None), limits)
+        .map_err(|error| protocol::explain(&source, &error))
 }
 
 fn media_type(path: &Path, source: &Source, limits: &Limits) -> &'static str {

@@ -85,6 +85,8 @@ fn a_pizza_that_does_not_conform_exits_1_and_says_why() {
     let run = ask_local(&sandbox, &no_base).exits(1);
     assert!(run.stdout.contains("orders/2#pizza> pizza:hasBase: "), "{run:?}");
 
+    ask_local(&sandbox, &[&no_base[..], &["--stream"]].concat()).exits(1).says("one base");
+
     let more = ["--format", "json", "--output", "report"];
     let json = ask_local(&sandbox, &[&no_base[..], &more].concat()).exits(1).json();
     assert_eq!(json["result"]["conforms"], false);
@@ -179,6 +181,7 @@ fn bad_usage_and_unreadable_files_exit_2_and_a_limit_exits_3() {
         (&["--message", "broken.ttl"], 2, "broken.ttl"),
         (&[CLASSIFY, "--protocol", "a/deployments.ttl"], 2, "ill formed"),
         (&[CLASSIFY, "--token-file", "two"], 2, "one token"),
+        (&[CLASSIFY, "--login-file", "two"], 2, "credentials are unusable"),
         (&[CLASSIFY, "--ca-file", "two"], 2, "no certificate"),
         (&[CLASSIFY, "--output", "absent/file"], 2, "absent/file"),
         (&["validate", "--attach", "absent.ttl"], 2, "absent.ttl"),

@@ -7,14 +7,16 @@ use axum::body::Body;
 use axum::response::IntoResponse;
 use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use futures::{StreamExt, stream};
+use http::{HeaderMap, StatusCode};
 use serde_json::{Value, json};
 use symbolon_protocol::{Action, Digest, PinnedProtocol};
 use symbolon_runtime::wire::EXT;
 
 use super::ask;
 use super::mock::Mock;
-use crate::support::Sandbox;
+use crate::support::{Run, Sandbox};
 
 const READ: &str = "read https://alice.example/notes";
 
@@ -89,6 +91,32 @@ fn binary_content_is_saved_or_encoded_and_never_printed() {
     assert_eq!(json["result"]["content"], "AAD/");
     assert_eq!(json["result"]["contentEncoding"], "base64");
     assert_eq!(std::fs::read(sandbox.path("saved")).unwrap(), b"\0\0\xFF");
+}
+
+#[test]
+fn a_login_sends_a_bound_token_and_a_proof_for_the_agents_url() {
+    let issuer = Mock::start(|url| {
+        let configuration =
+            json!({"issuer": url, "token_endpoint": format!("{url}/token"), "jwks_uri": url});
+        let token = json!({"access_token": "bound", "token_type": "DPoP", "expires_in": 600});
+        Router::new()
+            .route("/.well-known/openid-configuration", get(Json(configuration)))
+            .route("/token", post(Json(token)))
+    });
+    let echo = post(async |headers: HeaderMap| {
+        let claims = headers["dpop"].to_str().unwrap().split('.').nth(1).unwrap();
+        let claims: Value =
+            serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(claims).unwrap()).unwrap();
+        let seen = format!("{:?} {} {}", headers["authorization"], claims["htm"], claims["htu"]);
+        (StatusCode::FORBIDDEN, seen)
+    });
+    let (sandbox, agent) = (Sandbox::new(), agent(Action::Read, Action::Read, echo));
+    let mut command = sandbox.command(&["ask", "--agent", &agent.url, READ, "--login"]);
+    let variables = [("CLIENT_ID", "me"), ("CLIENT_SECRET", "hunter2"), ("ISSUER", &issuer.url)];
+    let run = Run::of(
+        command.envs(variables.map(|(name, value)| (format!("SYMBOLON_SOLID_{name}"), value))),
+    );
+    run.exits(1).says("denied").says(&format!(r#""DPoP bound" "POST" "{}/""#, agent.url));
 }
 
 #[test]
