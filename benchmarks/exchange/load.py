@@ -44,14 +44,25 @@ def started(*command: str) -> Iterator[Server]:
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout
-            yield Server(psutil.Process(process.pid), process.stdout.readline().split()[-1])
+            yield Server(
+                psutil.Process(process.pid), process.stdout.readline().split()[-1]
+            )
         finally:
             process.terminate()
 
 
 async def answered(session: aiohttp.ClientSession, url: str, message: Message) -> bool:
-    sent = {"messageId": str(uuid.uuid4()), "role": "ROLE_USER", "parts": [message.part]}
-    request = {"jsonrpc": "2.0", "id": 1, "method": "SendMessage", "params": {"message": sent}}
+    sent = {
+        "messageId": str(uuid.uuid4()),
+        "role": "ROLE_USER",
+        "parts": [message.part],
+    }
+    request = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "SendMessage",
+        "params": {"message": sent},
+    }
     try:
         async with session.post(url, json=request) as response:
             task = (await response.json())["result"]["task"]
@@ -61,7 +72,9 @@ async def answered(session: aiohttp.ClientSession, url: str, message: Message) -
         return False
 
 
-async def measure(server: Server, message: Message, count: int, connections: int) -> Cost:
+async def measure(
+    server: Server, message: Message, count: int, connections: int
+) -> Cost:
     """Keeps that many connections busy until `count` messages, each with a new id, are answered."""
     turns = iter(range(count))
     connector = aiohttp.TCPConnector(limit=connections)
@@ -69,10 +82,14 @@ async def measure(server: Server, message: Message, count: int, connections: int
     async with aiohttp.ClientSession(connector=connector, headers=headers) as session:
 
         async def errors_of_one_connection() -> int:
-            return sum([not await answered(session, server.url, message) for _ in turns])
+            return sum(
+                [not await answered(session, server.url, message) for _ in turns]
+            )
 
         cpu, start = server.cpu_seconds(), time.perf_counter()
-        errors = await asyncio.gather(*(errors_of_one_connection() for _ in range(connections)))
+        errors = await asyncio.gather(
+            *(errors_of_one_connection() for _ in range(connections))
+        )
         return Cost(
             cpu_ms=(server.cpu_seconds() - cpu) * 1000 / count,
             per_second=count / (time.perf_counter() - start),

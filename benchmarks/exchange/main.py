@@ -33,7 +33,9 @@ def prepare(symbolon: str, folder: Path) -> Message:
     """Writes the example agent, and gives the request as RDF."""
 
     def run(*arguments: object) -> str:
-        return subprocess.check_output([symbolon, *map(str, arguments)], text=True).strip()
+        return subprocess.check_output(
+            [symbolon, *map(str, arguments)], text=True
+        ).strip()
 
     run("init", folder)
     with (folder / "agent.toml").open("a") as config:
@@ -42,21 +44,33 @@ def prepare(symbolon: str, folder: Path) -> Message:
     part = {
         "text": Path(__file__).with_name("request.ttl").read_text(),
         "mediaType": "text/turtle",
-        "metadata": {f"{EXT}/kind": "intent", f"{EXT}/protocolHash": run("hash", protocol)},
+        "metadata": {
+            f"{EXT}/kind": "intent",
+            f"{EXT}/protocolHash": run("hash", protocol),
+        },
     }
     token = run("token", "new", folder, "benchmark")
-    return Message(part, {"Authorization": f"Bearer {token}", "A2A-Extensions": EXT}, "SpicyPizza")
+    return Message(
+        part, {"Authorization": f"Bearer {token}", "A2A-Extensions": EXT}, "SpicyPizza"
+    )
 
 
 def target(name: str, value: float, most: float) -> bool:
-    print(f"{name}: {value:.3g} (at most {most:.3g}){'' if value <= most else ' MISSED'}")
+    print(
+        f"{name}: {value:.3g} (at most {most:.3g}){'' if value <= most else ' MISSED'}"
+    )
     return value <= most
 
 
-async def compare(agent: Server, request: Message, echo: Server, connections: int) -> list[bool]:
+async def compare(
+    agent: Server, request: Message, echo: Server, connections: int
+) -> list[bool]:
     """The servers take turns, so that the machine's load weighs on both alike."""
     rounds = [
-        (await measure(agent, request, 2000, connections), await measure(echo, ECHO, 500, connections))
+        (
+            await measure(agent, request, 2000, connections),
+            await measure(echo, ECHO, 500, connections),
+        )
         for _ in range(ROUNDS)
     ]
     print(f"\n{connections} connection(s), median of {ROUNDS} rounds")
@@ -74,7 +88,9 @@ async def endure(agent: Server, request: Message, messages: int) -> list[bool]:
     tenths = []
     for _ in range(10):
         cost = await measure(agent, request, messages // 10, MANY_CONNECTIONS)
-        print(f"{cost.cpu_ms:.3f} ms CPU a message, {cost.per_second:.0f} a second, {cost.memory_mb:.1f} MB")
+        print(
+            f"{cost.cpu_ms:.3f} ms CPU a message, {cost.per_second:.0f} a second, {cost.memory_mb:.1f} MB"
+        )
         tenths.append(cost)
     status = Path(f"/proc/{agent.process.pid}/status").read_text()
     peak_kib = int(status.split("VmHWM:")[1].split()[0])
@@ -92,7 +108,10 @@ async def main(symbolon: str, messages: int, scratch: Path) -> bool:
     met = []
     request = prepare(symbolon, scratch / "short")
     baseline = str(Path(__file__).with_name("echo.py"))
-    with started(*serve(scratch / "short")) as agent, started(sys.executable, baseline) as echo:
+    with (
+        started(*serve(scratch / "short")) as agent,
+        started(sys.executable, baseline) as echo,
+    ):
         for connections in (1, 16):
             met += await compare(agent, request, echo, connections)
 
@@ -111,4 +130,5 @@ if __name__ == "__main__":
     options = parser.parse_args()
     # The system's temporary folder may be in memory, where a sync costs nothing.
     with tempfile.TemporaryDirectory(dir=Path(options.symbolon).parent) as scratch:
-        sys.exit(0 if uvloop.run(main(options.symbolon, options.messages, Path(scratch))) else 1)
+        met = uvloop.run(main(options.symbolon, options.messages, Path(scratch)))
+    sys.exit(0 if met else 1)
