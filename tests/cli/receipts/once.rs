@@ -145,6 +145,17 @@ async fn a_change_that_times_out_is_never_sent_again() {
     assert_eq!((kitchen.runs(STALLED), kitchen.receipts().len()), (1, 1));
 }
 
+#[tokio::test]
+async fn a_change_past_retention_is_still_not_run_again() {
+    let kitchen = Kitchen::new().await;
+    kitchen.sandbox.edit("agent/agent.toml", "[ledger]", "[ledger]\nretention = \"1s\"");
+    let server = kitchen.serve();
+    assert_eq!(kitchen.order(&server.url, "a").await.unwrap().outcome, "completed");
+    until(|| kitchen.receipts().is_empty()).await;
+    let retry = kitchen.order(&server.url, "a").await.unwrap();
+    assert_eq!((retry.outcome.as_str(), kitchen.runs("a")), ("conflict", 1));
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn with_the_disk_full_nothing_runs_unrecorded() {

@@ -96,15 +96,18 @@ fn escape(text: &str) -> String {
     let mut characters = text.chars();
     let mut label = String::new();
     for character in characters.by_ref().take(LONGEST_LINE) {
-        if character.is_alphanumeric() || " .,:/-".contains(character) {
+        // At the start, Markdown would see a list.
+        if character.is_alphabetic() || !label.is_empty() && "0123456789 .,:/-".contains(character)
+        {
             label.push(character);
         } else {
             label += &format!("#{};", u32::from(character));
         }
     }
     // Mermaid rejects an empty label.
-    if characters.next().is_some() || label.trim().is_empty() {
+    if characters.next().is_some() || label.is_empty() {
         label.push('…');
     }
-    label
+    // Mermaid takes these for the start of a link, and shows an error in place of the label.
+    label.replace("://", "#58;//").replace("www.", "www#46;")
 }

@@ -101,7 +101,9 @@ impl Check<'_> {
             let line = buffer.strip_suffix(line_end).unwrap_or(&buffer);
             let (checked, last) = match (number, length, self.sealed) {
                 (1, ..) if line == FIRST_LINE.as_bytes() => (Ok(()), false),
-                (1, ..) => (Err("this is not an export of receipts, version 1".into()), true),
+                (1, ..) => {
+                    (Err("this is not a version 1 export, or it was reformatted".into()), true)
+                }
                 (_, 0, true) => (Ok(()), true),
                 (_, 0, false) => (Err("the export ends without its seal".into()), true),
                 (_, _, true) => (Err("something follows the seal".into()), true),

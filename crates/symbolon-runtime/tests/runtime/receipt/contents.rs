@@ -84,5 +84,6 @@ fn a_peers_text_stays_inside_its_label() {
 
     let labels: String = diagram(HOSTILE).split('"').skip(1).step_by(2).collect();
     assert!(labels.contains("#60;script#62;"));
+    assert!(diagram("1. https://www.example.org").contains("#49;. https#58;//www#46;example.org"));
     assert!(!labels.replace("<br>", "").contains(['<', '`', '%', '\n', '\u{1b}']), "{labels}");
 }
