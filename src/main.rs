@@ -10,6 +10,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+// The system allocator takes an eighth of a busy agent's CPU time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const EXIT_CODES: &str =
     "Exit codes: 0 yes; 1 no; 2 wrong usage or unreadable input; 3 could not tell.";
 
