@@ -13,6 +13,7 @@ use symbolon_rdf::{Limit, Limits};
 use symbolon_runtime::outbound::Outbound;
 
 pub use self::translator::TranslatorArgs;
+use super::protocol::{explain, open};
 use crate::failure::{Answer, Failure, Outcome};
 use crate::{input, output, process};
 
@@ -88,9 +89,9 @@ impl Args {
             grammar = grammar.with_base(base).map_err(Failure::input)?;
         }
         for path in &self.protocols {
-            let source = input::Source::open(path, &limits, Limit::ProtocolBytes)?;
+            let source = open(path, &limits)?;
             let protocol = PinnedProtocol::load(source.bytes(), source.syntax(None), &limits);
-            grammar = grammar.with_protocol(&protocol.map_err(Failure::input)?);
+            grammar = grammar.with_protocol(&protocol.map_err(|error| explain(&source, &error))?);
         }
         Ok(grammar)
     }

@@ -1,0 +1,158 @@
+//! The arguments that travel beside a request, and so are not in its protocol's schema.
+
+use std::path::Path;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use rmcp::model::JsonObject;
+use serde_json::{Value, json};
+use symbolon_agent::Attachment;
+use symbolon_protocol::{Action, PinnedProtocol};
+use symbolon_rdf::Syntax;
+
+use super::outcome::Refusal;
+use super::tool::only_reads;
+
+/// Below the minute after which hosts commonly give a call up.
+const DEFAULT_WAIT_SECONDS: u64 = 30;
+const LONGEST_WAIT_SECONDS: u64 = 600;
+
+/// The extra arguments of one tool, with their schemas.
+#[derive(Debug)]
+pub(super) struct Extras(JsonObject);
+
+/// Their values in one call.
+pub(super) struct Given(Value);
+
+impl Extras {
+    /// A name that the protocol uses itself stays the protocol's.
+    pub fn of(protocol: &PinnedProtocol, schema: &Value, has_dry_runs: bool) -> Self {
+        let takes_content = |action: &Action| match action {
+            Action::Create | Action::Update | Action::Append => true,
+            // With no target, what it acts on must be attached.
+            _ => !action.is_built_in() && !protocol.needs_target(action),
+        };
+        let groups = [
+            (protocol.actions().iter().any(takes_content), content_schemas()),
+            (has_dry_runs && !only_reads(protocol), dry_run_schema()),
+            (protocol.actions().contains(&Action::Subscribe), wait_schema()),
+        ];
+        let is_free = |name: &String| schema["properties"].get(name).is_none();
+        let mut extras = JsonObject::new();
+        for (applies, group) in groups {
+            if let Value::Object(group) = group
+                && applies
+                && group.keys().all(is_free)
+            {
+                extras.extend(group);
+            }
+        }
+        Self(extras)
+    }
+
+    pub fn added_to(&self, schema: &Value) -> JsonObject {
+        let mut schema = schema.clone();
+        // The root's alternatives are closed objects too.
+        let mut pending = vec![&mut schema];
+        while let Some(next) = pending.pop() {
+            for (keyword, value) in next.as_object_mut().into_iter().flatten() {
+                match (keyword.as_str(), value) {
+                    ("properties", Value::Object(properties)) => properties.extend(self.0.clone()),
+                    ("anyOf", Value::Array(options)) => pending.extend(options),
+                    ("if" | "else", branch) => pending.push(branch),
+                    _ => {}
+                }
+            }
+        }
+        schema.as_object_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// A value of the wrong type is refused: `"dryRun": "true"` must never run.
+    pub fn take_from(&self, arguments: &mut JsonObject) -> Result<Given, Refusal> {
+        let mut given = JsonObject::new();
+        for (name, schema) in &self.0 {
+            let Some(value) = arguments.remove(name) else { continue };
+            match (schema["type"].as_str().unwrap_or_default(), &value) {
+                (_, Value::Null) => {}
+                ("string", Value::String(_))
+                | ("boolean", Value::Bool(_))
+                | ("integer", Value::Number(_)) => drop(given.insert(name.clone(), value)),
+                (kind, _) => return Err(Refusal::unfit(format!("/{name} must be of type {kind}"))),
+            }
+        }
+        Ok(Given(given.into()))
+    }
+}
+
+impl Given {
+    pub fn is_dry_run(&self) -> bool {
+        self.0["dryRun"] == true
+    }
+
+    pub fn wait(&self) -> Result<Duration, Refusal> {
+        let seconds = self.0.get("waitSeconds").map_or(Some(DEFAULT_WAIT_SECONDS), Value::as_u64);
+        let seconds = seconds.filter(|seconds| (1..=LONGEST_WAIT_SECONDS).contains(seconds));
+        seconds.map(Duration::from_secs).ok_or_else(|| {
+            Refusal::unfit(format!("/waitSeconds must be from 1 to {LONGEST_WAIT_SECONDS}"))
+        })
+    }
+
+    pub fn attachment(
+        &self,
+        target: Option<&str>,
+        appends: bool,
+    ) -> Result<Option<Attachment>, Refusal> {
+        let [content, media_type, encoding] =
+            ["content", "mediaType", "contentEncoding"].map(|name| self.0[name].as_str());
+        let bytes = match (content, encoding) {
+            (None, None) if media_type.is_none() => return Ok(None),
+            (None, _) => return Err(Refusal::unfit("/content is missing")),
+            (Some(text), None) => text.as_bytes().to_vec(),
+            (Some(text), Some("base64")) => BASE64_STANDARD
+                .decode(text)
+                .map_err(|error| Refusal::unfit(format!("/content is not base64: {error}")))?,
+            (_, Some(_)) => return Err(Refusal::unfit("/contentEncoding can only be \"base64\"")),
+        };
+        let implied = || match target {
+            None => Some(Syntax::detect(None, &bytes).media_type()),
+            Some(target) => by_extension(Path::new(target)).or(appends.then_some("text/plain")),
+        };
+        let media_type = media_type.or_else(|| implied()).ok_or_else(|| {
+            Refusal::unfit("/mediaType is missing, and the target's name does not tell it")
+        })?;
+        Ok(Some(Attachment::new(bytes, media_type)))
+    }
+}
+
+fn by_extension(path: &Path) -> Option<&'static str> {
+    match path.extension()?.to_str()? {
+        "txt" => Some("text/plain"),
+        "md" => Some("text/markdown"),
+        "json" | "xml" => None,
+        _ => Syntax::from_path(path).map(Syntax::media_type),
+    }
+}
+
+fn content_schemas() -> Value {
+    json!({
+        "content": {"type": "string", "description": "The content to store, add or examine."},
+        "mediaType": {
+            "type": "string",
+            "description": "The content's media type, such as text/plain or text/turtle.",
+        },
+        "contentEncoding": {
+            "type": "string", "enum": ["base64"], "description": "Only for binary content.",
+        },
+    })
+}
+
+fn dry_run_schema() -> Value {
+    json!({"dryRun": {"type": "boolean", "description": "Say what would happen, and do nothing."}})
+}
+
+fn wait_schema() -> Value {
+    json!({"waitSeconds": {
+        "type": "integer", "minimum": 1, "maximum": LONGEST_WAIT_SECONDS,
+        "default": DEFAULT_WAIT_SECONDS, "description": "How long to wait for a change.",
+    }})
+}
