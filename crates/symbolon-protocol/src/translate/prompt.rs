@@ -1,9 +1,21 @@
 //! What a translator is told.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
+use crate::analysis::RequestSchema;
 use crate::words::Grammar;
-use crate::{Action, Mode, PinnedProtocol};
+use crate::{Action, Limits, PinnedProtocol};
+
+static BUILT_IN: LazyLock<Vec<(Action, Value)>> = LazyLock::new(|| {
+    let with_schema = |action: Action| {
+        let schema = draft_schema(&PinnedProtocol::for_action(action.clone()).ok()?)?;
+        Some((action, schema))
+    };
+    Action::BUILT_IN.into_iter().filter_map(with_schema).collect()
+});
 
 /// A request that the grammar does not know, with the vocabulary and shapes that a draft must fit.
 #[derive(Debug, Clone, Copy)]
@@ -36,14 +48,20 @@ impl<'a> Prompt<'a> {
         self.actions().iter().map(line).collect()
     }
 
-    /// A JSON Schema for the answer: a [`Draft`](super::Draft), or `null`.
+    /// A JSON Schema for the answer: `null`, or a [`Draft`](super::Draft) that fits the request
+    /// shapes of a loaded protocol or of a built-in action, and names only the text's own IRIs.
     pub fn schema(&self) -> Value {
-        let text = json!({"type": "string"});
-        json!({"anyOf": [{"type": "null"}, {
-            "type": "object", "additionalProperties": false, "required": ["action"],
-            "properties": {"action": {"enum": self.actions()}, "target": text, "recipient": text,
-                "modes": {"type": "array", "items": {"enum": Mode::ALL}}},
-        }]})
+        let mut options: Vec<_> = self.protocols().iter().filter_map(draft_schema).collect();
+        let is_loaded = |action| self.protocols().iter().any(|it| it.actions().contains(action));
+        let others = BUILT_IN.iter().filter(|(action, _)| !is_loaded(action));
+        options.extend(others.map(|(_, schema)| schema.clone()));
+        if !self.grammar.allows_invented_iris {
+            let sentence = self.grammar.sentence(self.text);
+            let iris: BTreeSet<_> = sentence.iris.iter().map(|(_, iri)| iri.as_str()).collect();
+            options.retain_mut(|option| confine(option, &iris));
+        }
+        options.push(json!({"type": "null"}));
+        json!({"anyOf": options})
     }
 
     fn actions(&self) -> Vec<Action> {
@@ -55,4 +73,43 @@ impl<'a> Prompt<'a> {
         }
         actions
     }
+}
+
+/// Makes these IRIs the only choices, and tells whether a draft can still fit.
+fn confine(schema: &mut Value, iris: &BTreeSet<&str>) -> bool {
+    for field in ["target", "recipient"] {
+        let is_required =
+            schema["required"].as_array().is_some_and(|all| all.contains(&json!(field)));
+        let Some(properties) = schema["properties"].as_object_mut() else { continue };
+        if properties.remove(field).is_some() && !iris.is_empty() {
+            properties.insert(field.to_owned(), json!({"type": "string", "enum": iris}));
+        } else if is_required {
+            return false;
+        }
+    }
+    true
+}
+
+/// The part of a protocol's request schema that a draft can hold.
+fn draft_schema(protocol: &PinnedProtocol) -> Option<Value> {
+    let schema = RequestSchema::of(protocol, &Limits::peer()).ok();
+    let schema = schema.as_ref().filter(|_| !protocol.actions().is_empty())?.json_schema();
+    let mut properties = json!({"action": {"type": "string", "enum": protocol.actions()}});
+    let mut required = vec!["action"];
+    for field in ["target", "recipient", "modes", "parameters"] {
+        let Some(mut form) = schema["properties"].get(field).cloned() else { continue };
+        let is_required = schema["required"].as_array()?.iter().any(|name| name == field);
+        if field == "modes" {
+            // A model that had to give a mode would make one up.
+            form.as_object_mut()?.remove("minItems");
+        } else if is_required {
+            required.push(field);
+        }
+        // Definitions stay behind with the root that holds them.
+        properties[field] = if form.to_string().contains("\"$ref\"") { json!({}) } else { form };
+    }
+    Some(json!({
+        "type": "object", "properties": properties, "required": required,
+        "additionalProperties": false,
+    }))
 }

@@ -1,10 +1,12 @@
 //! Follows every way through a rule at once, a token at a time.
 //!
-//! The rules are not recursive, so they unfold into a finite automaton, and the ways that are open
-//! at any token are bounded by its size. Time is therefore linear in the text.
+//! The rules are not recursive, so the ways that are open at any token are bounded by the rules
+//! alone. Time is therefore linear in the text.
 
 use std::sync::Arc;
 
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::frame::{Frame, Role, Tag};
@@ -13,12 +15,16 @@ use super::symbols::{Symbol, Symbols};
 use super::tokens::Token;
 
 type StateId = usize;
-type Ways = SmallVec<[(StateId, Frame); 16]>;
 
-const ACCEPT: StateId = 0;
+/// Where to go on as each rule that was entered ends, innermost last.
+type Callers = SmallVec<[StateId; 10]>;
+
+const END: StateId = 0;
 
 enum State {
-    Accept,
+    End,
+    /// Enters a named rule, and goes on at the second state.
+    Call(StateId, StateId),
     Take(Arc<Symbols>, Option<Role>, StateId),
     Tag(Tag, StateId),
     Break(StateId),
@@ -29,6 +35,12 @@ struct Branch {
     /// The symbols worth trying it for; none if it can be passed without taking one.
     first: Option<Arc<Symbols>>,
     state: StateId,
+}
+
+struct Way {
+    state: StateId,
+    callers: Callers,
+    frame: Frame,
 }
 
 pub(super) struct Automaton {
@@ -46,121 +58,140 @@ pub(super) enum Run {
 
 impl Automaton {
     pub fn new(pattern: &Pattern) -> Self {
-        let mut automaton = Self { states: vec![State::Accept], start: ACCEPT };
-        automaton.start = automaton.unfold(pattern, ACCEPT);
-        automaton
+        let mut builder = Builder { states: vec![State::End], rules: HashMap::default() };
+        let start = builder.add(pattern, END);
+        Self { states: builder.states, start }
     }
 
     pub fn run(&self, tokens: &[Token]) -> Run {
-        let mut ways = Ways::from_slice(&[(self.start, Frame::default())]);
-        let mut next = Ways::new();
-        for at in 0..=tokens.len() {
-            self.step(&ways, tokens, at, &mut next);
-            std::mem::swap(&mut ways, &mut next);
-            if ways.is_empty() {
-                return Run::Stuck(at);
-            }
-        }
-        Run::Accepted(ways.iter().map(|&(_, frame)| frame).collect())
+        let walk = self.walk(tokens);
+        if walk.found.is_empty() { Run::Stuck(walk.at) } else { Run::Accepted(walk.found) }
     }
 
     /// The number of tokens in the longest match with which `tokens` starts.
     pub fn longest(&self, tokens: &[Token]) -> Option<usize> {
-        let mut ways = Ways::from_slice(&[(self.start, Frame::default())]);
-        let mut next = Ways::new();
-        let mut longest = None;
-        for at in 0..=tokens.len() {
-            if self.step(&ways, tokens, at, &mut next) {
-                longest = Some(at);
-            }
-            std::mem::swap(&mut ways, &mut next);
-            if ways.is_empty() {
-                break;
+        self.walk(tokens).longest
+    }
+
+    fn walk<'a>(&'a self, tokens: &'a [Token]) -> Walk<'a> {
+        let (next, found, longest) = Default::default();
+        let mut walk =
+            Walk { states: &self.states, token: tokens.first(), at: 0, next, found, longest };
+        walk.follow(self.start, &mut Callers::new(), Frame::default());
+        let mut ways = Vec::new();
+        while !walk.next.is_empty() {
+            std::mem::swap(&mut ways, &mut walk.next);
+            walk.at += 1;
+            walk.token = tokens.get(walk.at);
+            for mut way in ways.drain(..) {
+                walk.follow(way.state, &mut way.callers, way.frame);
             }
         }
-        longest
+        walk
+    }
+}
+
+struct Builder {
+    states: Vec<State>,
+    /// The first state of each rule that is used more than once.
+    rules: HashMap<*const Pattern, StateId, FixedState>,
+}
+
+impl Builder {
+    /// The first of the states of `pattern`, which lead on to `next`.
+    fn enter(&mut self, pattern: &Arc<Pattern>, next: StateId) -> StateId {
+        if matches!(pattern.form, Form::Token(_)) || Arc::strong_count(pattern) == 1 {
+            return self.add(pattern, next);
+        }
+        let known = self.rules.get(&Arc::as_ptr(pattern)).copied();
+        let rule = known.unwrap_or_else(|| self.add(pattern, END));
+        self.rules.insert(Arc::as_ptr(pattern), rule);
+        if next == END { rule } else { self.push(State::Call(rule, next)) }
     }
 
-    /// Takes the token at `at`, and tells whether the rule could have ended before it.
-    fn step(&self, ways: &Ways, tokens: &[Token], at: usize, next: &mut Ways) -> bool {
-        next.clear();
-        let mut step = Step { states: &self.states, token: tokens.get(at), at, next, ends: false };
-        ways.iter().for_each(|&(state, frame)| step.follow(state, frame));
-        step.ends
-    }
-
-    /// Adds the states of `pattern`, which lead on to `next`, and gives the first.
-    fn unfold(&mut self, pattern: &Pattern, next: StateId) -> StateId {
+    fn add(&mut self, pattern: &Pattern, next: StateId) -> StateId {
         let skip = Branch { first: None, state: next };
         let state = match &pattern.form {
             Form::Token(role) => State::Take(pattern.first.clone(), *role, next),
             Form::Tag(tag) => State::Tag(*tag, next),
             Form::Break => State::Break(next),
             Form::Sequence(parts) => {
-                return parts.iter().rev().fold(next, |next, part| self.unfold(part, next));
+                return parts.iter().rev().fold(next, |next, part| self.enter(part, next));
             }
             Form::Choice(options) => {
                 State::Fork(options.iter().map(|option| self.branch(option, next)).collect())
             }
             Form::Optional(inner) => State::Fork(vec![self.branch(inner, next), skip]),
             Form::Repeat(inner) => {
-                let head = self.states.len();
-                self.states.push(State::Accept);
+                let head = self.push(State::End);
                 self.states[head] = State::Fork(vec![self.branch(inner, head), skip]);
                 return head;
             }
         };
+        self.push(state)
+    }
+
+    fn branch(&mut self, pattern: &Arc<Pattern>, next: StateId) -> Branch {
+        let first = (!pattern.may_be_empty).then(|| pattern.first.clone());
+        Branch { first, state: self.enter(pattern, next) }
+    }
+
+    fn push(&mut self, state: State) -> StateId {
         self.states.push(state);
         self.states.len() - 1
     }
-
-    fn branch(&mut self, pattern: &Pattern, next: StateId) -> Branch {
-        let first = (!pattern.may_be_empty).then(|| pattern.first.clone());
-        Branch { first, state: self.unfold(pattern, next) }
-    }
 }
 
-struct Step<'a> {
+struct Walk<'a> {
     states: &'a [State],
     token: Option<&'a Token>,
     at: usize,
-    next: &'a mut Ways,
-    ends: bool,
+    /// The ways that have taken `token`.
+    next: Vec<Way>,
+    found: SmallVec<[Frame; 4]>,
+    longest: Option<usize>,
 }
 
-impl Step<'_> {
+impl Walk<'_> {
     /// The depth of this recursion depends on the rules alone: no loop in them is empty.
-    fn follow(&mut self, state: StateId, frame: Frame) {
+    fn follow(&mut self, state: StateId, callers: &mut Callers, frame: Frame) {
         match &self.states[state] {
-            State::Accept => {
-                self.ends = true;
-                if self.token.is_none() {
-                    self.keep(ACCEPT, frame);
+            State::End => match callers.pop() {
+                Some(caller) => {
+                    self.follow(caller, callers, frame);
+                    callers.push(caller);
                 }
+                None => {
+                    self.longest = Some(self.at);
+                    self.found.extend(self.token.is_none().then_some(frame));
+                }
+            },
+            State::Call(rule, next) => {
+                callers.push(*next);
+                self.follow(*rule, callers, frame);
+                callers.pop();
             }
-            State::Take(symbols, role, next) => {
-                let frame = role.map_or(Some(frame), |role| frame.filled(role, self.at));
-                if let Some(frame) = frame.filter(|_| self.takes(symbols)) {
-                    self.keep(*next, frame);
+            State::Take(symbols, role, next) if self.takes(symbols) => {
+                if let Some(frame) = role.map_or(Some(frame), |role| frame.filled(role, self.at)) {
+                    self.keep(*next, callers, frame);
                 }
             }
             State::Tag(tag, next) => {
                 if let Some(frame) = frame.tagged(*tag) {
-                    self.follow(*next, frame);
+                    self.follow(*next, callers, frame);
                 }
             }
-            State::Break(next) => {
-                if self.token.is_none_or(Token::is_after_break) {
-                    self.follow(*next, frame);
-                }
+            State::Break(next) if self.token.is_none_or(Token::is_after_break) => {
+                self.follow(*next, callers, frame);
             }
             State::Fork(branches) => {
                 for Branch { first, state } in branches {
                     if first.as_ref().is_none_or(|first| self.sees(first)) {
-                        self.follow(*state, frame);
+                        self.follow(*state, callers, frame);
                     }
                 }
             }
+            State::Take(..) | State::Break(_) => {}
         }
     }
 
@@ -170,14 +201,15 @@ impl Step<'_> {
 
     /// An open class of words ends at punctuation, so that it cannot swallow the next clause.
     fn takes(&self, symbols: &Symbols) -> bool {
-        self.sees(symbols)
-            && !(self.token.is_some_and(|token| token.after_pause)
-                && symbols.contains(Symbol::OTHER))
+        let is_paused = self.token.is_some_and(|token| token.after_pause);
+        self.sees(symbols) && !(is_paused && symbols.contains(Symbol::OTHER))
     }
 
-    fn keep(&mut self, state: StateId, frame: Frame) {
-        if !self.next.contains(&(state, frame)) {
-            self.next.push((state, frame));
+    fn keep(&mut self, state: StateId, callers: &Callers, frame: Frame) {
+        let is_same =
+            |way: &Way| way.state == state && way.frame == frame && way.callers == *callers;
+        if !self.next.iter().any(is_same) {
+            self.next.push(Way { state, callers: Callers::from_slice(callers), frame });
         }
     }
 }

@@ -8,12 +8,19 @@ use super::symbols::Symbol;
 use super::tokens::{Sentence, Token};
 use super::{Cause, Reason};
 
+/// The most tokens that are tried from each start, which keeps the search linear.
+const PHRASE_TOKENS: usize = 16;
+
+fn phrase(tokens: &[Token], start: usize) -> &[Token] {
+    tokens.get(start..tokens.len().min(start + PHRASE_TOKENS)).unwrap_or_default()
+}
+
 /// Words that an intent could not carry, if the sentence holds any.
 pub(super) fn find(sentence: &Sentence) -> Option<Reason> {
     let (tokens, courteous) = without_courtesies(&sentence.tokens);
     for obstacle in &ENGLISH.obstacles {
         for start in 0..tokens.len() {
-            if let Some(length) = obstacle.pattern.longest(tokens.get(start..)?) {
+            if let Some(length) = obstacle.pattern.longest(phrase(&tokens, start)) {
                 // The first token is the stop that was put before the text.
                 let words = sentence.words(start.saturating_sub(1)..start + length - 1);
                 let words = words.trim_start_matches(|c: char| !c.is_alphanumeric());
@@ -35,7 +42,7 @@ fn without_courtesies(tokens: &[Token]) -> (Vec<Token>, bool) {
     let mut blank = 0;
     for (at, token) in tokens.iter().enumerate() {
         if blank == 0 {
-            blank = tokens.get(at..).and_then(|rest| ENGLISH.harmless.longest(rest)).unwrap_or(0);
+            blank = ENGLISH.harmless.longest(phrase(tokens, at)).unwrap_or(0);
         }
         courteous |= blank > 0;
         let symbol = if blank > 0 { Symbol::OTHER } else { token.symbol };
@@ -56,5 +63,8 @@ pub(super) fn stuck(sentence: &Sentence, at: usize) -> Reason {
         Some(Symbol::STRAY) if sentence.words(at..at + 1).contains(':') => "is not a usable IRI",
         Some(_) => "is not understood here, and no word is ever skipped",
     };
-    Reason::at(Cause::Unrecognised, sentence.words(at..sentence.tokens.len()), complaint)
+    // An unknown word passes as the start of a name, so the rules give up only after it.
+    let before = sentence.tokens.iter().take(at).rev();
+    let start = at - before.take_while(|token| token.symbol.is_unlisted_word()).count();
+    Reason::at(Cause::Unrecognised, sentence.words(start..sentence.tokens.len()), complaint)
 }

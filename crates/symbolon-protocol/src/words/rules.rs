@@ -43,16 +43,19 @@ impl Pattern {
         if let [only] = parts.as_slice() {
             return only.clone();
         }
-        let mut first = Symbols::default();
-        let may_be_empty = parts.iter().all(|part| {
-            first.add_all(&part.first);
-            part.may_be_empty
-        });
-        Arc::new(Self { form: Form::Sequence(parts), first: first.into(), may_be_empty })
+        let mut first = parts.first().map(|part| part.first.clone()).unwrap_or_default();
+        for [_, next] in parts.array_windows().take_while(|[part, _]| part.may_be_empty) {
+            Arc::make_mut(&mut first).add_all(&next.first);
+        }
+        let may_be_empty = parts.iter().all(|part| part.may_be_empty);
+        Arc::new(Self { form: Form::Sequence(parts), first, may_be_empty })
     }
 
     /// Single words merge into one set, so that a long list costs one test.
     fn choice(mut words: Option<Symbols>, mut options: Vec<Arc<Self>>) -> Arc<Self> {
+        if let (None, [only]) = (&words, options.as_slice()) {
+            return only.clone();
+        }
         options.retain(|option| {
             let Some(set) = option.as_set() else { return true };
             words.get_or_insert_default().add_all(set);
@@ -173,7 +176,8 @@ impl Rules {
             }
             _ => {
                 let symbol = self.lexicon.get(piece).or_else(|| Symbol::kind(piece));
-                one(symbol.ok_or_else(|| format!("{piece} is out of place"))?, None)
+                let symbol = symbol.ok_or_else(|| format!("{piece} is out of place"))?;
+                self.named.entry(piece).or_insert_with(|| one(symbol, None)).clone()
             }
         })
     }

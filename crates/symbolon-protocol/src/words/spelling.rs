@@ -37,6 +37,11 @@ pub(super) fn closing_quote(opening: char) -> Option<char> {
     })
 }
 
+/// A letter, a digit or a combining accent.
+fn is_letter(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '\u{300}'..='\u{36F}')
+}
+
 fn head(text: &str, length: usize) -> &str {
     text.get(..length).unwrap_or(text)
 }
@@ -49,7 +54,7 @@ fn until(text: &str, is_end: impl Fn(char) -> bool) -> &str {
 fn joined(text: &str, is_joiner: impl Fn(char) -> bool) -> &str {
     let mut end = 0;
     for (at, character) in text.char_indices() {
-        if character.is_alphanumeric() || matches!(character, '\u{300}'..='\u{36F}') {
+        if is_letter(character) {
             end = at + character.len_utf8();
         } else if at != end || !is_joiner(character) {
             break;
@@ -129,6 +134,14 @@ pub(super) fn is_absolute(text: &str) -> bool {
                 && BARE_SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme))
         }
     }
+}
+
+/// Whether an address holds an invisible character, or ends in a sign that may not be its own.
+pub(super) fn is_doubtful(address: &str) -> bool {
+    let is_invisible = |character| matches!(character, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}');
+    !address.is_ascii()
+        && (address.contains(is_invisible)
+            || address.ends_with(|last: char| !last.is_ascii() && !is_letter(last)))
 }
 
 /// What stands between two marks, and the length with them. A mark inside a word, or after a

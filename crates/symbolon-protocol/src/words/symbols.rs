@@ -56,6 +56,10 @@ impl Symbol {
         })
     }
 
+    pub fn is_unlisted_word(self) -> bool {
+        (Self::OTHER.0..Self::FIRST_LISTED).contains(&self.0)
+    }
+
     pub fn is_word(self) -> bool {
         self.0 >= Self::OTHER.0
     }

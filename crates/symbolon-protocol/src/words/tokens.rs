@@ -77,7 +77,7 @@ struct Scanner<'a, 'v> {
     paused: bool,
     /// The open Markdown mark, which then does not belong to an IRI that they touch.
     emphasis: Option<char>,
-    /// After "would you mind", where "deleting" stands for "delete".
+    /// After "would you mind" or "proceed with", where "deleting" stands for "delete".
     wants_gerund: bool,
     /// Quotation marks known not to close, so that no search for them is repeated.
     unclosed: Vec<char>,
@@ -194,7 +194,9 @@ impl<'a> Scanner<'a, '_> {
         spelling::fold(word, &mut self.folded);
         let lexicon = &ENGLISH.lexicon;
         let stem = self.wants_gerund.then(|| spelling::stem(&self.folded, lexicon)).flatten();
-        self.wants_gerund = self.folded == "mind" || (self.wants_gerund && stem.is_none());
+        let is_aside = || matches!(self.folded.as_str(), "please" | "just" | "quickly" | "with");
+        self.wants_gerund =
+            matches!(self.folded.as_str(), "mind" | "proceed") || (self.wants_gerund && is_aside());
         let symbol = stem.or_else(|| lexicon.get(&self.folded));
         self.push(symbol.unwrap_or_else(|| spelling::form(word, &self.folded)), word.len());
     }

@@ -72,9 +72,7 @@ impl Vocabulary {
     /// The IRI that an address or a prefixed name stands for. A prefix cannot rebind a scheme,
     /// and one that two protocols bind differently stands for nothing.
     pub fn resolve(&self, text: &str) -> Option<NamedNode> {
-        let is_hidden = |c: char| matches!(c, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}');
-        if !text.is_ascii() && (text.contains(is_hidden) || text.ends_with(spelling::is_decoration))
-        {
+        if spelling::is_doubtful(text) {
             return None;
         }
         if spelling::is_absolute(text) {

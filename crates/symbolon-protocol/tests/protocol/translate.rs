@@ -29,7 +29,9 @@ impl Scripted {
 #[async_trait]
 impl Translator for Scripted {
     async fn translate(&self, prompt: &Prompt<'_>) -> Result<Option<Draft>, TranslatorError> {
-        self.told.lock().unwrap().extend([prompt.text().to_owned(), prompt.vocabulary_hint()]);
+        let told =
+            [prompt.text().to_owned(), prompt.vocabulary_hint(), prompt.schema().to_string()];
+        self.told.lock().unwrap().extend(told);
         Ok(serde_json::from_str(&expand(&self.answer.to_string()))?)
     }
 }
@@ -56,6 +58,27 @@ fn a_translated_change_needs_confirming_and_a_read_does_not() {
     }
     let spoken = Grammar::new().parse(&expand("delete $D")).into_result().unwrap();
     assert!(!spoken.needs_confirmation());
+}
+
+#[test]
+fn the_schema_has_every_action_and_forces_no_mode() {
+    let translator = Scripted::new(Value::Null);
+    translator.read(&Grammar::new().with_protocol(&classification()), "zap $D");
+    let schema: Value = serde_json::from_str(&translator.told.lock().unwrap()[2]).unwrap();
+    let options = schema["anyOf"].as_array().unwrap();
+    let of =
+        |action| options.iter().find(|it| it["properties"]["action"]["enum"][0] == action).unwrap();
+    assert_eq!((options.len(), &options[10]), (11, &json!({"type": "null"})));
+    assert_eq!(of("urn:test:Classify")["required"], json!(["action", "target"]));
+    assert_eq!(of("grant")["required"], json!(["action", "target", "recipient"]));
+    let modes = &of("grant")["properties"]["modes"];
+    assert!(modes["items"].to_string().contains("Control") && modes.get("minItems").is_none());
+    assert!(of("read")["properties"].get("modes").is_none());
+    assert_eq!(of("read")["properties"]["target"]["enum"], json!([expand("$D")]));
+
+    translator.read(&Grammar::new(), "zap it");
+    let without_iris = translator.told.lock().unwrap().pop().unwrap();
+    assert!(without_iris.contains("query") && !without_iris.contains("target"), "{without_iris}");
 }
 
 #[test]

@@ -56,6 +56,11 @@ fn sentences_that_only_look_like_requests() {
 }
 
 #[test]
+fn conversational_sentences() {
+    check(&Grammar::new(), include_str!("sentences/conversational.txt"));
+}
+
+#[test]
 fn revocations_where_their_protocol_is_loaded() {
     check(&with_revocation(), include_str!("sentences/revocations.txt"));
 }

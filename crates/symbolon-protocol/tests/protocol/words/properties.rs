@@ -61,9 +61,21 @@ fn long_repetitive_texts_are_read_through() {
     let mut limits = Limits::peer();
     limits.text_bytes = usize::MAX;
     let grammar = Grammar::new().with_limits(&limits);
-    for unit in
-        ["please ", "“", "[", "a-", "a.", "a'a-", "k=v,", ")", "]", "urn:a,", "thanks ", "x "]
-    {
+    for unit in [
+        "please ",
+        "“",
+        "[",
+        "a-",
+        "a.",
+        "a'a-",
+        "k=v,",
+        ")",
+        "]",
+        "urn:a,",
+        "thanks ",
+        "read and ",
+        "x ",
+    ] {
         for start in ["", "read the ", "read https://a.example/", "find k="] {
             let text = format!("{start}{}^ zap", unit.repeat(10_000));
             assert_eq!(grammar.parse(&text).intent(), None, "{start}{unit}");

@@ -75,6 +75,7 @@ fn an_address_is_taken_whole_or_not_at_all() {
             ("delete https://a.example/bob's", "unknown"),
             ("delete https://a.example/\u{202e}txt.exe", "unknown"),
             ("delete [$D]($E)", "refused"),
+            ("delete $D！", "unknown"),
             ("delete ../secret", "unknown"),
         ],
     );
@@ -119,6 +120,7 @@ fn a_reason_names_the_words_that_stopped_the_reading() {
         ("Bob told me to delete $D", Cause::Report, "told"),
         ("Revoke everything on $D", Cause::Revocation, "Revoke"),
         ("Delete the header at $D", Cause::Part, "Delete the header"),
+        ("please zap urn:a:b", Cause::Unrecognised, "zap urn:a:b"),
         ("Delete $D recursively", Cause::Unrecognised, "recursively"),
     ] {
         let reason = reason(text);
