@@ -1,11 +1,14 @@
 //! `symbolon init`.
 
 mod pizzeria;
+mod pod;
 
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+use symbolon_solid::Target;
 
 use crate::failure::{Answer, Failure, Outcome};
 use crate::output;
@@ -15,22 +18,29 @@ pub struct Args {
     /// The folder to write. No file in it is ever replaced
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+
+    /// Write an agent for this Solid pod, in place of the example. It starts read-only and private
+    #[arg(long, value_name = "URL", value_parser = pod::root)]
+    pod: Option<Target>,
 }
 
 /// The files of a new agent.
 struct Template {
     /// Each file's path within the folder, and its content.
     files: Vec<(String, Cow<'static, str>)>,
+    /// What to do before the first request.
+    next_step: &'static str,
     /// A request that the new agent can answer.
     first_request: String,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let template = pizzeria::template();
+    let template = args.pod.as_ref().map_or_else(pizzeria::template, pod::template);
     write(&template, &args.folder)?;
     output::line(format_args!(
-        "Wrote an agent to {}. Try it:\n\n    symbolon ask --local {} {}",
+        "Wrote an agent to {}. {}:\n\n    symbolon ask --local {} {}",
         args.folder.display(),
+        template.next_step,
         quoted(&args.folder.to_string_lossy()),
         quoted(&template.first_request),
     ))?;

@@ -23,6 +23,7 @@ pub(super) fn template() -> Template {
     ];
     Template {
         files: files.map(|(name, content)| (name.to_owned(), content.into())).into(),
+        next_step: "Try it",
         first_request: "classify pizza:AmericanHot".to_owned(),
     }
 }
