@@ -17,6 +17,7 @@ pod_port=$(free_port)
 export SYMBOLON_TEST_POD=http://localhost:$pod_port/
 
 node --require "$pod_files/loopback.cjs" "$pod_home/node_modules/@solid/community-server/bin/server.js" \
-  --port "$pod_port" --baseUrl "$SYMBOLON_TEST_POD" --seedConfig "$pod_files/seed.json" --loggingLevel error &
+  --port "$pod_port" --baseUrl "$SYMBOLON_TEST_POD" --seedConfig "$pod_files/seed.json" \
+  --loggingLevel warn >"$pod_home/log" &
 on_exit "kill $!"
 wait_for_url "${SYMBOLON_TEST_POD}carol/profile/card" 600

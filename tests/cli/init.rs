@@ -46,3 +46,32 @@ fn completions_name_the_commands() {
         Sandbox::new().run(&["completions", shell]).exits(0).says("receipts").says("attach");
     }
 }
+
+#[test]
+fn a_pod_agent_has_a_sound_model_and_nothing_public() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.run(&["init", "a", "--pod", "http://LOCALHOST:1/zoë"]).exits(0);
+    run.says("'list http://localhost:1/zo%C3%AB/'");
+    let check = ["model", "check", "a/architecture.ttl", "a/deployments.ttl", "--format", "json"];
+    assert_eq!(sandbox.run(&check).exits(0).json()["findings"], serde_json::json!([]));
+
+    let write = "create http://localhost:1/zo%C3%AB/a.txt text=\"hello\"";
+    sandbox.run(&["ask", "--local", "a", write]).exits(1).says("denied");
+    let server = sandbox.start(&["serve", "a", "--listen", "127.0.0.1:0"]);
+    let read = "read http://localhost:1/zo%C3%AB/a.txt";
+    sandbox.run(&["ask", "--agent", &server.url, read]).exits(1).says("denied");
+}
+
+#[test]
+fn a_url_that_is_no_pod_writes_nothing() {
+    let sandbox = Sandbox::new();
+    for (url, cause) in [
+        ("alice.pod.example", "not an http or https URL"),
+        ("http://alice.pod.example/", "needs https"),
+        ("https://alice.pod.example/profile/card#me", "a query or a fragment"),
+        ("https://alice:secret@pod.example/", "user name or password"),
+    ] {
+        sandbox.run(&["init", "a", "--pod", url]).exits(2).says(cause);
+        assert!(!sandbox.path("a").exists());
+    }
+}

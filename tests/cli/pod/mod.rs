@@ -1,3 +1,9 @@
 //! Agents on a real Solid pod, which `.ci/peers/pod.sh` starts.
 
+mod access;
+pub mod agent;
+mod callers;
+mod offers;
 pub mod people;
+mod resources;
+mod subscribe;

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
-use http::{Request, Response};
+use http::{HeaderMap, Method, Request, Response};
 use serde_json::{Value, json};
 use symbolon_agent::Transport;
 use symbolon_runtime::outbound::Outbound;
@@ -27,7 +27,14 @@ pub fn server() -> String {
 
 /// The status of a GET with no credentials.
 pub fn public_status(url: &str) -> u16 {
-    send(&*HTTP, Request::get(url), "").status().as_u16()
+    status_with(url, &HeaderMap::new())
+}
+
+/// The status of a GET with just these headers.
+pub fn status_with(url: &str, headers: &HeaderMap) -> u16 {
+    let request =
+        headers.iter().fold(Request::get(url), |it, (name, value)| it.header(name, value));
+    send(&*HTTP, request, "").status().as_u16()
 }
 
 pub struct Person {
@@ -36,6 +43,7 @@ pub struct Person {
     pub webid: String,
     /// Client credentials that act for them: `issuer`, `id` and `secret`.
     pub credentials: Value,
+    login: Login,
     transport: SignedIn,
 }
 
@@ -47,7 +55,12 @@ impl Person {
         let parsed = ClientCredentials::from_json(credentials.to_string().as_bytes(), None);
         let login = Login::new(Arc::new(HTTP.clone()), parsed.unwrap()).unwrap();
         let transport = login.transport_to(&Url::parse(&pod).unwrap());
-        Self { pod, webid, credentials, transport }
+        Self { pod, webid, credentials, login, transport }
+    }
+
+    /// The headers that prove who they are, for one request.
+    pub fn proof(&self, method: &Method, url: &str) -> HeaderMap {
+        RUNTIME.block_on(self.login.headers(method, &Url::parse(url).unwrap())).unwrap()
     }
 
     /// Makes an empty container that no other test, and no earlier run, has used.

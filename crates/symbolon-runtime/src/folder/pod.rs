@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use symbolon_agent::{Binding, Contract, Deployment, Transport};
+use symbolon_agent::{Binding, Contract, Deployment, Provenance, Transport};
 use symbolon_protocol::{Action, PinnedProtocol};
 use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_solid::oidc::LoginError;
+use symbolon_solid::{PodBinding, revoke_protocol};
 use url::Url;
 
 use super::{Folder, FolderError};
@@ -18,7 +19,7 @@ const VARIABLES: &str = "SYMBOLON_POD";
 /// The way to the pod.
 pub(super) struct Pod {
     url: Url,
-    transport: Arc<dyn Transport>,
+    binding: PodBinding,
     /// Who the agent is there, unless it has no credentials.
     webid: Option<NamedNode>,
 }
@@ -30,14 +31,22 @@ impl Folder {
         url: &Url,
         outbound: &Outbound,
     ) -> Result<Pod, FolderError> {
-        let url = url.clone();
+        let reach = |transport: Arc<dyn Transport>, webid| {
+            let binding = PodBinding::new(url, transport).map_err(|why| {
+                FolderError::input(format!("the pod {url} cannot be used, because {why}"))
+            })?;
+            Ok(Pod {
+                url: url.clone(),
+                binding: binding.with_limits(self.config.limits.rdf),
+                webid,
+            })
+        };
         let Some(source) = self.credential_source()? else {
             tracing::warn!(
                 "{VARIABLES}_CLIENT_ID is not set and [pod] names no credentials, \
                  so the agent can do only what the pod lets anyone do"
             );
-            let transport = Arc::new(outbound.guarded(Origins::none().allow_private(&url)));
-            return Ok(Pod { url, transport, webid: None });
+            return reach(Arc::new(outbound.guarded(Origins::none().allow_private(url))), None);
         };
         let failed = |error: LoginError| match error {
             LoginError::Credentials(_) => FolderError::input(error),
@@ -45,7 +54,7 @@ impl Folder {
         };
         let login = source.login(outbound, url.join("/").ok().as_ref()).map_err(failed)?;
         let webid = Some(login.webid().await.map_err(failed)?);
-        Ok(Pod { transport: Arc::new(login.transport_to(&url)), url, webid })
+        reach(Arc::new(login.transport_to(url)), webid)
     }
 
     fn credential_source(&self) -> Result<Option<CredentialSource>, FolderError> {
@@ -72,15 +81,19 @@ impl Pod {
     pub fn binding(
         &self,
         contract: Contract,
-        _: Deployment,
+        deployment: Deployment,
     ) -> Result<Arc<dyn Binding>, FolderError> {
-        let _ = &self.transport;
-        Err(FolderError::input(format!("{} has no Solid binding", contract.operation.iri)))
+        if deployment.secret.is_some() {
+            let why = "a pod takes client credentials, not a symbolon:secretHeader";
+            return Err(FolderError::input(format!("{}: {why}", deployment.binding)));
+        }
+        let provenance = Provenance::of(&contract, &deployment);
+        Ok(Arc::new(self.binding.clone().with_provenance(provenance)))
     }
 }
 
 /// The protocols that a capability can name with no file.
 pub(super) fn built_in_protocols() -> Result<Vec<PinnedProtocol>, FolderError> {
     let protocols = Action::BUILT_IN.into_iter().map(PinnedProtocol::for_action);
-    protocols.collect::<Result<_, _>>().map_err(FolderError::input)
+    protocols.chain([revoke_protocol()]).collect::<Result<_, _>>().map_err(FolderError::input)
 }

@@ -6,7 +6,8 @@ use url::Url;
 
 use super::Template;
 
-const IGNORED: &str = "# Keys, tokens, the ledger and the pod's secret.\n.state/\ncredentials.json\n";
+const IGNORED: &str =
+    "# Keys, tokens, the ledger and the pod's secret.\n.state/\ncredentials.json\n";
 
 /// Reads `--pod`.
 pub(super) fn root(text: &str) -> Result<Target, String> {
