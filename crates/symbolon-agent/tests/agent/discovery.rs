@@ -176,12 +176,13 @@ fn large(count: usize, own_adapters: bool) -> Model {
 }
 
 #[test]
-fn discovery_takes_steps_in_proportion_to_the_model() {
+fn discovery_and_checking_take_steps_in_proportion_to_the_model() {
     let mut limits = Limits::local();
     (limits.steps, limits.steps_per_triple) = (0, 100);
     for own_adapters in [false, true] {
         let model = large(500, own_adapters).with_limits(limits);
         assert_eq!(model.discover().unwrap().contracts().unwrap().len(), 500);
+        model.check().unwrap();
         let every_pair = turtle(
             "SELECT * { ?agent eska:targetsCapability ?capability , ?adapter .
                         ?service eska:hasOperation ?operation , ?binding }",
