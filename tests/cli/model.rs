@@ -50,7 +50,7 @@ fn show_lists_each_operation_with_its_contract_if_it_has_one() {
     let rows: Vec<_> =
         table.lines().map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     assert_eq!(
-        rows[1],
+        rows[2],
         ":Identification :Gardener iri-list :Almanac GET /plants/kinds apart, local"
     );
     assert_eq!(rows[4], ":Sourcing - - :Nursery GET /v1/stock/{name}.json apart, local");
@@ -64,7 +64,7 @@ fn a_models_text_stays_text_in_a_diagram() {
     let garden = example("garden");
     garden.edit("architecture.ttl", "/plants/kinds", r#"/a\"| x\nclick n0 <b>\u001b"#);
     let chart = model(&garden, "show", "mermaid").exits(0).stdout;
-    assert!(chart.starts_with("flowchart LR\n  n0([\":Identification\"])"), "{chart}");
+    assert!(chart.starts_with("flowchart LR\n  n0([\":Assessment\"])"), "{chart}");
     assert!(chart.contains("|\"GET /a#34;#124; x#10;click n0 #60;b#62;#27;\"|"), "{chart}");
     assert_eq!(model(&garden, "show", "text").stdout.lines().count(), 5);
 }

@@ -51,12 +51,12 @@ fn a_redirect_is_not_followed() {
 fn a_remote_context_is_not_fetched() {
     let context = replying(json!({ "@context": { "@vocab": sh::NAMESPACE } }));
     let service = replying(json!({
-        "skill": format!("{NAMESPACE}Inspection"),
+        "skill": format!("{NAMESPACE}Assessment"),
         "link": sh::CONFORMS.as_str(),
         "verdict": { "@context": context.url, "@type": "ValidationReport", "conforms": true },
     }));
     garden_with(&service.url)
-        .invoke("Inspection", "samples/south-bed.ttl")
+        .invoke("Assessment", "samples/south-bed.ttl")
         .exits(3)
         .says("context");
     assert!(context.requests().is_empty());
@@ -81,7 +81,7 @@ fn an_edited_file_is_another_run_with_another_hash() {
     for (sample, code) in [("samples/south-bed.ttl", 0), ("samples/shady-bed.ttl", 1)] {
         let content = garden.0.read(sample);
         garden.0.write("in.ttl", &content);
-        garden.invoke("Inspection", "in.ttl").exits(code);
+        garden.invoke("Assessment", "in.ttl").exits(code);
         let hashes = values(&garden.lineage(), symbolon::CONTENT_HASH);
         for content in
             [content, garden.0.read("architecture.ttl"), garden.0.read("deployments.ttl")]
@@ -100,10 +100,10 @@ fn data_cannot_pass_unchecked_in_silence() {
     let garden = Garden::new();
     let _almanac = garden.start_almanac();
     garden.0.write("named.trig", format!("<urn:g> {{ <urn:bed> a <{NAMESPACE}Bed> }}"));
-    garden.invoke("Inspection", "named.trig").exits(1);
+    garden.invoke("Assessment", "named.trig").exits(1);
 
     garden.0.write("typo.ttl", format!("<urn:bed> a <{NAMESPACE}Bedd> ."));
-    let run = garden.invoke("Inspection", "typo.ttl").exits(0);
+    let run = garden.invoke("Assessment", "typo.ttl").exits(0);
     assert_eq!(run.stderr.matches("nothing was checked").count(), 1, "{run:?}");
     assert_eq!(run.json()["semanticResult"]["focusNodes"], 0);
 }

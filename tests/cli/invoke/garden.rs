@@ -92,8 +92,8 @@ fn invoke_runs_all_four_adapters() {
     assert_eq!(result("Identification", TOMATO, 0)["values"], json!(kinds));
     assert_eq!(values(&garden.lineage(), symbolon::CONTINUITY_ATTESTED), ["true"]);
 
-    assert_eq!(result("Inspection", "samples/south-bed.ttl", 0)["conforms"], true);
-    assert_eq!(result("Inspection", "samples/shady-bed.ttl", 1)["validationResultCount"], 1);
+    assert_eq!(result("Assessment", "samples/south-bed.ttl", 0)["conforms"], true);
+    assert_eq!(result("Assessment", "samples/shady-bed.ttl", 1)["validationResultCount"], 1);
 
     let advice = result("Pairing", "samples/south-bed.ttl", 0);
     let welcome = &advice["graph"][0][format!("{NAMESPACE}wouldWelcome")];
@@ -113,7 +113,7 @@ fn the_folder_answers_in_words() {
     let _nursery = garden.start_nursery();
     let ask = |more: &[&str]| garden.0.run(&[&["ask", "--local", "."], more].concat());
     ask(&["identify plant:Tomato"]).exits(0).says("NeedsShelter");
-    ask(&["inspect", "--attach", "samples/shady-bed.ttl"]).exits(1).says("four hours of sun");
+    ask(&["assess", "--attach", "samples/shady-bed.ttl"]).exits(1).says("four hours of sun");
     ask(&["pair", "--attach", "samples/south-bed.ttl"]).exits(0).says("Basil");
     ask(&["source plant:Basil"]).exits(0).says("https://hillside.example/");
 }
@@ -167,9 +167,9 @@ fn wrong_input_is_explained_before_any_call() {
     garden.move_service(ALMANAC_URL, &service.url);
     garden.0.write("empty.ttl", "# nothing\n").write("broken.ttl", "<urn:a> <urn:b> .");
     garden.invoke("Identification", "samples/south-bed.ttl").exits(2).says("takes an IRI");
-    garden.invoke("Inspection", TOMATO).exits(2).says("cannot read");
-    garden.invoke("Inspection", "empty.ttl").exits(2).says("no triples");
-    garden.invoke("Inspection", "broken.ttl").exits(2).says("broken.ttl");
+    garden.invoke("Assessment", TOMATO).exits(2).says("cannot read");
+    garden.invoke("Assessment", "empty.ttl").exits(2).says("no triples");
+    garden.invoke("Assessment", "broken.ttl").exits(2).says("broken.ttl");
     garden.invoke("Weeding", TOMATO).exits(1).says("garden:Pairing");
     fs::remove_dir_all(garden.0.path("out")).unwrap();
     garden.0.write("out", "a file, where the lineage needs a folder");
