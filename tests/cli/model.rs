@@ -66,6 +66,7 @@ fn a_models_text_stays_text_in_a_diagram() {
     let chart = model(&garden, "show", "mermaid").exits(0).stdout;
     assert!(chart.starts_with("flowchart LR\n  n0([\":Assessment\"])"), "{chart}");
     assert!(chart.contains("|\"GET /a#34;#124; x#10;click n0 #60;b#62;#27;\"|"), "{chart}");
+    assert!(chart.contains("http#58;//127.0.0.1:8472"), "{chart}");
     assert_eq!(model(&garden, "show", "text").stdout.lines().count(), 5);
 }
 

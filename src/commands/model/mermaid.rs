@@ -52,5 +52,6 @@ fn escaped(text: &str) -> String {
         _ if c.is_alphanumeric() || " :/.-".contains(c) => c.to_string(),
         _ => format!("#{};", u32::from(c)),
     };
-    text.chars().map(escape).collect()
+    // Mermaid takes a URL for a Markdown link, and shows an error in place of the label.
+    text.chars().map(escape).collect::<String>().replace("://", "#58;//").replace("www.", "www#46;")
 }
