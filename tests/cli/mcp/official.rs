@@ -4,6 +4,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::pod::agent::PodAgent;
+use crate::pod::people::ALICE;
 use crate::support::{Run, Sandbox, repository};
 
 /// Has the client start `server`, list its tools and make the calls, in both eras of MCP.
@@ -31,4 +33,30 @@ fn it_lists_the_tools_and_classifies_a_pizza() {
         assert_eq!((&classes["fitsSchema"], &classes["isError"]), (&json!(true), &json!(false)));
         assert_eq!((&refusal["fitsSchema"], &refusal["isError"]), (&json!(false), &json!(true)));
     }
+}
+
+#[test]
+#[ignore = "needs .ci/peers/mcp.sh and .ci/peers/pod.sh"]
+fn it_reads_and_appends_to_a_note_on_the_pod() {
+    let agent = PodAgent::new("mcp");
+    let note = agent.note("note.txt");
+    let calls = json!([
+        ["append", {"target": note, "content": "never", "dryRun": true}],
+        ["append", {"target": note, "content": "basil"}],
+        ["read", {"target": note}],
+        ["delete", {"target": format!("{}outside-the-policy.txt", ALICE.pod)}],
+    ]);
+    let sessions = sessions(&agent.sandbox.command(&["mcp", "--local", "a"]), &calls);
+    for (appended, session) in (1..).zip(sessions) {
+        assert_eq!(session["tools"].as_array().unwrap().len(), 10, "{session}");
+        let calls = session["calls"].as_array().unwrap();
+        assert!(calls.iter().all(|call| call["fitsSchema"] == true), "{session}");
+        let errors: Vec<_> = calls.iter().map(|call| call["isError"] == true).collect();
+        assert_eq!(errors, [false, false, false, true], "{session}");
+        assert!(calls[3]["text"].as_str().unwrap().starts_with("denied: "), "{session}");
+        let read = calls[2]["text"].as_str().unwrap();
+        assert!(read.starts_with("private") && read.matches("basil").count() == appended, "{read}");
+    }
+    let stored = ALICE.get(&note);
+    assert!(stored.matches("basil").count() == 2 && !stored.contains("never"), "{stored}");
 }
