@@ -5,6 +5,8 @@ use symbolon_protocol::{Intent, PinnedProtocol};
 use symbolon_rdf::{Graph, Prefixes, Syntax, write};
 use url::Url;
 
+use crate::wire::Wording;
+
 /// A request, before any check.
 #[derive(Debug, Clone)]
 #[must_use]
@@ -29,6 +31,7 @@ pub(super) struct Extras {
     pub(super) attachment: Option<Attachment>,
     pub(super) message_id: Option<String>,
     pub(super) dry_run: bool,
+    pub(super) words: Option<Wording>,
 }
 
 impl Ask {

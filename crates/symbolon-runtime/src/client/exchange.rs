@@ -173,8 +173,9 @@ pub(super) fn message(form: &Form, extras: &Extras, response: Option<Response>) 
         Form::Rdf(_, part) => Body::Rdf(part.clone()),
         Form::Words(words) => Body::Words(words.text.clone()),
     };
-    let Extras { attachment, message_id, dry_run } = extras.clone();
-    let request = Request { body: Some(body), offer: None, response, attachment, dry_run };
+    let Extras { attachment, message_id, dry_run, words } = extras.clone();
+    let words = words.filter(|_| matches!(body, Body::Rdf(_)));
+    let request = Request { body: Some(body), offer: None, response, attachment, dry_run, words };
     request.into_message(message_id.unwrap_or_else(a2a::new_message_id))
 }
 

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use symbolon_protocol::words::{Grammar, Reading, Resolution};
+use symbolon_protocol::words::{Grammar, Reading, Resolution, Source};
 use symbolon_protocol::{Action, Admitted, GateError, Intent, Offer, PinnedProtocol};
 use symbolon_rdf::{Graph, Limit, Reader, Syntax};
 use url::Url;
@@ -10,7 +10,7 @@ use url::Url;
 use super::ask::{Content, Extras};
 use super::downgrade::PlainWords;
 use super::{Ask, Client, ClientError, Remedy, StepKind};
-use crate::wire::{ErrorCode, RdfPart};
+use crate::wire::{ErrorCode, RdfPart, Wording};
 
 /// A request that has passed the client's own checks, and can be looked at before it is sent.
 #[derive(Debug, Clone)]
@@ -113,7 +113,14 @@ impl Client {
         let needs_confirmation =
             !ask.extras.dry_run && resolution.as_ref().is_some_and(Resolution::needs_confirmation);
         let takes_offers = ask.protocol.is_none();
-        Ok(Prepared { form, offer, takes_offers, extras: ask.extras, needs_confirmation })
+        let words = words.zip(resolution.as_ref()).map(|(text, read)| self.wording(text, read));
+        let extras = Extras { words, ..ask.extras };
+        Ok(Prepared { form, offer, takes_offers, extras, needs_confirmation })
+    }
+
+    fn wording(&self, text: &str, resolution: &Resolution) -> Wording {
+        let asked = self.translator.as_ref().filter(|_| resolution.source() == Source::Translated);
+        Wording { text: text.to_owned(), translator: asked.map(|it| it.name().to_string()) }
     }
 
     fn check_extras(&self, extras: &Extras) -> Result<(), ClientError> {

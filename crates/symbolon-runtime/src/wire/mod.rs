@@ -20,7 +20,7 @@ pub use code::{ErrorCode, http_refusal};
 pub(crate) use parts::read_attachment;
 pub use parts::{RdfPart, WireError};
 pub use reply::{Reply, Route};
-pub use request::{Body, Request};
+pub use request::{Body, Request, Wording};
 pub use status::Status;
 
 macro_rules! ext {
@@ -41,6 +41,8 @@ pub const ERROR: &str = ext!("/error");
 pub const RESULTS: &str = ext!("/results");
 /// Request message metadata: `true` asks what would happen, and that it not happen.
 pub const DRY_RUN: &str = ext!("/dryRun");
+/// Request message metadata: the [`Wording`] that an RDF request was made from.
+pub const WORDS: &str = ext!("/words");
 /// Task metadata: the id of the call's receipt.
 pub const RECEIPT: &str = ext!("/receipt");
 /// Artifact metadata: the [`Route`] that the request took.

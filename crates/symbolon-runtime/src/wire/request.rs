@@ -1,13 +1,14 @@
 //! What a caller sends.
 
 use a2a::{Message, Part, Role};
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use symbolon_agent::Attachment;
 use symbolon_protocol::{Handshake, Offer, Response};
 use symbolon_rdf::{Digest, Limit, Limits};
 
 use super::parts::{self, Kind, RdfPart, WireError, only};
-use super::{DRY_RUN, PROTOCOL_HASH};
+use super::{DRY_RUN, PROTOCOL_HASH, WORDS};
 
 /// A caller's message, sorted by what each part is for. It has a body, a handshake, or both.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -23,6 +24,19 @@ pub struct Request {
     pub attachment: Option<Attachment>,
     /// Whether the caller only wants to know what would happen.
     pub dry_run: bool,
+    /// The words that the caller says it made its RDF from.
+    pub words: Option<Wording>,
+}
+
+/// A caller's account of how its RDF came to be. It is for the receipt, and is never acted on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Wording {
+    /// What a person said.
+    pub text: String,
+    /// The model that read it, or `None` if the grammar did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub translator: Option<String>,
 }
 
 /// What a caller asks.
@@ -41,7 +55,11 @@ impl Request {
     /// The request is the part that is labelled as one, or else the first that is words or RDF.
     /// A further part is the attachment.
     pub fn read(message: &Message, limits: &Limits) -> Result<Self, WireError> {
-        let mut request = Self { dry_run: dry_run(message)?, ..Self::default() };
+        let words: Option<Wording> = super::entry(&message.metadata, WORDS);
+        for text in words.iter().flat_map(|words| words.translator.iter().chain([&words.text])) {
+            limits.check(Limit::TextBytes, text.len())?;
+        }
+        let mut request = Self { dry_run: dry_run(message)?, words, ..Self::default() };
         let has_label = message.parts.iter().any(is_labelled_request);
         for part in &message.parts {
             request.take(part, has_label, limits)?;
@@ -113,7 +131,10 @@ impl Request {
         ];
         Message {
             message_id,
-            metadata: super::metadata([(DRY_RUN, self.dry_run.then_some(Value::Bool(true)))]),
+            metadata: super::metadata([
+                (DRY_RUN, self.dry_run.then_some(Value::Bool(true))),
+                (WORDS, self.words.map(|words| json!(words))),
+            ]),
             extensions: super::extensions().filter(|_| !is_plain),
             ..Message::new(Role::User, parts.into_iter().flatten().collect())
         }

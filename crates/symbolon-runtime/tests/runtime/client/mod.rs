@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use symbolon_protocol::{Action, Limits, Syntax};
 use symbolon_runtime::client::{Ask, BearerToken, Binding, Client, Credentials, StepKind};
 use symbolon_runtime::outbound::Origins;
-use symbolon_runtime::wire::{EXT, ErrorCode, PROTOCOL_HASH, http_refusal};
+use symbolon_runtime::wire::{EXT, ErrorCode, PROTOCOL_HASH, WORDS, http_refusal};
 use url::Url;
 
 use self::mock::{Agent, protocol, task, was_read};
@@ -44,6 +44,7 @@ async fn a_hash_on_the_card_needs_no_handshake_over_either_binding() {
         assert_eq!(heard.headers["a2a-extensions"], EXT);
         let hash = &heard.params["message"]["parts"][0]["metadata"][PROTOCOL_HASH];
         assert_eq!(*hash, json!(protocol(Action::Read).hash()));
+        assert_eq!(heard.params["message"]["metadata"][WORDS], json!({"text": READ}));
         // This agent tells of no route and no receipt, so none is shown.
         use StepKind::{Card, Gate, Intent, Pin, ReplyGate, Sent};
         assert_eq!(*steps.lock().unwrap(), [Card, Pin, Intent, Gate, Sent, ReplyGate]);
