@@ -27,14 +27,14 @@ pub struct Prepared {
 
 #[derive(Debug, Clone)]
 pub(super) enum Form {
-    Rdf(Admitted, RdfPart),
+    Rdf(Box<Admitted>, RdfPart),
     Words(PlainWords),
 }
 
 impl Form {
     pub(super) fn rdf(request: Admitted) -> Self {
         let part = RdfPart::turtle(request.to_turtle(), *request.hash());
-        Self::Rdf(request, part)
+        Self::Rdf(Box::new(request), part)
     }
 
     pub(super) fn protocol(&self) -> Option<&PinnedProtocol> {
@@ -255,7 +255,7 @@ fn as_written(request: Admitted, content: &Content) -> Form {
         _ => return Form::rdf(request),
     };
     let part = RdfPart { text: text.clone(), syntax, protocol: Some(*request.hash()) };
-    Form::Rdf(request, part)
+    Form::Rdf(Box::new(request), part)
 }
 
 fn own_offer(protocol: &PinnedProtocol, source: Option<&Url>) -> Result<Offer, ClientError> {
