@@ -15,9 +15,11 @@ pub(super) enum Source {
     Focus(ShapeId),
     /// The node is one of the values at the end of its path.
     Value(ShapeId),
-    /// The node is this many steps along its sequence path. This only guides the making of
+    /// The node is this many steps along the route of its path. This only guides the making of
     /// messages, and proves nothing.
     Along(ShapeId, usize),
+    /// The node is any of those that lie this many steps along its sequence of predicates.
+    Midway(ShapeId, usize),
 }
 
 /// All that is asked of a node, before its shapes are flattened.
@@ -53,7 +55,31 @@ pub(super) struct Slot<'s> {
     pub wishes: Vec<(Source, u64)>,
 }
 
-impl Slot<'_> {
+impl<'s> Slot<'s> {
+    /// Takes in a property shape, but for the collective constraints that a slot cannot hold.
+    pub fn take_in(&mut self, id: ShapeId, shape: &'s Shape) {
+        self.shapes.push(shape);
+        self.each.sources.insert(Source::Value(id));
+        for constraint in shape.constraints() {
+            match constraint {
+                Constraint::MinCount(count) => _ = self.at_least(*count),
+                Constraint::MaxCount(count) => _ = self.at_most(*count),
+                Constraint::HasValue(value) => _ = self.including(value.term().clone()),
+                Constraint::QualifiedMinCount(qualifier, count) => {
+                    self.wishes.push((Source::Focus(qualifier.shape), *count));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// All that is asked or wished of a value, for a slot that is to have just one.
+    pub fn sole_value(&self) -> Demand<'s> {
+        let mut demand = self.each.clone();
+        demand.sources.extend(self.wishes.iter().map(|&(source, _)| source));
+        demand
+    }
+
     pub fn at_least(&mut self, count: u64) -> &mut Self {
         self.min = self.min.max(count);
         self
@@ -151,29 +177,34 @@ impl<'s> Case<'s> {
 
     /// Takes in what a property shape says of the values of its predicate together.
     pub fn add_property(&mut self, id: ShapeId, shape: &'s Shape, predicate: NamedNodeRef<'s>) {
-        let slot = self.slots.entry(predicate).or_default();
-        slot.shapes.push(shape);
+        self.slot(predicate).take_in(id, shape);
+        let beyond = shape.constraints().iter().filter(|next| is_beyond_slots(next));
+        self.opaque.extend(beyond.map(|next| Opaque::Constraint(Some(predicate), next)));
+    }
+
+    /// Takes in what a shape with a sequence of predicates means for every node on the way: all the
+    /// values that the node leads to are among those at the end.
+    pub fn pass_on(&mut self, id: ShapeId, shape: &'s Shape, step: usize) {
+        let Some(Path::Sequence(steps)) = shape.path() else { return };
+        let predicates: Option<Vec<_>> = steps.iter().map(Path::as_predicate).collect();
+        let Some(&predicate) = predicates.as_ref().and_then(|all| all.get(step)) else { return };
+        let slot = self.slot(predicate);
+        if step + 1 < steps.len() {
+            slot.each.sources.insert(Source::Midway(id, step + 1));
+            return;
+        }
         slot.each.sources.insert(Source::Value(id));
         for constraint in shape.constraints() {
-            match constraint {
-                Constraint::MinCount(count) => _ = slot.at_least(*count),
-                Constraint::MaxCount(count) => _ = slot.at_most(*count),
-                Constraint::HasValue(value) => _ = slot.including(value.term().clone()),
-                _ if is_collective(constraint) => {
-                    self.opaque.push(Opaque::Constraint(Some(predicate), constraint));
-                }
-                _ => {}
-            }
-            if let Constraint::QualifiedMinCount(qualifier, count) = constraint {
-                slot.wishes.push((Source::Focus(qualifier.shape), *count));
+            if let Constraint::MaxCount(count) = constraint {
+                slot.at_most(*count);
             }
         }
     }
 
-    /// Wishes for the next step of a sequence path, if its shape needs a value at the end.
+    /// Wishes for the next step on the route of a path, if its shape needs a value at the end.
     pub fn wish_along(&mut self, id: ShapeId, shape: &'s Shape, step: usize) {
-        let Some(Path::Sequence(steps)) = shape.path() else { return };
-        let Some(predicate) = steps.get(step).and_then(Path::as_predicate) else { return };
+        let steps = shape.path().and_then(route).unwrap_or_default();
+        let Some(&predicate) = steps.get(step) else { return };
         let (slot, is_last) = (self.slot(predicate), step + 1 == steps.len());
         for constraint in shape.constraints() {
             match constraint {
@@ -210,14 +241,32 @@ impl<'s> Case<'s> {
     }
 }
 
+/// The predicates of one way to follow a path from subject to object, as a message must.
+pub(super) fn route(path: &Path) -> Option<Vec<NamedNodeRef<'_>>> {
+    match path {
+        Path::Sequence(parts) => {
+            Some(parts.iter().map(route).collect::<Option<Vec<_>>>()?.concat())
+        }
+        Path::Alternative(parts) => parts.iter().find_map(route),
+        Path::OneOrMore(inner) => route(inner),
+        Path::ZeroOrMore(_) | Path::ZeroOrOne(_) => Some(Vec::new()),
+        _ => path.as_predicate().map(|predicate| vec![predicate]),
+    }
+}
+
 /// Whether a constraint of a property shape is about its values together, and not about each.
 pub(super) fn is_collective(constraint: &Constraint) -> bool {
     matches!(
         constraint,
-        Constraint::MinCount(_)
-            | Constraint::MaxCount(_)
-            | Constraint::HasValue(_)
-            | Constraint::UniqueLang
+        Constraint::MinCount(_) | Constraint::MaxCount(_) | Constraint::HasValue(_)
+    ) || is_beyond_slots(constraint)
+}
+
+/// Whether it is collective, and a [`Slot`] cannot hold it.
+pub(super) fn is_beyond_slots(constraint: &Constraint) -> bool {
+    matches!(
+        constraint,
+        Constraint::UniqueLang
             | Constraint::QualifiedMinCount(..)
             | Constraint::QualifiedMaxCount(..)
     ) || compared_predicate(constraint).is_some()

@@ -5,7 +5,7 @@ use symbolon_rdf::oxrdf::NamedNodeRef;
 use super::Bounded;
 use super::case::{Case, Demand, Slot};
 use super::model::Model;
-use super::ranges::leave_nothing;
+use super::ranges::{is_number, leave_nothing};
 use super::rules::Place;
 use super::values::{Kinds, Values};
 
@@ -123,9 +123,12 @@ impl<'s> Model<'s> {
     fn refute_values(&self, values: &Values<'s>) -> Bounded<Option<String>> {
         self.budget().spend((values.tests.len() as u64).pow(2))?;
         let (shortest, longest) = values.lengths();
+        let is_incomparable =
+            |own| values.ranges().any(|(_, limit)| is_number(own) != is_number(limit.datatype()));
         let is_empty = values.kinds == Kinds::NONE
             || longest.is_some_and(|longest| shortest > longest)
             || values.datatypes().any(|datatype| Some(datatype) != values.datatypes().next())
+            || values.datatypes().any(is_incomparable)
             || matches!(values.integer_bounds(), Some((Some(least), Some(most))) if least > most)
             || values.ranges().any(|low| values.ranges().any(|high| leave_nothing(low, high)));
         let names: Vec<_> = values.tests.iter().map(|test| self.name_constraint(test)).collect();

@@ -13,6 +13,7 @@ mod gap;
 mod generate;
 mod lint;
 mod model;
+mod opaque;
 mod proof;
 mod ranges;
 mod rules;

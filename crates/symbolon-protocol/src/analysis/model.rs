@@ -172,7 +172,8 @@ impl<'s> Model<'s> {
     }
 
     fn take_in(&self, draft: &mut Draft<'s>, source: Source) -> Bounded<()> {
-        let (Source::Focus(id) | Source::Value(id) | Source::Along(id, _)) = source;
+        let (Source::Focus(id) | Source::Value(id) | Source::Along(id, _) | Source::Midway(id, _)) =
+            source;
         let shape = &self.gate.shapes[id];
         let is_inclusion =
             |next: &&Constraint| matches!(next, Constraint::Class(_) | Constraint::HasValue(_));
@@ -184,10 +185,12 @@ impl<'s> Model<'s> {
         }
         match (source, shape.path()) {
             (Source::Along(_, step), _) => draft.case.wish_along(id, shape, step),
+            (Source::Midway(_, step), _) => draft.case.pass_on(id, shape, step),
             (Source::Focus(_), Some(path)) => match path.as_predicate() {
                 Some(predicate) => draft.case.add_property(id, shape, predicate),
                 None => {
                     draft.case.opaque.push(Opaque::Shape(id));
+                    draft.case.pass_on(id, shape, 0);
                     draft.case.wish_along(id, shape, 0);
                 }
             },

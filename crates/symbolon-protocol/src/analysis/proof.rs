@@ -7,7 +7,7 @@ use symbolon_rdf::oxrdf::{NamedNodeRef, Term};
 use symbolon_rdf::vocab::rdf;
 
 use super::Bounded;
-use super::case::{Case, Demand, Opaque, Slot};
+use super::case::{Case, Demand, Slot};
 use super::gap::{Gap, Need, Step, UNNAMED};
 use super::model::Model;
 use super::rules::Place;
@@ -25,8 +25,8 @@ type Claim<'s> = (Demand<'s>, Demand<'s>, Place);
 
 /// A proof that messages under `from` are admitted under `to`. It stands if it has no gaps.
 pub(super) struct Proof<'m, 's> {
-    from: &'m Model<'s>,
-    to: &'m Model<'s>,
+    pub from: &'m Model<'s>,
+    pub to: &'m Model<'s>,
     /// Claims that are being proved. A recursive shape may rely on them, as validation does.
     assumed: Vec<Claim<'s>>,
     /// How often one has been relied on.
@@ -227,30 +227,6 @@ impl<'m, 's> Proof<'m, 's> {
             }
             _ => have.shapes.is_empty(),
         })
-    }
-
-    fn opaque_gaps(&self, have: &Case<'s>, want: &Case<'s>, place: Place) -> Bounded<Vec<Gap<'s>>> {
-        let prints = |model: &Model<'s>, case: &Case<'s>| -> Bounded<Vec<_>> {
-            case.opaque.iter().map(|&opaque| Ok((model.fingerprint(opaque)?, opaque))).collect()
-        };
-        let (own, wanted) = (prints(self.from, have)?, prints(self.to, want)?);
-        self.from.budget().spend((own.len() * wanted.len()) as u64)?;
-        let is_in =
-            |list: &[(String, _)], print: &String| list.iter().any(|(other, _)| other == print);
-        let gap = |need, opaque| match opaque {
-            Opaque::Constraint(predicate, _) => Gap { predicate, ..Gap::new(need, have, place) },
-            Opaque::Shape(_) => Gap::new(need, have, place),
-        };
-        let unmet = wanted.iter().filter(|(print, _)| !is_in(&own, print));
-        let mut gaps: Vec<_> = unmet
-            .map(|&(_, opaque)| gap(Need::Opaque(self.to.name_opaque(opaque)), opaque))
-            .collect();
-        if place != Place::Free {
-            let dropped =
-                own.iter().filter(|(print, opaque)| opaque.makes_room() && !is_in(&wanted, print));
-            gaps.extend(dropped.map(|&(_, opaque)| gap(Need::Room, opaque)));
-        }
-        Ok(gaps)
     }
 }
 

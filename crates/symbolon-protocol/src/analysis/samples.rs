@@ -52,7 +52,10 @@ pub(super) fn samples(
         terms.extend(texts.into_iter().flat_map(|text| literals(text, datatype, values)));
     }
     let plain_iri = format!("https://example.org/{}", serial.node);
-    let mut iris = texts(plain_iri, xsd::ANY_URI, values, beside, serial.node);
+    let mut iris = texts(plain_iri.clone(), xsd::ANY_URI, values, beside, serial.node);
+    // A pattern may describe only the end of an IRI, as `\.ttl$` does.
+    let ends = iris.iter().filter(|text| !text.contains(':') && values.patterns().next().is_some());
+    iris.extend(ends.map(|end| format!("{plain_iri}{end}")).collect::<Vec<_>>());
     iris.extend([format!("x:{}", serial.node), "x:".to_owned()]);
     terms.extend(iris.into_iter().filter_map(|text| NamedNode::new(text).ok()).map(Term::from));
     terms.push(BlankNode::new_unchecked(format!("node{}", serial.node)).into());

@@ -116,7 +116,7 @@ impl Gate {
             if let Some(&unread) = rest.iter().find(|triple| {
                 !constrained.contains(triple.subject, triple.predicate, triple.object)
             }) {
-                return Err(IntentError::Unread(describe::triple(graph, unread)).into());
+                return Err(IntentError::unread(graph, unread).into());
             }
         }
         Ok((root, reading))

@@ -44,6 +44,28 @@ pub enum IntentError {
     Unread(String),
 }
 
+impl IntentError {
+    /// The error for a triple that the reading left over.
+    pub(crate) fn unread(graph: &Graph, triple: IdTriple) -> Self {
+        let predicate = graph.text(triple.predicate);
+        match graph.term(triple.object) {
+            TermRef::Literal(text)
+                if [a2a::PARAM_KEY, a2a::PARAM_VALUE]
+                    .iter()
+                    .any(|own| own.as_str() == predicate)
+                    && text.datatype() != xsd::STRING =>
+            {
+                Self::Unfit {
+                    field: "key or value of a parameter",
+                    expected: "a plain string where no shape constrains it",
+                    found: describe::term(text),
+                }
+            }
+            _ => Self::Unread(describe::triple(graph, triple)),
+        }
+    }
+}
+
 impl Intent {
     /// Reads a message that holds one intent and nothing else. This checks no protocol: act only
     /// on what [`PinnedProtocol::admit`](crate::PinnedProtocol::admit) gives.
@@ -68,7 +90,7 @@ impl Intent {
         let Reading { intent, rest } =
             read(graph, root.ok_or(IntentError::Missing("a2a:Intent"))?)?;
         match rest.first() {
-            Some(&triple) => Err(IntentError::Unread(describe::triple(graph, triple))),
+            Some(&triple) => Err(IntentError::unread(graph, triple)),
             None => Ok(intent),
         }
     }

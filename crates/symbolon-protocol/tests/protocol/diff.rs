@@ -124,6 +124,47 @@ fn constraints_on_values() {
 }
 
 #[test]
+fn shapes_with_the_same_long_path_are_compared_by_their_constraints() {
+    let rows = [
+        ("sh:maxInclusive 5", "sh:maxInclusive 9", Compatible, Breaking),
+        ("sh:minCount 1", "sh:minCount 2", Breaking, Compatible),
+        ("sh:minCount 1 ; sh:maxCount 1", "sh:minCount 1 ; sh:maxCount 3", Compatible, Breaking),
+        ("sh:hasValue 1", "sh:minCount 1", Compatible, Breaking),
+        (
+            "sh:minCount 1 ; sh:maxCount 1 ; sh:in ( 1 2 )",
+            "sh:minCount 1 ; sh:maxCount 1 ; sh:datatype xsd:integer",
+            Compatible,
+            Breaking,
+        ),
+        ("sh:minCount 1 ; sh:uniqueLang true", "sh:minCount 1 ; sh:disjoint :q", Unknown, Unknown),
+    ];
+    for path in ["( :a :b :c )", "[ sh:alternativePath ( :a :b ) ]", "[ sh:oneOrMorePath :a ]"] {
+        let make =
+            |shape: &str| order_protocol(&format!("sh:property [ sh:path {path} ; {shape} ]"));
+        assert_verdicts(make, &rows);
+    }
+}
+
+#[test]
+fn an_intent_may_be_described_by_sequence_paths() {
+    let reads = |target: &str| {
+        protocol(&format!(
+            ":Request sh:targetClass a2a:Intent ; sh:property
+                [ sh:path ( a2a:action rdf:type ) ; sh:hasValue schema:ReadAction ],
+                [ sh:path ( a2a:action schema:object ) ; sh:minCount 1 ; {target} ] ."
+        ))
+    };
+    let titled = "sh:property [ sh:path :title ]";
+    assert_verdicts(
+        reads,
+        &[
+            ("sh:maxLength 40", "sh:maxLength 80", Compatible, Breaking),
+            ("", titled, Compatible, Breaking),
+        ],
+    );
+}
+
+#[test]
 fn a_graph_is_open_unless_it_is_closed() {
     let closed = "sh:closed true ; sh:ignoredProperties ( rdf:type )";
     let note = "sh:property [ sh:path :note ; sh:datatype xsd:string ]";

@@ -17,6 +17,9 @@ fn every_built_in_action_has_one() {
         assert_eq!(request.intent().unwrap().action(), &action);
     }
     example(&protocol(":Request sh:targetClass a2a:Intent ."), &LIMITS).unwrap();
+    let by_path = ":Request sh:targetClass a2a:Intent ;
+        sh:property [ sh:path ( a2a:action rdf:type ) ; sh:in ( :Book :Cancel ) ] .";
+    example(&protocol(by_path), &LIMITS).unwrap();
     example(
         &intent_protocol("sh:property [ sh:path schema:object ; sh:minCount 1 ; sh:class :Room ]"),
         &LIMITS,
@@ -45,6 +48,10 @@ fn each_kind_of_constraint_is_met() {
         "sh:qualifiedMinCount 2 ; sh:qualifiedValueShape [ sh:class :A ]",
         "sh:minCount 1 ; sh:equals :q",
         "sh:minCount 1 ; sh:datatype xsd:date ; sh:lessThan :q ], [ sh:path :q ; sh:minCount 1 ; sh:datatype xsd:date",
+        r"sh:minCount 2 ; sh:nodeKind sh:IRI ; sh:pattern '\\.ttl$'",
+        "], [ sh:path [ sh:alternativePath ( [ sh:inversePath :a ] :b ) ] ; sh:minCount 1",
+        "], [ sh:path [ sh:oneOrMorePath :a ] ; sh:minCount 1 ; sh:class :A",
+        "], [ sh:path ( :a [ sh:zeroOrMorePath rdf:rest ] rdf:first ) ; sh:minCount 1",
         "], [ sh:path ( :a :b ) ; sh:minCount 1 ; sh:datatype xsd:integer",
     ];
     for shape in typed.chain(others.map(String::from)) {

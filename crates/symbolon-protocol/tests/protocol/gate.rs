@@ -135,7 +135,7 @@ fn an_intent_has_exactly_one_reading() {
         (parameter("a2a:paramValue 'v'"), "no key"),
         (parameter("a2a:paramKey 'k' ; a2a:paramValue 'a', 'b'"), "more than one value"),
         (parameter("a2a:paramKey 'k' ; a2a:paramValue :v"), "must be a literal"),
-        (parameter("a2a:paramKey 'k' ; a2a:paramValue 'v'@en"), "no part of an intent"),
+        (parameter("a2a:paramKey 'k' ; a2a:paramValue 'v'@en"), "must be a plain string"),
         (parameter("a2a:paramKey 'k' ; a2a:paramValue 'v' ; :unit :kg"), "no part of an intent"),
     ] {
         assert_fails(admit(&any, &message), cause);

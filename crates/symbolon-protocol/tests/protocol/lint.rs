@@ -33,6 +33,18 @@ fn each_fault_is_found_once_with_its_remedy() {
             Rule::UnknownTerm,
             "write <https://schema.org/ReadAction>",
         ),
+        (of_p("sh:datatype xsd:datetime"), Rule::UnknownTerm, "XMLSchema#dateTime>"),
+        (
+            of_p("sh:datatype <https://www.w3.org/2001/XMLSchema#string>"),
+            Rule::UnknownTerm,
+            "write <http://www.w3.org/2001/XMLSchema#string>",
+        ),
+        (of_p("sh:minCont 1 ; sh:minCount 2"), Rule::UnknownTerm, "write sh:minCount"),
+        (
+            of_p("sh:datatype xsd:integer ; sh:minInclusive '1'"),
+            Rule::NeverMatches,
+            "sh:minInclusive",
+        ),
         ("sh:class <Thing>".into(), Rule::RelativeIri, "<Thing>"),
         (of_p("sh:minCount 'one'"), Rule::IllFormed, "sh:minCount"),
         (
@@ -61,6 +73,17 @@ fn each_fault_is_found_once_with_its_remedy() {
             "{rest}: {found:#?}"
         );
     }
+}
+
+#[test]
+fn a_misspelling_does_not_hide_other_faults() {
+    let found = findings(
+        "sh:propery [ sh:path :p ; sh:minCount 2 ; sh:maxCount 1 ] . :Spare a sh:NodeShape",
+    );
+    assert_eq!(
+        Vec::from_iter(found.iter().map(|finding| finding.rule)),
+        [Rule::UnknownTerm, Rule::NeverMatches, Rule::UnusedShape]
+    );
 }
 
 #[test]

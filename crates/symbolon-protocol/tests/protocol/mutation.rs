@@ -13,6 +13,8 @@ const WALK: usize = 250;
 
 const PREDICATES: [&str; 4] = [":p", ":q", ":r", ":s"];
 
+const PATHS: [&str; 5] = [":p", ":q", ":r", ":s", "( :p :q )"];
+
 #[derive(Clone)]
 enum Part {
     Plain(String),
@@ -87,7 +89,7 @@ fn value_shape(rng: &mut Rng, depth: usize) -> Vec<Part> {
 
 fn node_shape(rng: &mut Rng, depth: usize) -> Vec<Part> {
     let mut parts = Vec::new();
-    for path in rng.choose_multiple(PREDICATES, 2) {
+    for path in rng.choose_multiple(PATHS, 2) {
         let inner = [some_of(rng, &["minCount", "maxCount"]), value_shape(rng, depth)].concat();
         parts.push(Part::Property(path, inner));
     }

@@ -147,3 +147,21 @@ fn predicates_with_one_local_name_stay_apart() {
     );
     assert_lifts(&named, json!({ "name": "a", ":name": "b" }), "schema:name 'a' ; :name 'b'");
 }
+
+#[test]
+fn sequence_paths_give_the_same_members_as_nested_shapes() {
+    let by_path = protocol(
+        ":Request sh:targetClass a2a:Intent ; sh:property
+            [ sh:path ( a2a:action rdf:type ) ; sh:in ( schema:ReadAction schema:DeleteAction ) ],
+            [ sh:path ( a2a:action schema:object ) ; sh:minCount 1 ],
+            [ sh:path ( a2a:action :copies ) ; sh:datatype xsd:integer ; sh:maxCount 1 ] .",
+    );
+    let schema = RequestSchema::of(&by_path, &LIMITS).unwrap();
+    let members = &schema.json_schema()["properties"];
+    assert_eq!(members["action"]["enum"], json!(["read", "delete"]));
+    assert_eq!(members["copies"], json!({ "type": "integer" }));
+    assert_eq!(schema.json_schema()["required"], json!(["action", "target"]));
+    let graph =
+        schema.lift(&json!({ "action": "read", "target": "urn:a:b", "copies": 2 })).unwrap();
+    assert_eq!(by_path.admit_graph(graph, &LIMITS).unwrap().extras().count(), 1);
+}

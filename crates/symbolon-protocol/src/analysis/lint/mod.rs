@@ -2,15 +2,15 @@
 
 mod hashing;
 mod shapes;
+mod terms;
 
 use std::fmt;
 
 use serde::Serialize;
 use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::{Document, Limits, ReadErrorKind, Reader, Syntax};
-use symbolon_shacl::{ShapesError, unknown_terms};
 
-use crate::{PinnedProtocol, ProtocolError, describe};
+use crate::{PinnedProtocol, ProtocolError};
 
 /// Stands in for a missing base, so that the rest of the document can be checked.
 const NO_BASE: &str = "relative://base.invalid/";
@@ -20,7 +20,7 @@ const NO_BASE: &str = "relative://base.invalid/";
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Rule {
-    /// A term that SHACL or the extension does not define.
+    /// A term that SHACL, XML Schema or the extension does not define.
     UnknownTerm,
     /// An IRI with no base.
     RelativeIri,
@@ -78,17 +78,14 @@ impl fmt::Display for Finding {
 pub fn lint(bytes: &[u8], syntax: Syntax, limits: &Limits) -> Result<Vec<Finding>, ProtocolError> {
     let mut findings = Vec::new();
     let Document { graph, prefixes, .. } = read(bytes, syntax, limits, &mut findings)?;
-    for term in unknown_terms(&graph) {
-        let remedy = term.nearest().map(|nearest| format!("write {}", describe::term(&nearest)));
-        let remedy = remedy.unwrap_or_else(|| "remove it, or use a namespace of your own".into());
-        findings.push(Finding::new(Rule::UnknownTerm, term, remedy));
-    }
-    findings.extend(shapes::foreign_terms(&graph));
+    findings.extend(terms::findings(&graph));
     findings.extend(hashing::findings(bytes, &graph, limits)?);
     findings.extend(hashing::repeated_triples(bytes, syntax, &graph, limits));
-    match PinnedProtocol::assemble(graph, &prefixes, None, limits) {
+    let mended = terms::mended(&graph);
+    let is_guess = mended.is_some();
+    match PinnedProtocol::assemble(mended.unwrap_or(graph), &prefixes, None, limits) {
         Ok(protocol) => findings.extend(shapes::findings(&protocol, limits)?),
-        Err(ProtocolError::Shapes(ShapesError::UnknownTerm(_))) => {}
+        Err(ProtocolError::Shapes(_)) if is_guess => {}
         Err(error) if error.is_limit() => return Err(error),
         Err(error) => {
             let remedy = match error {

@@ -1,9 +1,9 @@
 //! Faults in a protocol that loads.
 
 use foldhash::HashSet;
-use symbolon_rdf::oxrdf::{NamedNodeRef, TermRef};
+use symbolon_rdf::oxrdf::TermRef;
 use symbolon_rdf::vocab::sh;
-use symbolon_rdf::{Graph, Limits, Prefixes, TermKind};
+use symbolon_rdf::{Limits, Prefixes};
 use symbolon_shacl::{Shape, Warning};
 
 use super::{Finding, Rule};
@@ -12,29 +12,8 @@ use crate::analysis::case::{Demand, Source};
 use crate::analysis::model::Model;
 use crate::analysis::proof::Proof;
 use crate::analysis::rules::Place;
-use crate::vocab::{a2a, schema};
 use crate::words::Grammar;
-use crate::{Action, PinnedProtocol, describe};
-
-/// With the types of the actions, the terms that a protocol shares with its messages.
-const WRITTEN_IN: [NamedNodeRef<'_>; 16] = [
-    a2a::INTENT,
-    a2a::PARAMETER_CLASS,
-    a2a::PROTOCOL_DOCUMENT,
-    a2a::ACTION,
-    a2a::MODE,
-    a2a::PARAMETER,
-    a2a::PARAM_KEY,
-    a2a::PARAM_VALUE,
-    a2a::REQUEST_SHAPE,
-    a2a::RESPONSE_SHAPE,
-    schema::OBJECT,
-    schema::TARGET,
-    schema::RECIPIENT,
-    schema::AGENT,
-    schema::RESULT,
-    schema::ACTION_STATUS,
-];
+use crate::{PinnedProtocol, describe};
 
 pub(super) fn findings(protocol: &PinnedProtocol, limits: &Limits) -> Bounded<Vec<Finding>> {
     let requests = Model::new(protocol, protocol.request_gate(), limits);
@@ -190,32 +169,4 @@ fn idle_words(protocol: &PinnedProtocol) -> Vec<Finding> {
         }
     }
     findings
-}
-
-/// Near misses of the terms that an intent is written in.
-pub(super) fn foreign_terms(graph: &Graph) -> Vec<Finding> {
-    let actions = Action::BUILT_IN;
-    let known: Vec<_> =
-        WRITTEN_IN.into_iter().chain(actions.iter().map(Action::type_iri)).collect();
-    let iris =
-        graph.term_ids().filter(|&id| graph.kind(id) == TermKind::Iri).map(|id| graph.text(id));
-    let finding = |iri: &str| {
-        let secure = iri.strip_prefix("http://").map(|rest| format!("https://{rest}"));
-        let is_near = |term: &&NamedNodeRef<'_>| {
-            secure.as_deref() == Some(term.as_str())
-                || iri.starts_with(a2a::NAMESPACE)
-                    && iri.len().abs_diff(term.as_str().len()) <= 2
-                    && strsim::osa_distance(iri, term.as_str()) <= 2
-        };
-        let is_known = known.iter().any(|term| term.as_str() == iri)
-            || iri.ends_with("Shape") && !is_predicate(graph, iri);
-        let meant = known.iter().find(is_near).filter(|_| !is_known)?;
-        let message = format!("<{iri}> is not a term that intents and protocols are written in");
-        Some(Finding::new(Rule::UnknownTerm, message, format!("write {meant}")))
-    };
-    iris.filter_map(finding).collect()
-}
-
-fn is_predicate(graph: &Graph, iri: &str) -> bool {
-    graph.triples_of(NamedNodeRef::new_unchecked(iri)).next().is_some()
 }

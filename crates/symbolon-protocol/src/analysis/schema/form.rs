@@ -89,7 +89,7 @@ impl Forms {
                 let plan =
                     Plan { case, place: root.place, action: None, is_root: true, tagged: false };
                 if root.place == Place::Intent {
-                    let each = plan.case.slot_or_default(a2a::ACTION).each;
+                    let each = plan.case.slot_or_default(a2a::ACTION).sole_value();
                     let actions = model.possible_cases(&each, Place::Action)?.into_iter();
                     plans.extend(
                         actions.map(|action| Plan { action: Some(action), ..plan.clone() }),
@@ -249,7 +249,7 @@ impl<'s> Builder<'_, 's> {
 
 /// Whether the sender has a value to give.
 fn is_asked_for(slot: &Slot<'_>) -> bool {
-    let is_named = !slot.shapes.is_empty() || !slot.wishes.is_empty();
+    let is_named = !slot.each.sources.is_empty() || !slot.wishes.is_empty();
     slot.max != Some(0) && (slot.min > slot.has.len() as u64 || is_named && slot.has.is_empty())
 }
 

@@ -61,6 +61,11 @@ fn conversational_sentences() {
 }
 
 #[test]
+fn idioms_are_not_taken_at_their_word() {
+    check(&Grammar::new(), include_str!("sentences/idioms.txt"));
+}
+
+#[test]
 fn revocations_where_their_protocol_is_loaded() {
     check(&with_revocation(), include_str!("sentences/revocations.txt"));
 }
