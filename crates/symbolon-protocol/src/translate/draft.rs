@@ -38,6 +38,8 @@ pub(super) enum Fault {
     NotIri(&'static str, String),
     #[error("its {0} {1} does not occur in the request")]
     Invented(&'static str, NamedNode),
+    #[error("its parameter value {0:?} does not occur in the request")]
+    InventedValue(String),
     #[error("it has no {0}")]
     Lacks(&'static str),
     #[error("only a grant has a recipient or modes")]
@@ -73,6 +75,8 @@ impl Draft {
         for Parameter { key, value } in self.parameters {
             if grammar.vocabulary.resolve(&value).is_some() && !text.contains(&value) {
                 stated("parameter", &value, &sentence, grammar)?;
+            } else if !is_said(&value, text, &sentence) {
+                return Err(Fault::InventedValue(value));
             }
             intent = intent.with_parameter(key, value);
         }
@@ -102,6 +106,12 @@ fn stated(
     } else {
         Err(Fault::Invented(field, iri))
     }
+}
+
+/// Whether the request holds a value, in any case. A model may choose a key, but not a value.
+fn is_said(value: &str, text: &str, sentence: &Sentence) -> bool {
+    sentence.parameters.iter().any(|stated| stated.value == value)
+        || text.to_lowercase().contains(&value.to_lowercase())
 }
 
 fn has_its_fields(intent: &Intent, grammar: &Grammar) -> Result<(), Fault> {

@@ -64,7 +64,7 @@ impl Grammar {
     }
 
     /// Adds a protocol's action, with its verbs (`skos:altLabel`) and prefixes (`sh:declare`).
-    /// A verb that already has a meaning keeps it.
+    /// A built-in verb, such as "read" or "remove", keeps its meaning.
     #[must_use]
     pub fn with_protocol(mut self, protocol: &PinnedProtocol) -> Self {
         self.vocabulary.add(protocol);
@@ -110,17 +110,20 @@ impl Grammar {
     fn intent(&self, text: &str) -> Result<Intent, Reason> {
         self.limits.check(Limit::TextBytes, text.len())?;
         let mut sentence = self.sentence(text);
-        // The built-in reading comes first, so that no protocol can change it.
         let mut outcome = self.read(&sentence, None);
-        if matches!(outcome, Err(Miss::Stuck(_)))
-            && let Some(actions) = self.vocabulary.mark_verb(&mut sentence)
-        {
-            outcome = match self.read(&sentence, actions.first().copied()) {
+        if let Some((verb, actions)) = self.vocabulary.mark_verb(&mut sentence) {
+            let brought = match self.read(&sentence, actions.first().copied()) {
                 Ok(intent) if actions.iter().any(|&action| action != intent.action()) => {
                     Err(Miss::Fault(Fault::TwoReadings))
                 }
-                second => second,
+                other => other,
             };
+            // A protocol's "discard" is not the grammar's. A phrase might hold a built-in verb,
+            // so it counts only where there is no other reading.
+            let is_noun = matches!(brought, Err(Miss::Stuck(at)) if at < verb.end);
+            if matches!(outcome, Err(Miss::Stuck(_))) || (verb.len() == 1 && !is_noun) {
+                outcome = brought;
+            }
         }
         outcome.map_err(|miss| match miss {
             Miss::Stuck(at) => {

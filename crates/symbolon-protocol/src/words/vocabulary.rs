@@ -1,7 +1,10 @@
 //! The verbs and prefixes that protocols bring.
 
+use std::ops::Range;
+
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
 
+use super::automaton::Run;
 use super::english::ENGLISH;
 use super::spelling;
 use super::symbols::Symbol;
@@ -84,8 +87,12 @@ impl Vocabulary {
         NamedNode::new(format!("{namespace}{}", text.get(prefix + 1..)?)).ok().filter(|_| agreed)
     }
 
-    /// Marks the first of the protocols' verbs in a sentence, and gives the actions that it names.
-    pub(super) fn mark_verb(&self, sentence: &mut Sentence) -> Option<Vec<&Action>> {
+    /// Marks the first of the protocols' verbs in a sentence, and gives its tokens and the actions
+    /// that it names.
+    pub(super) fn mark_verb(
+        &self,
+        sentence: &mut Sentence,
+    ) -> Option<(Range<usize>, Vec<&Action>)> {
         let (start, length, actions) = (0..sentence.tokens.len()).find_map(|start| {
             let is_here = |words: &[String]| {
                 let spelt = |(at, word): (usize, &String)| {
@@ -100,16 +107,23 @@ impl Vocabulary {
         })?;
         let verb = sentence.tokens.get_mut(start..start + length)?;
         verb.iter_mut().for_each(|token| token.symbol = Symbol::VERB);
-        Some(actions)
+        Some((start..start + length, actions))
     }
 }
 
-/// The words of a verb, unless they are not plain words or already have a meaning.
+/// The words of a verb, unless they are not plain words or their meaning is fixed.
 fn free_verb(verb: &str) -> Option<Vec<String>> {
     let sentence = Sentence::new(verb, &Vocabulary::default());
     let tokens = &sentence.tokens;
     let is_free = !tokens.is_empty()
         && tokens.iter().all(|token| token.symbol.is_word())
-        && ENGLISH.taken.longest(tokens) != Some(tokens.len());
+        && ENGLISH.taken.longest(tokens) != Some(tokens.len())
+        && (tokens.len() == 1 || !is_built_in_phrase(verb));
     is_free.then(|| (0..tokens.len()).map(|at| sentence.words(at..at + 1).to_lowercase()).collect())
+}
+
+fn is_built_in_phrase(verb: &str) -> bool {
+    let text = format!("{verb} urn:example:thing");
+    let sentence = Sentence::new(&text, &Vocabulary::default());
+    matches!(ENGLISH.request.run(&sentence.tokens), Run::Accepted(_))
 }

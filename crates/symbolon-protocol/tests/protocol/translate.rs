@@ -92,9 +92,20 @@ fn every_field_of_a_good_draft_is_kept() {
 }
 
 #[test]
+fn a_draft_may_name_a_value_that_the_request_gives_in_words() {
+    let author = json!([{"key": "author", "value": "Le Guin"}]);
+    let translator =
+        Scripted::new(json!({"action": "query", "target": "$D", "parameters": author}));
+    let reading = translator.read(&Grammar::new(), "search $D for le guin");
+    assert_eq!(summary(&reading), expand("query $D author=Le Guin"));
+}
+
+#[test]
 fn a_bad_draft_is_unknown_with_the_reason() {
     let link = json!([{"key": "see", "value": "$E"}]);
+    let title = json!([{"key": "title", "value": "Today"}]);
     for (text, draft, complaint) in [
+        ("zap $D", json!({"action": "read", "target": "$D", "parameters": title}), "\"Today\""),
         ("zap $D", json!(null), "found no request"),
         ("zap $D", json!({"action": "zap", "target": "$D"}), "not an action"),
         ("zap $D", json!({"action": "urn:test:Classify", "target": "$D"}), "not an action"),

@@ -56,6 +56,25 @@ fn a_protocol_cannot_rebind_a_verb_a_negation_or_a_scheme() {
 }
 
 #[test]
+fn a_protocols_verb_comes_before_a_looser_synonym_but_not_before_a_noun() {
+    let about = r#"skos:altLabel "inspect", "discard", "book", "search for", "keep an eye on""#;
+    let grammar = Grammar::new().with_protocol(&protocol("urn:test:Act", 1, about));
+    assert_reads(
+        &grammar,
+        &[
+            ("please inspect $D", "urn:test:Act $D"),
+            ("discard $D", "urn:test:Act $D"),
+            ("discard $D permanently", "unknown"),
+            ("read the book at $D", "read $D"),
+            ("delete the book at $D", "delete $D"),
+            ("search for k=v", "query k=v"),
+            ("keep an eye on $D", "subscribe $D"),
+        ],
+    );
+    assert!(!grammar.examples(&"urn:test:Act".parse().unwrap()).concat().contains("eye"));
+}
+
+#[test]
 fn what_two_protocols_bind_differently_is_not_read() {
     let about = r#"skos:altLabel "classify", "grade" ;
         sh:declare [ sh:prefix "pizza" ; sh:namespace "urn:other:"^^xsd:anyURI ]"#;
