@@ -113,11 +113,11 @@ impl Given {
                 .map_err(|error| Refusal::unfit(format!("/content is not base64: {error}")))?,
             (_, Some(_)) => return Err(Refusal::unfit("/contentEncoding can only be \"base64\"")),
         };
-        let implied = || match target {
+        let implied = match target {
             None => Some(Syntax::detect(None, &bytes).media_type()),
             Some(target) => by_extension(Path::new(target)).or(appends.then_some("text/plain")),
         };
-        let media_type = media_type.or_else(|| implied()).ok_or_else(|| {
+        let media_type = media_type.or(implied).ok_or_else(|| {
             Refusal::unfit("/mediaType is missing, and the target's name does not tell it")
         })?;
         Ok(Some(Attachment::new(bytes, media_type)))
