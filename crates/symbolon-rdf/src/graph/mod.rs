@@ -58,10 +58,8 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub(crate) fn from_parts(terms: Terms, mut triples: Vec<IdTriple>) -> Self {
-        triples.sort_unstable();
-        triples.dedup();
-        let by_subject = Index::new(triples, terms.len(), |triple| triple.subject);
+    pub(crate) fn from_parts(terms: Terms, triples: Vec<IdTriple>) -> Self {
+        let by_subject = Index::by_subject(triples, terms.len());
         Self { terms, by_subject, by_object: OnceLock::new(), by_predicate: OnceLock::new() }
     }
 
@@ -182,9 +180,7 @@ impl Graph {
         let mut candidates = self.ids();
         if self.len() > SMALL {
             let sorted = self.by_predicate.get_or_init(|| {
-                let mut triples = Box::<[IdTriple]>::from(self.ids());
-                triples.sort_by_key(|triple| triple.predicate);
-                triples
+                Index::new(self.ids(), self.term_count(), |triple| triple.predicate).triples.into()
             });
             candidates = run(sorted, predicate, |triple| triple.predicate);
         }
@@ -193,11 +189,7 @@ impl Graph {
 
     /// The triples that point to an object, unless the graph is too small to index.
     fn indexed_incoming(&self, object: TermId) -> Option<&[IdTriple]> {
-        let build = || {
-            let mut triples = self.ids().to_vec();
-            triples.sort_unstable_by_key(|t| (t.object, t.predicate, t.subject));
-            Box::new(Index::new(triples, self.term_count(), |triple| triple.object))
-        };
+        let build = || Box::new(Index::by_object(self.ids(), self.term_count()));
         (self.len() > SMALL).then(|| self.by_object.get_or_init(build).group(object, |t| t.object))
     }
 }

@@ -46,14 +46,26 @@ struct Entry {
     start: usize,
     end: usize,
     form: Form,
-    hash: u64,
+}
+
+/// Half a hash. The table keeps it beside each identifier, so that it grows, and passes over other
+/// terms, without a look at the entries.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Tag(u32);
+
+impl Tag {
+    /// The table reads both ends of a hash.
+    #[inline]
+    fn hash(self) -> u64 {
+        u64::from(self.0).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    }
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Terms {
     text: String,
     entries: Vec<Entry>,
-    table: HashTable<TermId>,
+    table: HashTable<(Tag, TermId)>,
     /// Keyed at random, so that a sender cannot choose terms that collide.
     hasher: RandomState,
 }
@@ -109,11 +121,10 @@ impl Terms {
     /// Whether `id` stands for `node`; cheaper than a look-up.
     #[inline]
     pub fn is(&self, id: TermId, node: NamedOrBlankNodeRef<'_>) -> bool {
-        let node = match node {
-            NamedOrBlankNodeRef::NamedNode(iri) => (Form::Iri, iri.as_str()),
-            NamedOrBlankNodeRef::BlankNode(node) => (Form::Blank, node.as_str()),
-        };
-        (self.form(id), self.text(id)) == node
+        match node {
+            NamedOrBlankNodeRef::NamedNode(iri) => self.has(id, Form::Iri, iri.as_str()),
+            NamedOrBlankNodeRef::BlankNode(node) => self.has(id, Form::Blank, node.as_str()),
+        }
     }
 
     #[inline]
@@ -155,25 +166,39 @@ impl Terms {
 
     #[inline]
     fn lookup(&self, form: Form, text: &str) -> Option<TermId> {
-        self.find(self.hasher.hash_one((form, text)), form, text)
+        self.find(self.tag(form, text), form, text)
     }
 
     #[inline]
-    fn find(&self, hash: u64, form: Form, text: &str) -> Option<TermId> {
-        self.table.find(hash, |&id| self.form(id) == form && self.text(id) == text).copied()
+    fn tag(&self, form: Form, text: &str) -> Tag {
+        Tag(self.hasher.hash_one((form, text)) as u32)
+    }
+
+    #[inline]
+    fn find(&self, tag: Tag, form: Form, text: &str) -> Option<TermId> {
+        let found =
+            self.table.find(tag.hash(), |&(own, id)| own == tag && self.has(id, form, text));
+        found.map(|&(_, id)| id)
+    }
+
+    #[inline]
+    fn has(&self, id: TermId, form: Form, text: &str) -> bool {
+        self.entries.get(id.index()).is_some_and(|entry| {
+            entry.form == form
+                && self.text.as_bytes().get(entry.start..entry.end) == Some(text.as_bytes())
+        })
     }
 
     fn add(&mut self, form: Form, text: &str) -> TermId {
-        let hash = self.hasher.hash_one((form, text));
-        if let Some(id) = self.find(hash, form, text) {
+        let tag = self.tag(form, text);
+        if let Some(id) = self.find(tag, form, text) {
             return id;
         }
         let id = TermId(self.entries.len() as u32);
         let start = self.text.len();
         self.text.push_str(text);
-        self.entries.push(Entry { start, end: self.text.len(), form, hash });
-        let entries = &self.entries;
-        self.table.insert_unique(hash, id, |id| entries.get(id.index()).map_or(0, |e| e.hash));
+        self.entries.push(Entry { start, end: self.text.len(), form });
+        self.table.insert_unique(tag.hash(), (tag, id), |(tag, _)| tag.hash());
         id
     }
 }
