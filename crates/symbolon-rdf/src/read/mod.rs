@@ -32,9 +32,9 @@ pub struct Document<G = Graph> {
 
 /// Reads documents. Configure it once, then give it bytes. It never fetches anything.
 ///
-/// A strict reader takes one graph, and refuses JSON-LD of which any part would be dropped. A
+/// A strict reader takes one graph, and refuses JSON-LD of which a statement would be dropped. A
 /// lenient one merges named graphs, and warns of what is dropped. Both refuse a relative IRI that
-/// has no base.
+/// has no base. A `null` or an index states nothing, and is refused only in a message.
 ///
 /// ```
 /// use symbolon_rdf::{Limits, Reader, Syntax};
@@ -51,16 +51,26 @@ pub struct Reader {
     limits: Limits,
     bytes: Limit,
     triples: Limit,
-    strict: bool,
+    strictness: Strictness,
     base: Option<NamedNode>,
     contexts: BTreeMap<String, Arc<str>>,
     progress: Option<Arc<dyn Fn(usize) + Send + Sync>>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strictness {
+    Lenient,
+    /// Every statement must reach the graph.
+    Statements,
+    /// So must every key, though it states nothing.
+    Keys,
+}
+
 impl Reader {
     /// A strict reader, within the limits of a message.
     pub fn message(limits: &Limits) -> Self {
-        Self::new(limits, Limit::MessageBytes, Limit::MessageTriples).strict()
+        let reader = Self::new(limits, Limit::MessageBytes, Limit::MessageTriples);
+        Self { strictness: Strictness::Keys, ..reader }
     }
 
     /// A strict reader, within the limits of a Protocol Document.
@@ -74,14 +84,14 @@ impl Reader {
     }
 
     fn new(limits: &Limits, bytes: Limit, triples: Limit) -> Self {
-        let (limits, contexts) = (*limits, BTreeMap::new());
-        Self { limits, bytes, triples, strict: false, base: None, contexts, progress: None }
+        let (limits, strictness, contexts) = (*limits, Strictness::Lenient, BTreeMap::new());
+        Self { limits, bytes, triples, strictness, base: None, contexts, progress: None }
     }
 
-    /// Refuses named graphs, and JSON-LD of which any part would be dropped.
+    /// Refuses named graphs, and JSON-LD of which a statement would be dropped.
     #[must_use]
     pub fn strict(mut self) -> Self {
-        self.strict = true;
+        self.strictness = self.strictness.max(Strictness::Statements);
         self
     }
 
@@ -113,14 +123,15 @@ impl Reader {
 
     /// Reads a graph alone, which is fastest.
     pub fn graph(&self, bytes: &[u8], syntax: Syntax) -> Result<Graph, ReadError> {
-        let mut sink = Sink::new(self, bytes.len(), self.strict);
+        let mut sink = Sink::new(self, bytes.len(), self.is_strict());
         self.parse(bytes, syntax, &mut sink)?;
         Ok(sink.dataset.into_union())
     }
 
     /// Reads a graph, with the document's prefixes and any warnings.
     pub fn read(&self, bytes: &[u8], syntax: Syntax) -> Result<Document, ReadError> {
-        let Document { graph, prefixes, warnings } = self.document(bytes, syntax, self.strict)?;
+        let Document { graph, prefixes, warnings } =
+            self.document(bytes, syntax, self.is_strict())?;
         Ok(Document { graph: graph.into_union(), prefixes, warnings })
     }
 
@@ -151,6 +162,10 @@ impl Reader {
         }
     }
 
+    fn is_strict(&self) -> bool {
+        self.strictness > Strictness::Lenient
+    }
+
     fn base(&self) -> Option<&str> {
         self.base.as_ref().map(NamedNode::as_str)
     }
@@ -160,7 +175,7 @@ impl fmt::Debug for Reader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Reader")
             .field("max_bytes", &self.max_bytes())
-            .field("strict", &self.strict)
+            .field("strictness", &self.strictness)
             .field("base", &self.base)
             .finish_non_exhaustive()
     }

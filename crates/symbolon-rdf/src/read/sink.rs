@@ -3,7 +3,7 @@
 use oxrdf::{GraphNameRef, QuadRef, TermRef};
 
 use super::error::excerpt;
-use super::{ReadError, ReadErrorKind, Reader};
+use super::{ReadError, ReadErrorKind, Reader, Strictness};
 use crate::graph::Terms;
 use crate::{Budget, Dataset, IdTriple, Limit, LimitExceeded, Prefixes, TermId};
 
@@ -49,9 +49,10 @@ impl<'r> Sink<'r> {
         self.budget.spend(steps as u64)
     }
 
-    /// Refuses, or warns of, a part of the document that would not be in the graph.
-    pub fn dropped(&mut self, reason: String) -> Result<(), ReadError> {
-        if self.reader.strict {
+    /// Warns of a part of the document that would not be in the graph, or refuses it if the reader
+    /// is this strict.
+    pub fn dropped(&mut self, reason: String, refused_at: Strictness) -> Result<(), ReadError> {
+        if self.reader.strictness >= refused_at {
             return Err(ReadErrorKind::Dropped(format!("{reason}, so it would be dropped")).into());
         }
         let warning = match self.warnings.len() {

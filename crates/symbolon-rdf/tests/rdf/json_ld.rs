@@ -64,6 +64,36 @@ fn what_is_kept_raises_no_alarm() {
 }
 
 #[test]
+fn outside_messages_what_states_nothing_is_only_warned_of() {
+    let reader = lenient().strict();
+    let text = document(r#""x:q": [null, {"@value": null}], "@index": "a", "by": {"first": 2}"#);
+    let read = reader.read(text.as_bytes(), Syntax::JsonLd).unwrap();
+    assert_eq!(canonical(&read.graph), canonical(&turtle(":s :p 1 ; :by 2 .")));
+    assert_eq!(read.warnings.len(), 4);
+    assert!(reader.graph(document(r#""off": 2"#).as_bytes(), Syntax::JsonLd).is_err());
+}
+
+#[test]
+fn a_context_holds_within_its_object() {
+    let read = |members| strict().graph(document(members).as_bytes(), Syntax::JsonLd);
+    let graph = read(
+        r#""x:q": {"@context": {"off": "x:on", "link": null}, "id": "x:o", "off": 2}, "link": "x:l""#,
+    );
+    let expected = turtle(":s :p 1 ; :q :o ; :link :l . :o :on 2 .");
+    assert_eq!(canonical(&graph.unwrap()), canonical(&expected));
+
+    for members in [
+        r#""x:q": {"@context": {"off": "x:on"}}, "off": 2"#,
+        r#""x:q": {"@context": {"raw": "x:raw"}, "raw": {"off": 2}}"#,
+        r#""x:q": {"@context": {"@propagate": false, "off": "x:on"}, "x:r": {"off": 2}}"#,
+        r#""x:q": {"@context": [{"T": {"@id": "x:T", "@context": {"p": null}}}, {"p": "x:p"}],
+            "@type": "T", "p": 2}"#,
+    ] {
+        assert!(matches!(read(members).unwrap_err().kind(), ReadErrorKind::Dropped(_)));
+    }
+}
+
+#[test]
 fn a_repeated_key_is_an_error() {
     let error = lenient().graph(br#"{"urn:p": {"urn:q": 1, "urn:\u0071": 2}}"#, Syntax::JsonLd);
     assert!(error.unwrap_err().to_string().contains(r#""urn:q" is given twice"#));

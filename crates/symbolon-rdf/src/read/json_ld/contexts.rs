@@ -1,7 +1,8 @@
 //! What a document's contexts define, and what they cost to apply.
 //!
-//! This is a cautious summary, not context processing: scope is ignored, so a term is taken to have
-//! every trait that any of its definitions so far gives it.
+//! This is a cautious summary, not context processing. An object's own context holds within that
+//! object. Where a context is scoped to a type or a property, it is not worked out where it applies:
+//! its terms are taken to have every trait that any of their definitions in reach gives them.
 
 use foldhash::HashMap;
 use oxiri::Iri;
@@ -34,6 +35,8 @@ pub(super) struct Term {
     pub copies: usize,
     /// The most bytes that it expands to.
     length: usize,
+    /// One of its definitions holds only in places.
+    is_scoped: bool,
 }
 
 /// The work of applying a context.
@@ -49,6 +52,10 @@ pub(super) struct Contexts<'a> {
     reader: &'a Reader,
     text: &'a str,
     terms: HashMap<String, Term>,
+    /// What each definition took the place of, latest last.
+    replaced: Vec<(String, Option<Term>)>,
+    /// The context being read holds only in places.
+    in_scoped: bool,
     /// The supplied contexts that are being read, innermost last.
     open: Vec<String>,
     /// The most bytes that expansion adds to a string.
@@ -67,7 +74,25 @@ struct Local<'j, 't> {
 impl<'a> Contexts<'a> {
     pub fn new(reader: &'a Reader, text: &'a str) -> Self {
         let reach = reader.base().map_or(0, str::len);
-        Self { reader, text, terms: HashMap::default(), open: Vec::new(), reach, depth: 0 }
+        let (terms, replaced, open) = Default::default();
+        Self { reader, text, terms, replaced, in_scoped: false, open, reach, depth: 0 }
+    }
+
+    /// A point to [`rewind`](Self::rewind) to.
+    pub fn mark(&self) -> usize {
+        self.replaced.len()
+    }
+
+    /// Takes back the definitions since the mark.
+    pub fn rewind(&mut self, mark: usize) {
+        while self.replaced.len() > mark
+            && let Some((name, earlier)) = self.replaced.pop()
+        {
+            match earlier {
+                Some(term) => self.terms.insert(name, term),
+                None => self.terms.remove(&name),
+            };
+        }
     }
 
     pub fn term(&self, name: &str) -> Term {
@@ -92,6 +117,8 @@ impl<'a> Contexts<'a> {
     pub fn add(&mut self, context: &Json<'_>, depth: usize) -> Result<Cost, ReadError> {
         self.descend(depth)?;
         let mut total = Cost::default();
+        let was_scoped = self.in_scoped;
+        self.in_scoped |= context.items().iter().any(|item| item.get("@propagate").is_some());
         for item in context.items() {
             let cost = match item {
                 Json::String(url) => self.add_remote(url, depth)?,
@@ -100,6 +127,7 @@ impl<'a> Contexts<'a> {
             total =
                 Cost { bytes: total.bytes + cost.bytes, copies: total.copies + cost.copies + 1 };
         }
+        self.in_scoped = was_scoped;
         Ok(total)
     }
 
@@ -171,7 +199,9 @@ impl<'a> Contexts<'a> {
             }
             length = length.max(self.expanded_length(value));
         }
+        let was_scoped = std::mem::replace(&mut self.in_scoped, true);
         let scoped = definition.get("@context").map(|inner| self.add(inner, depth + 1));
+        self.in_scoped = was_scoped;
         let scoped = scoped.transpose()?.unwrap_or_default();
         self.descend(depth + chain)?;
         local.chains.insert(name, chain + 1);
@@ -200,6 +230,10 @@ impl<'a> Contexts<'a> {
         let containers = definition.get("@container").map_or(&[][..], Json::items);
         let holds = |container| containers.iter().any(|own| own.as_str() == Some(container));
         let mut term = self.term(name);
+        term.is_scoped |= self.in_scoped;
+        if !term.is_scoped {
+            term = Term { copies: term.copies, length: term.length, ..Term::default() };
+        }
         if !has_keyword_form(name) {
             term.alias = target.as_str().and_then(|id| self.keyword(id)).or(term.alias);
             term.ignored |=
@@ -213,7 +247,7 @@ impl<'a> Contexts<'a> {
         term.copies = term.copies.max(copies);
         term.length = term.length.max(length);
         self.reach = self.reach.max(length);
-        self.terms.insert(name.to_owned(), term);
+        self.replaced.push((name.to_owned(), self.terms.insert(name.to_owned(), term)));
     }
 }
 

@@ -14,7 +14,7 @@ use oxjsonld::{JsonLdParser, JsonLdRemoteDocument, SliceJsonLdParser};
 use oxrdf::{GraphName, Literal, NamedOrBlankNode, Quad, Term};
 
 use super::error::excerpt;
-use super::{ReadError, ReadErrorKind, Reader, Sink};
+use super::{ReadError, ReadErrorKind, Reader, Sink, Strictness};
 use crate::vocab::rdf;
 use crate::{Syntax, stack};
 use tree::Json;
@@ -82,7 +82,9 @@ fn read(text: &str, sink: &mut Sink<'_>) -> Result<(), ReadError> {
         sound = false;
         let outcome = match fault {
             Fault::Relative => Err(ReadErrorKind::RelativeIri(excerpt(&name)).into()),
-            Fault::Dropped(why) => sink.dropped(format!("{} {why}", quoted(&name))),
+            Fault::Dropped(why) => {
+                sink.dropped(format!("{} {why}", quoted(&name)), Strictness::Statements)
+            }
         };
         let span = || text.find(&format!("\"{name}\"")).map(|start| start..start + name.len() + 2);
         outcome.map_err(|error| error.at(text, span()))?;

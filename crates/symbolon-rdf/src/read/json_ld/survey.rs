@@ -5,7 +5,7 @@ use super::contexts::{Contexts, Term};
 use super::tree::Json;
 use super::{has_keyword_form, quoted, span_of};
 use crate::Syntax;
-use crate::read::{ReadError, Sink};
+use crate::read::{ReadError, Sink, Strictness};
 
 /// Buffering a value for one enclosing object takes as long as copying this many bytes.
 const BUFFER_BYTES: usize = 24;
@@ -47,7 +47,7 @@ impl Survey<'_, '_> {
             (Json::Array(items), _) => items.iter().try_for_each(|item| self.value(item, place)),
             (Json::Object(_), _) => self.object(json, place),
             (Json::Null, Some(key)) => {
-                self.drop(place, key, "has a null value, which says nothing in RDF")
+                self.omit(place, key, "has a null value, which says nothing in RDF")
             }
             (_, None) => {
                 self.drop(place, json.as_str().unwrap_or("a value"), "belongs to no property")
@@ -60,6 +60,7 @@ impl Survey<'_, '_> {
     fn object<'j>(&mut self, object: &'j Json<'_>, mut place: Place<'j>) -> Result<(), ReadError> {
         place.depth += 1;
         self.depth = self.depth.max(place.depth);
+        let outside = self.contexts.mark();
         if let Some(context) = object.get("@context") {
             let cost = self.contexts.add(context, 1)?;
             place.context = place.context.saturating_add(cost.bytes);
@@ -78,7 +79,9 @@ impl Survey<'_, '_> {
                 Some(keyword) => self.keyword(keyword, key, value, is_value, place),
                 None => self.property(key, value, place),
             }
-        })
+        })?;
+        self.contexts.rewind(outside);
+        Ok(())
     }
 
     fn keyword<'j>(
@@ -108,13 +111,14 @@ impl Survey<'_, '_> {
                 self.drop(place, key, "belongs to no property")
             }
             "@value" if matches!(value, Json::Null) => {
-                self.drop(place, key, "is null, which says nothing in RDF")
+                self.omit(place, key, "is null, which says nothing in RDF")
             }
             "@value" => self.opaque(value, place),
             "@language" if in_value_object => Ok(()),
             "@list" | "@set" => self.value(value, place),
             "@graph" | "@included" => self.value(value, Place { property: None, ..inner }),
             "@reverse" | "@nest" => self.value(value, Place { property: Some(key), ..inner }),
+            "@index" if value.as_str().is_some() => self.omit(place, key, "has no meaning in RDF"),
             _ => self
                 .drop(place, key, "has no meaning in RDF here")
                 .and_then(|()| self.opaque(value, place)),
@@ -141,7 +145,7 @@ impl Survey<'_, '_> {
         self.depth = self.depth.max(place.depth + 1);
         value.members().iter().try_for_each(|(index, item)| {
             if term.indexed && index != "@none" {
-                self.drop(place, index, "is an index, which has no meaning in RDF")?;
+                self.omit(place, index, "is an index, which has no meaning in RDF")?;
             }
             self.charge(place, self.contexts.term(index).copies)?;
             let repeated = place.repeated.max(index.len());
@@ -175,11 +179,27 @@ impl Survey<'_, '_> {
         Ok(self.sink.expand(place.context.saturating_mul(context_copies).saturating_add(value))?)
     }
 
+    /// Reports a statement that will be lost.
     fn drop(&mut self, place: Place<'_>, name: &str, why: &str) -> Result<(), ReadError> {
+        self.report(place, name, why, Strictness::Statements)
+    }
+
+    /// Reports a key that states nothing.
+    fn omit(&mut self, place: Place<'_>, name: &str, why: &str) -> Result<(), ReadError> {
+        self.report(place, name, why, Strictness::Keys)
+    }
+
+    fn report(
+        &mut self,
+        place: Place<'_>,
+        name: &str,
+        why: &str,
+        refused_at: Strictness,
+    ) -> Result<(), ReadError> {
         if place.literal {
             return Ok(());
         }
-        let dropped = self.sink.dropped(format!("{} {why}", quoted(name)));
+        let dropped = self.sink.dropped(format!("{} {why}", quoted(name)), refused_at);
         dropped.map_err(|error| error.at(self.text, span_of(name, self.text)))
     }
 }
