@@ -35,11 +35,24 @@ pub(super) fn check_text(text: &str, limits: &Limits) -> Result<usize, LimitExce
 pub(super) fn check_algebra(pattern: &GraphPattern, limits: &Limits) -> Result<(), LimitExceeded> {
     parts(pattern).try_for_each(|(part, depth)| {
         let joins = match part {
-            Part::Pattern(GraphPattern::Bgp { patterns }) => patterns.len() * LINKS_PER_LEVEL,
-            _ => 0,
+            Part::Pattern(pattern) => joined_triples(pattern) * LINKS_PER_LEVEL,
+            Part::Expression(_) => 0,
         };
         limits.check(Limit::Nesting, (depth + joins).div_ceil(LINKS_PER_LEVEL))
     })
+}
+
+/// The triple patterns that the optimizer will make one chain of.
+fn joined_triples(pattern: &GraphPattern) -> usize {
+    let (mut pending, mut count) = (vec![pattern], 0);
+    while let Some(pattern) = pending.pop() {
+        match pattern {
+            GraphPattern::Bgp { patterns } => count += patterns.len(),
+            GraphPattern::Join { left, right } => pending.extend([&**left, &**right]),
+            _ => {}
+        }
+    }
+    count
 }
 
 /// Splits a query finely enough that no bracket in a string, IRI or comment is counted.

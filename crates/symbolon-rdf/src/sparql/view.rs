@@ -11,6 +11,8 @@ use crate::{Budget, Graph, IdTriple, LimitExceeded, TermId};
 
 /// The steps that the evaluator takes over one look-up or one matching triple.
 const STEPS_PER_MATCH: u64 = 8;
+/// The steps that it takes over one term of an expression or a solution.
+const STEPS_PER_READ: u64 = 4;
 
 type Matches<'a> = Box<dyn Iterator<Item = Result<InternalQuad<QueryTerm>, LimitExceeded>> + 'a>;
 
@@ -59,7 +61,7 @@ impl<'a> View<'a> {
         self
     }
 
-    /// Charges for each look-up and each triple found. The evaluator may swallow the error of an
+    /// Charges for each look-up, triple and term read. The evaluator may swallow the error of an
     /// overrun, as under `EXISTS`, so check afterwards with `budget.spend(0)`.
     #[must_use]
     pub fn with_budget(mut self, budget: &'a RefCell<Budget>) -> Self {
@@ -85,6 +87,12 @@ impl<'a> View<'a> {
                 .collect(),
         };
         Box::new(graphs.into_iter().flatten().flatten().map(move |quad| charge().map(|()| quad)))
+    }
+
+    /// Expressions read their operands here, which is the only sign of rows that a join multiplies.
+    fn read(&self, term: &QueryTerm) -> Result<Term, LimitExceeded> {
+        self.budget.map_or(Ok(()), |budget| budget.borrow_mut().spend(STEPS_PER_READ))?;
+        Ok(term.term(self.default).into_owned())
     }
 
     /// `None` if the graph lacks a term of the pattern.
@@ -158,7 +166,7 @@ macro_rules! queryable {
             }
 
             fn externalize_term(&$this, term: QueryTerm) -> Result<Term, LimitExceeded> {
-                Ok(term.term($view.default).into_owned())
+                $view.read(&term)
             }
         }
     };

@@ -40,7 +40,7 @@ fn every_kind_of_pattern_matches() {
     ] {
         assert_eq!(count(pattern, view.clone()), Ok(expected), "{pattern}");
     }
-    let budget = RefCell::new(Budget::new(Limit::ValidationSteps, 20));
+    let budget = RefCell::new(Budget::new(Limit::ValidationSteps, 30));
     assert_eq!(count("?s ?p ?o", view.with_budget(&budget)), Ok(1));
     assert!(budget.borrow_mut().spend(0).is_err());
 }
@@ -53,6 +53,14 @@ fn service_is_refused_wherever_it_hides() {
         assert_eq!(parse(query), Err(QueryError::Service));
     }
     assert!(parse(&format!("ASK {{ ?s :service 'SERVICE {0}' # {0}\n}}", "{".repeat(99))).is_ok());
+}
+
+#[test]
+fn groups_that_are_joined_count_as_one() {
+    let group = repeated(30, |i| format!("?v{i} :p ?v{} .", i + 1));
+    let query = |groups| format!("ASK {{ {} }}", format!("{group} ?v0 :p+ ?v1 .").repeat(groups));
+    assert!(parse(&query(1)).is_ok());
+    assert!(matches!(parse(&query(8)), Err(QueryError::Limit(_))));
 }
 
 #[test]

@@ -43,7 +43,11 @@ impl Authenticator for WebIdCallers {
 
 #[async_trait]
 impl ReplayGuard for Ledger {
-    async fn first_use(&self, id: &str, expires: DateTime<Utc>) -> Result<bool, Box<dyn Error + Send + Sync>> {
+    async fn first_use(
+        &self,
+        id: &str,
+        expires: DateTime<Utc>,
+    ) -> Result<bool, Box<dyn Error + Send + Sync>> {
         Ok(Ledger::first_use(self, id, expires).await?)
     }
 }

@@ -30,7 +30,11 @@ pub enum CredentialSource {
 impl CredentialSource {
     /// Reads the credentials and makes a session of them. Nothing is sent until it is used.
     /// The source need not name the issuer if there is a `default_issuer`.
-    pub fn login(&self, outbound: &Outbound, default_issuer: Option<&Url>) -> Result<Login, LoginError> {
+    pub fn login(
+        &self,
+        outbound: &Outbound,
+        default_issuer: Option<&Url>,
+    ) -> Result<Login, LoginError> {
         let credentials = match self {
             Self::File(path) => from_file(path, default_issuer),
             Self::Environment(prefix) => from_environment(prefix, default_issuer),
@@ -58,7 +62,10 @@ fn read_private(path: &Path) -> io::Result<Vec<u8>> {
     Ok(content)
 }
 
-fn from_environment(prefix: &str, default_issuer: Option<&Url>) -> Result<ClientCredentials, String> {
+fn from_environment(
+    prefix: &str,
+    default_issuer: Option<&Url>,
+) -> Result<ClientCredentials, String> {
     let variable = |suffix: &str| {
         let name = format!("{prefix}_{suffix}");
         let value = std::env::var(&name).ok().filter(|value| !value.is_empty());
@@ -66,7 +73,9 @@ fn from_environment(prefix: &str, default_issuer: Option<&Url>) -> Result<Client
     };
     let (id, secret) = (variable("CLIENT_ID")?, variable("CLIENT_SECRET")?);
     let issuer = match variable("ISSUER") {
-        Ok(issuer) => issuer.parse().map_err(|error| format!("{prefix}_ISSUER is no URL: {error}"))?,
+        Ok(issuer) => {
+            issuer.parse().map_err(|error| format!("{prefix}_ISSUER is no URL: {error}"))?
+        }
         Err(unset) => default_issuer.cloned().ok_or(unset)?,
     };
     Ok(ClientCredentials::new(issuer, id, secret))
@@ -74,7 +83,11 @@ fn from_environment(prefix: &str, default_issuer: Option<&Url>) -> Result<Client
 
 #[async_trait]
 impl Credentials for Login {
-    async fn headers(&self, method: &Method, url: &Url) -> Result<HeaderMap, Box<dyn Error + Send + Sync>> {
+    async fn headers(
+        &self,
+        method: &Method,
+        url: &Url,
+    ) -> Result<HeaderMap, Box<dyn Error + Send + Sync>> {
         Ok(Login::headers(self, method, url).await?)
     }
 }

@@ -20,6 +20,8 @@ const MOST_DETAILS: usize = 32;
 const SKETCH_TRIPLES: usize = 3;
 /// Bytes of a report that one step pays for.
 const BYTES_PER_STEP: u64 = 32;
+/// Steps to keep the causes of one question, and to free them.
+const KEEPING_STEPS: u64 = 30;
 
 /// The results of one failing question, as details.
 type Causes = Arc<[ValidationResult]>;
@@ -188,18 +190,24 @@ impl Validation<'_> {
             | (Some(value), Constraint::Xone(_), Evidence::Count(0)) => (value, true),
             _ => return Ok(Vec::new()),
         };
-        let mut failing = Vec::new();
+        let fits = |causes: &Causes| {
+            !are_alternatives || !causes.iter().any(ValidationResult::is_about_type)
+        };
+        let (mut failing, mut fitting) = (Vec::new(), 0);
         for inner in constraint.shapes() {
+            if fitting > MOST_DETAILS {
+                break;
+            }
             if !self.leads_back(inner, scope) && !self.holds(value, inner)? {
                 let causes = self.causes((value, inner), shapes[shape].plan)?;
                 self.budget
                     .spend(10 + causes.iter().map(|cause| cause.count as u64).sum::<u64>())?;
+                fitting += usize::from(!causes.is_empty() && fits(&causes));
                 failing.push(causes);
             }
         }
-        let fits_type = |causes: &Causes| !causes.iter().any(ValidationResult::is_about_type);
-        if are_alternatives && failing.iter().any(fits_type) {
-            failing.retain(fits_type);
+        if failing.iter().any(fits) {
+            failing.retain(fits);
         }
         Ok(failing)
     }
@@ -214,6 +222,7 @@ impl Validation<'_> {
         if let Some(causes) = self.explanations.details.get(&key) {
             return Ok(Arc::clone(causes));
         }
+        self.budget.spend(KEEPING_STEPS)?;
         let causes: Arc<[_]> = self.explain(key.0, key.1)?.into();
         self.explanations.details.insert(key, Arc::clone(&causes));
         Ok(causes)

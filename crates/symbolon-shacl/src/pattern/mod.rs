@@ -1,6 +1,7 @@
 //! `sh:pattern`: XPath regular expressions, matched in linear time with their work counted.
 
 mod alphabet;
+mod blocks;
 mod cost;
 mod xpath;
 

@@ -6,6 +6,8 @@ use std::iter::Peekable;
 use std::ops::RangeInclusive;
 use std::str::Chars;
 
+use super::blocks;
+
 /// XML's `NameStartChar`.
 pub(crate) const NAME_START: [RangeInclusive<char>; 16] = [
     ':'..=':',
@@ -29,30 +31,6 @@ pub(crate) const NAME_START: [RangeInclusive<char>; 16] = [
 /// What XML's `NameChar` adds to [`NAME_START`].
 pub(crate) const NAME_REST: [RangeInclusive<char>; 5] =
     ['-'..='.', '0'..='9', '\u{B7}'..='\u{B7}', '\u{300}'..='\u{36F}', '\u{203F}'..='\u{2040}'];
-
-/// The Unicode blocks that `\p{IsName}` may name; `regex` knows scripts but no blocks.
-const BLOCKS: [(&str, RangeInclusive<char>); 20] = [
-    ("BasicLatin", '\0'..='\u{7F}'),
-    ("Latin-1Supplement", '\u{80}'..='\u{FF}'),
-    ("LatinExtended-A", '\u{100}'..='\u{17F}'),
-    ("LatinExtended-B", '\u{180}'..='\u{24F}'),
-    ("CombiningDiacriticalMarks", '\u{300}'..='\u{36F}'),
-    ("Greek", '\u{370}'..='\u{3FF}'),
-    ("GreekandCoptic", '\u{370}'..='\u{3FF}'),
-    ("Cyrillic", '\u{400}'..='\u{4FF}'),
-    ("Armenian", '\u{530}'..='\u{58F}'),
-    ("Hebrew", '\u{590}'..='\u{5FF}'),
-    ("Arabic", '\u{600}'..='\u{6FF}'),
-    ("Devanagari", '\u{900}'..='\u{97F}'),
-    ("Thai", '\u{E00}'..='\u{E7F}'),
-    ("LatinExtendedAdditional", '\u{1E00}'..='\u{1EFF}'),
-    ("GeneralPunctuation", '\u{2000}'..='\u{206F}'),
-    ("CurrencySymbols", '\u{20A0}'..='\u{20CF}'),
-    ("Hiragana", '\u{3040}'..='\u{309F}'),
-    ("Katakana", '\u{30A0}'..='\u{30FF}'),
-    ("CJKUnifiedIdeographs", '\u{4E00}'..='\u{9FFF}'),
-    ("HangulSyllables", '\u{AC00}'..='\u{D7AF}'),
-];
 
 /// Steps to build one class from Unicode's tables.
 const TABLE_STEPS: u64 = 1_000;
@@ -195,9 +173,8 @@ impl Translator<'_> {
         let name: String = std::iter::from_fn(|| self.rest.next_if(|&c| c != '}')).collect();
         self.rest.next().ok_or(r"\p{ is not closed")?;
         let Some(block) = name.strip_prefix("Is") else { return Ok(format!(r"\p{{{name}}}")) };
-        let known = BLOCKS.iter().find(|(known, _)| *known == block);
-        let (_, range) = known.ok_or(format!("the block {name} is not known; write its range"))?;
-        Ok(ranges(std::slice::from_ref(range)))
+        let range = blocks::named(block).ok_or(format!("{name} names no Unicode block"))?;
+        Ok(ranges(&[range]))
     }
 
     fn class(&mut self, members: &str, negated: bool, extent: u32) {

@@ -1,6 +1,8 @@
 //! SHACL-SPARQL: constraints and constraint components that queries define.
 
+mod algebra;
 mod dataset;
+mod exists;
 mod prebinding;
 mod read;
 mod run;

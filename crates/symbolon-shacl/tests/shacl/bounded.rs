@@ -166,6 +166,14 @@ fn five_hundred_similar_property_shapes_work() {
 }
 
 #[test]
+fn a_long_disjunction_is_explained_only_as_far_as_is_shown() {
+    let alternatives = lines(0..500, |this, _| format!("[ sh:path :p{this} ; sh:minCount 1 ]"));
+    let shapes = format!(":S sh:targetClass :C ; sh:or ({alternatives}) .");
+    let report = validate(&shapes, &lines(0..500, |this, _| format!(":n{this} a :C .")));
+    assert_eq!((report.results().len(), report.results()[0].details().len()), (500, 32));
+}
+
+#[test]
 fn many_patterns_that_ignore_case_work() {
     let shapes = lines(0..200, |this, _| {
         format!(r":S{this} sh:flags 'i' ; sh:pattern '^[\\w\\s.-]+[à-ü]{this}$' .")

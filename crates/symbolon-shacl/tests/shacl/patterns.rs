@@ -35,6 +35,7 @@ fn patterns_mean_what_xpath_says() {
         ("^[+--]$", "", ",", "a"),
         (r"^\p{IsBasicLatin}+$", "", "abc", "é"),
         (r"^\P{IsGreek}$", "", "a", "λ"),
+        (r"^\p{IsTamil}\p{IsLatin-1Supplement}\p{IsEmoticons}$", "", "தé😀", "तé😀"),
         ("^(a+)?b$", "", "b", "cb"),
         ("^(?:ab|λ){2}$", "", "abλ", "abμ"),
         (r"^https:\/\/\<", "", "https://<", "https://a"),

@@ -20,6 +20,26 @@ fn a_blank_focus_node_is_itself_and_no_wildcard() {
 }
 
 #[test]
+fn exists_looks_only_around_the_focus_node() {
+    let data =
+        lines(0..2_000, |this, next| format!(":n{this} a :C ; :next :n{next} ; :p {this} ."));
+    for pattern in [
+        "?other a :C ; :p ?p . $this :next ?other",
+        "$this :next/:p [] ; :next [ a :C ]",
+        "?other a :C . $this :next|:previous ?other",
+        "{ $this :next ?other } UNION { $this :previous ?other } ?other a :C",
+    ] {
+        let select =
+            format!("SELECT $this ?value {{ $this :p ?value FILTER NOT EXISTS {{ {pattern} }} }}");
+        assert_eq!(
+            messages(&validate(&shapes(&select), &data)),
+            ["has 1999 {?other}"],
+            "{pattern}"
+        );
+    }
+}
+
+#[test]
 fn pre_bound_variables_survive_grouping() {
     let select = "SELECT $this (SUM(?part) AS ?value) { $this :part ?part } GROUP BY $this HAVING (SUM(?part) > 5)";
     assert_eq!(

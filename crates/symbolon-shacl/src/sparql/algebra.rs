@@ -1,0 +1,61 @@
+//! The immediate parts of a query's patterns and expressions, to rewrite them.
+
+use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
+
+pub(super) fn parts(pattern: &mut GraphPattern) -> (Vec<&mut GraphPattern>, Vec<&mut Expression>) {
+    use GraphPattern as G;
+    match pattern {
+        G::Bgp { .. } | G::Path { .. } | G::Values { .. } | G::Minus { .. } | G::Service { .. } => {
+            (vec![], vec![])
+        }
+        G::Join { left, right } | G::Lateral { left, right } | G::Union { left, right } => {
+            (vec![left, right], vec![])
+        }
+        G::LeftJoin { left, right, expression } => {
+            (vec![left, right], expression.iter_mut().collect())
+        }
+        G::Filter { inner, expr } | G::Extend { inner, expression: expr, .. } => {
+            (vec![inner], vec![expr])
+        }
+        G::OrderBy { inner, expression: keys } => {
+            let keys =
+                keys.iter_mut().map(|(OrderExpression::Asc(key) | OrderExpression::Desc(key))| key);
+            (vec![inner], keys.collect())
+        }
+        G::Group { inner, aggregates, .. } => {
+            let arguments = aggregates.iter_mut().filter_map(|(_, aggregate)| match aggregate {
+                AggregateExpression::FunctionCall { expr, .. } => Some(expr),
+                AggregateExpression::CountSolutions { .. } => None,
+            });
+            (vec![inner], arguments.collect())
+        }
+        G::Graph { inner, .. }
+        | G::Project { inner, .. }
+        | G::Distinct { inner }
+        | G::Reduced { inner }
+        | G::Slice { inner, .. } => (vec![inner], vec![]),
+    }
+}
+
+pub(super) fn operands(expression: &mut Expression) -> Vec<&mut Expression> {
+    use Expression as E;
+    match expression {
+        E::NamedNode(_) | E::Literal(_) | E::Variable(_) | E::Bound(_) | E::Exists(_) => vec![],
+        E::Not(only) | E::UnaryMinus(only) | E::UnaryPlus(only) => vec![only],
+        E::Add(left, right)
+        | E::And(left, right)
+        | E::Divide(left, right)
+        | E::Equal(left, right)
+        | E::Greater(left, right)
+        | E::GreaterOrEqual(left, right)
+        | E::Less(left, right)
+        | E::LessOrEqual(left, right)
+        | E::Multiply(left, right)
+        | E::Or(left, right)
+        | E::SameTerm(left, right)
+        | E::Subtract(left, right) => vec![left, right],
+        E::If(condition, then, otherwise) => vec![condition, then, otherwise],
+        E::In(needle, list) => list.iter_mut().chain([&mut **needle]).collect(),
+        E::Coalesce(list) | E::FunctionCall(_, list) => list.iter_mut().collect(),
+    }
+}
