@@ -17,7 +17,7 @@ pub struct Filter {
     /// Only this action: one of the nine names, or a type IRI
     #[arg(long)]
     action: Option<Action>,
-    /// Only calls with exactly this target
+    /// Only calls with this target
     #[arg(long, value_name = "IRI")]
     target: Option<String>,
     /// Only calls from this month, day or time on (2027-03, 2027-03-01, RFC 3339), or this recent (7d)

@@ -4,6 +4,7 @@ use chrono::{DateTime, Utc};
 use futures::{Stream, TryStreamExt, stream};
 use sqlx::any::AnyRow;
 use sqlx::{FromRow, Row};
+use symbolon_solid::Target;
 
 use super::statement::{key_of, sql};
 use super::{Ledger, LedgerError};
@@ -23,7 +24,7 @@ pub struct ReceiptFilter {
     pub caller: Option<String>,
     /// Only those of this action: one of the nine names, or a type IRI.
     pub action: Option<String>,
-    /// Only those with exactly this target.
+    /// Only those with this target. Spellings of one URL, such as `%6E` for `n`, are one target.
     pub target: Option<String>,
     /// Only calls that started at or after this time.
     pub since: Option<DateTime<Utc>>,
@@ -40,7 +41,7 @@ trait Paged: for<'row> FromRow<'row, AnyRow> + Send {
 
 macro_rules! queries {
     ($columns:expr) => {
-        [queries!($columns, ""), queries!($columns, "AND target_key = $6 AND target = $7")]
+        [queries!($columns, ""), queries!($columns, "AND target_key = $6")]
     };
     ($columns:expr, $target:expr) => {
         concat!(
@@ -111,16 +112,17 @@ impl Ledger {
             PAGE,
         );
         let statement = match filter.target.as_deref() {
-            Some(target) => statement.bind(target_key(target)).bind(target),
+            Some(target) => statement.bind(target_key(target)),
             None => statement,
         };
         self.database.read(statement).await
     }
 }
 
-/// Stands for a target in the index, where an IRI might be too long.
+/// Stands for a target, however it is spelt and however long it is.
 pub(super) fn target_key(target: &str) -> i64 {
-    let [a, b, c, d, e, f, g, h, ..] = key_of(&[target]);
+    let normal = Target::parse(target);
+    let [a, b, c, d, e, f, g, h, ..] = key_of(&[normal.as_ref().map_or(target, Target::as_str)]);
     i64::from_be_bytes([a, b, c, d, e, f, g, h])
 }
 

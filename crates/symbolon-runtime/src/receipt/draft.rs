@@ -112,7 +112,7 @@ impl Draft {
         self.set(vocab::ACTION, iri_or_text(action.as_ref()))
     }
 
-    /// What the action is aimed at. Give its normal form, since listings match it exactly.
+    /// What the action is aimed at.
     pub fn target(&mut self, iri: impl AsRef<str>) -> &mut Self {
         self.set(vocab::TARGET, iri_or_text(iri.as_ref()))
     }

@@ -19,11 +19,12 @@ async fn filters_say_who_read_what_and_when(place: Place) {
     let ledger = place.open().await;
     let long_target =
         format!("https://pod.example/{}", (0..2000).map(|n| n.to_string()).collect::<String>());
+    let spellings = ["https://pod.example/café", "HTTPS://Pod.Example:443/%63af%c3%a9"];
     let receipts: Vec<Receipt> = (0..300)
         .map(|n| {
             let mut draft = Draft::new("urn:example:agent");
             draft.caller(["alice", "bob"][n % 2]).action(["read", "delete", "list"][n % 3]);
-            draft.target(if n % 50 == 0 { &long_target } else { "https://pod.example/a" });
+            draft.target(if n % 50 == 0 { &long_target } else { spellings[n % 2] });
             draft.sign(Outcome::Completed, &KEY).unwrap()
         })
         .collect();
@@ -37,6 +38,9 @@ async fn filters_say_who_read_what_and_when(place: Place) {
     };
     let mut filter = ReceiptFilter::default();
     check(&filter, &|_| true).await;
+    filter.target = Some("https://pod.example/caf%C3%A9".into());
+    check(&filter, &|n| n % 50 != 0).await;
+    filter.target = None;
     (filter.caller, filter.action) = (Some("alice".into()), Some("read".into()));
     check(&filter, &|n| n % 6 == 0).await;
     filter.target = Some(long_target.clone());
