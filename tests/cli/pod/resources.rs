@@ -35,7 +35,7 @@ fn binary_content_goes_into_a_new_container_and_comes_back() {
     let (photos, bytes) = (agent.url("photos/"), Vec::from_iter(0..=u8::MAX));
     agent.sandbox.write("in.png", &bytes);
     agent.ask(&format!("create {photos}")).exits(0);
-    agent.ask(&format!("create {photos}")).exits(1).says("conflict");
+    agent.ask(&format!("create {photos}")).exits(1).says("already exists");
     let result = agent.result(&format!("append to {photos}"), &["--attach", "in.png"]);
     let photo = result["values"][0].as_str().unwrap();
     let stored = ALICE.send(Request::get(photo), "");
@@ -110,4 +110,21 @@ fn dry_runs_and_refusals_change_nothing() {
     agent.ask(&format!("create {note}.acl with text=\"\"")).exits(1).says("denied");
     assert_eq!((ALICE.get(&note).as_str(), ALICE.status(&new)), ("private", 404));
     assert_eq!((BOB.status(&note), ALICE.status(&format!("{note}.acl"))), (403, 404));
+}
+
+#[test]
+#[ignore = "needs a pod"]
+fn an_agent_with_append_access_alone_can_add_triples() {
+    let (owner, writer) = (PodAgent::new("inbox"), PodAgent::new("writer"));
+    let (log, missing) = (owner.url("log.ttl"), owner.url("missing.ttl"));
+    ALICE.put(&log, "text/turtle", "");
+    owner.ask(&format!("give {} append access to {}", BOB.webid, owner.container)).exits(0);
+    writer.save_credentials(&BOB, "a/credentials.json");
+    writer.sandbox.edit("a/agent.toml", &writer.container, &owner.container);
+    let append =
+        |url: &str| writer.ask(&format!("append text=\"<#a> <urn:says> 'hi' .\" to {url}"));
+    append(&log).exits(0);
+    append(&missing).exits(3).says("does not exist");
+    assert!(ALICE.get(&log).contains("\"hi\""));
+    assert_eq!([BOB.status(&log), ALICE.status(&missing)], [403, 404]);
 }

@@ -1,8 +1,8 @@
 //! Append: a member to a container, triples to RDF, or lines to text.
 
-use http::Method;
 use http::header::LOCATION;
-use symbolon_agent::{CallError, Reply};
+use http::{Method, StatusCode};
+use symbolon_agent::{CallError, CallErrorKind, Reply};
 use symbolon_protocol::Mode;
 use symbolon_rdf::{Graph, Reader, TermKind, text, write};
 
@@ -72,9 +72,13 @@ async fn add_triples(job: Job<'_>, content: &Content) -> Result<Reply, CallError
     if !job.dry_run {
         let (media_type, patch) = patch(&graph);
         // Without the condition, a patch creates a missing document.
-        pod.write(Method::PATCH, target.as_str(), Only::IfPresent, (media_type, patch.into()))
-            .await?
-            .ok()?;
+        let body = (media_type, patch.into());
+        let written = pod.write(Method::PATCH, target.as_str(), Only::IfPresent, body).await?;
+        if written.status == StatusCode::PRECONDITION_FAILED {
+            let why = format!("{target} does not exist, so check the URL or create it");
+            return Err(CallError::new(CallErrorKind::Rejected, why));
+        }
+        written.ok()?;
     }
     Ok(job.reply(VERB, format_args!("{} to {target}", counted(graph.len(), "triple"))))
 }

@@ -22,7 +22,12 @@ pub async fn create(job: Job<'_>, body: Option<Body<'_>>) -> Result<Reply, CallE
         !head.is_missing() && head.ok().map(|_| true)?
     } else {
         let written = pod.write(Method::PUT, target.as_str(), Only::IfAbsent, body).await?;
-        written.status == StatusCode::PRECONDITION_FAILED || written.ok().map(|_| false)?
+        match written.status {
+            StatusCode::PRECONDITION_FAILED => true,
+            // A pod may refuse to replace a container before it looks at the condition.
+            StatusCode::CONFLICT if pod.head(target).await?.status.is_success() => true,
+            _ => written.ok().map(|_| false)?,
+        }
     };
     if exists {
         let why = format!(

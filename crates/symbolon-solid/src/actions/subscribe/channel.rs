@@ -6,7 +6,7 @@ use futures::StreamExt;
 use symbolon_agent::{ByteStream, CallError, CallErrorKind};
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef, NamedOrBlankNodeRef, TermRef};
 use symbolon_rdf::vocab::rdf;
-use symbolon_rdf::{Graph, Limits, Reader, Syntax};
+use symbolon_rdf::{Document, Graph, Limits, Reader, Syntax};
 
 use crate::pod::{Answer, Pod};
 use crate::vocab::{self, activity};
@@ -78,12 +78,14 @@ impl Channel {
             self.unread.windows(2).rposition(|pair| pair == b".\n").map(|at| at + 2);
         let reader = Reader::data(&Limits::peer());
         for end in [Some(self.unread.len()), last_line_end].into_iter().flatten() {
-            let graph = self.unread.get(..end).map(|text| reader.graph(text, Syntax::Turtle));
-            if let Some(Ok(graph)) = graph
+            let document = self.unread.get(..end).map(|text| reader.read(text, Syntax::Turtle));
+            if let Some(Ok(Document { graph, prefixes, .. })) = document
                 && let Some(found) = notifications(&graph)
             {
                 self.ready.extend(found);
-                self.unread.drain(..end);
+                // The stream is one document, so what follows may use these prefixes.
+                let declare = |(name, namespace)| format!("PREFIX {name}: <{namespace}>\n");
+                self.unread.splice(..end, String::from_iter(prefixes.iter().map(declare)).bytes());
                 return;
             }
         }
