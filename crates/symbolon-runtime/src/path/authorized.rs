@@ -10,6 +10,7 @@ use symbolon_rdf::Syntax;
 use symbolon_rdf::oxrdf::NamedNodeRef;
 
 use super::admit::Routed;
+use super::policy::document;
 use super::{Access, Caller, Path, Refusal, Route, Trace};
 use crate::receipt;
 use crate::wire::{self, ErrorCode, RdfPart};
@@ -69,6 +70,10 @@ impl Path {
         access: Access,
         trace: &mut Trace,
     ) -> Result<(), Refusal> {
+        // Otherwise another spelling would hide a call from whoever asks who read a resource.
+        if let Some(Ok(target)) = access.target.as_deref().filter(|_| route.on_pod).map(document) {
+            trace.draft.target(target.as_str());
+        }
         self.policy.check(caller, route, trace.access.insert(access))
     }
 }

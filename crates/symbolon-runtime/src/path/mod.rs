@@ -9,7 +9,6 @@ mod caller;
 mod capability;
 mod function;
 mod offers;
-mod place;
 mod policy;
 mod refusal;
 mod routes;

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use symbolon_protocol::{Action, Intent, Mode};
 use symbolon_rdf::Digest;
 use symbolon_rdf::oxrdf::NamedNode;
+use symbolon_solid::{Target, TargetError};
 
-use super::place::Place;
 use super::routes::{Route, Routes};
 use super::{Caller, Refusal, Rule};
 use crate::wire::ErrorCode;
@@ -42,7 +42,7 @@ impl Access {
 /// An agent's rules, with their names resolved.
 pub(crate) struct Policy {
     permits: Vec<Permit>,
-    webid_documents: Vec<Place>,
+    webid_documents: Vec<Target>,
     digest: Digest,
 }
 
@@ -50,9 +50,9 @@ struct Permit {
     /// `None` is everyone.
     callers: Option<Vec<String>>,
     request_types: Vec<NamedNode>,
-    within: Option<Vec<Place>>,
+    within: Option<Vec<Target>>,
     grantable: Vec<Mode>,
-    webid_documents: Vec<Place>,
+    webid_documents: Vec<Target>,
 }
 
 impl Policy {
@@ -64,7 +64,7 @@ impl Policy {
         let permits: Vec<_> = rules.iter().enumerate().map(permit).collect::<Result<_, _>>()?;
         let webids = rules.iter().flat_map(|rule| &rule.callers).chain(webids);
         let named = permits.iter().flat_map(|permit| permit.webid_documents.iter().cloned());
-        let webid_documents = webids.filter_map(|id| Place::parse(id).ok()).chain(named).collect();
+        let webid_documents = webids.filter_map(|id| document(id).ok()).chain(named).collect();
         let text = serde_json::to_vec(rules).map_err(|error| error.to_string())?;
         Ok(Self { permits, webid_documents, digest: Digest::of_bytes(&text) })
     }
@@ -113,9 +113,9 @@ impl Policy {
         if permit.within.is_none() && route.read_only && !grants {
             return Ok(());
         }
-        let place = match access.target.as_deref().map(Place::parse) {
+        let place = match access.target.as_deref().map(document) {
             Some(Ok(place)) => Some(place),
-            Some(Err(why)) if permit.within.is_some() => return Err(Obstacle::BadTarget(why)),
+            Some(Err(why)) if permit.within.is_some() => return Err(Obstacle::BadTarget(why.to_string())),
             _ => None,
         };
         if !permit.reaches(place.as_ref()) {
@@ -140,14 +140,15 @@ impl Policy {
     fn check_webid_documents(
         &self,
         permit: &Permit,
-        target: &Place,
+        target: &Target,
         and_below: bool,
     ) -> Result<(), Obstacle> {
-        let touches = |document: &Place| target == document || and_below && target.covers(document);
+        let touches =
+            |document: &Target| target == document || and_below && target.covers(document);
         let known = self.webid_documents.iter().filter(|document| touches(document));
         let mut touched: Vec<_> = known.collect();
-        if target.ends_with(PROFILE_DOCUMENT)
-            || and_below && touched.is_empty() && target.ends_with(PROFILE_CONTAINER)
+        if target.as_str().ends_with(PROFILE_DOCUMENT)
+            || and_below && touched.is_empty() && target.as_str().ends_with(PROFILE_CONTAINER)
         {
             touched.push(target);
         }
@@ -158,13 +159,13 @@ impl Policy {
     }
 
     /// Whether the caller could itself do all that the mode lets its recipient do.
-    fn holds(&self, caller: &Caller, mode: Mode, place: Option<&Place>) -> bool {
+    fn holds(&self, caller: &Caller, mode: Mode, place: Option<&Target>) -> bool {
         let may = |action: Action| {
             let mut permits = self.of(caller).filter(|permit| permit.reaches(place));
             permits.any(|permit| permit.request_types.iter().any(|of| *of == action.type_iri()))
         };
         let may_write = || may(Action::Create) && may(Action::Update) && may(Action::Delete);
-        let may_list = || !place.is_some_and(|place| place.ends_with("/")) || may(Action::List);
+        let may_list = || !place.is_some_and(Target::is_container) || may(Action::List);
         let may_read = || may(Action::Read) && may_list();
         match mode {
             Mode::Read => may_read(),
@@ -186,7 +187,7 @@ impl Policy {
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 enum Obstacle {
     #[error("{0}")]
-    BadTarget(&'static str),
+    BadTarget(String),
     #[error("the target is outside what its rules cover")]
     Outside,
     #[error("this reaches the WebID document {0}, which no rule names")]
@@ -227,15 +228,20 @@ impl Permit {
         self.request_types.contains(&route.request_type)
     }
 
-    fn reaches(&self, target: Option<&Place>) -> bool {
+    fn reaches(&self, target: Option<&Target>) -> bool {
         self.within.as_ref().is_none_or(|within| {
             target.is_some_and(|target| within.iter().any(|place| place.covers(target)))
         })
     }
 }
 
-fn places(urls: &[String]) -> Result<Vec<Place>, String> {
-    let place = |url: &String| match Place::parse(url) {
+/// The resource that an IRI is in, in the one spelling that is compared and sent.
+pub(super) fn document(iri: &str) -> Result<Target, TargetError> {
+    Target::parse(iri.split(['?', '#']).next().unwrap_or(iri))
+}
+
+fn places(urls: &[String]) -> Result<Vec<Target>, String> {
+    let place = |url: &String| match document(url) {
         Ok(_) if url.contains('?') => Err(format!("{url} cannot be used: it has a query")),
         place => place.map_err(|why| format!("{url} cannot be used: {why}")),
     };

@@ -42,7 +42,7 @@ async fn a_build_names_what_is_missing_ambiguous_or_unknown() {
         (failure(|builder| builder.policy([]).require_pin("red")).await, "`red`"),
         (failure(|builder| builder.policy([grant(), Rule::public(["gran"])])).await, "rule 2"),
         (failure(|builder| builder.policy([Rule::callers([""; 0], ["grant"])])).await, "`callers`"),
-        (failure(|builder| builder.policy([grant().within(["notes/"])])).await, "not a URL"),
+        (failure(|builder| builder.policy([grant().within(["notes/"])])).await, "not an http"),
         (
             failure(|builder| builder.policy([grant().within(["https://a.pod/#b"])])).await,
             "fragment",

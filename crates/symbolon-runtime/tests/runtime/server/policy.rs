@@ -42,6 +42,8 @@ async fn a_target_must_lie_within_a_rule_however_it_is_spelled() {
         "https://alice.pod/notes/..%5Csecret",
         "https://alice.pod/notes/a%00",
         "https://alice.pod/notes//a",
+        "https://alice.pod/notes/%252e%252e/secret",
+        "https://alice.pod/notes/a.ttl.acl",
         "https://alice.pod/secret?/notes/",
         "https://alice.pod/one/more",
         "https://alice.pod/ones",
