@@ -115,7 +115,9 @@ impl Policy {
         }
         let place = match access.target.as_deref().map(document) {
             Some(Ok(place)) => Some(place),
-            Some(Err(why)) if permit.within.is_some() => return Err(Obstacle::BadTarget(why.to_string())),
+            Some(Err(why)) if permit.within.is_some() => {
+                return Err(Obstacle::BadTarget(why.to_string()));
+            }
             _ => None,
         };
         if !permit.reaches(place.as_ref()) {

@@ -5,10 +5,10 @@ use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 use symbolon_rdf::Digest;
 
-use crate::wire::EXT;
+use crate::wire::{EXT, WORDS};
 
-/// Covers all that can change what a message does. Other metadata, such as a trace id, may
-/// differ between a message and its retry.
+/// Covers all that can change what a message does. Other metadata, such as a trace id or the
+/// caller's wording, may differ between a message and its retry.
 pub(super) fn content_digest(message: &Message) -> Digest {
     let mut hasher = Sha256::new();
     let mut field = |bytes: &[u8]| {
@@ -37,7 +37,7 @@ pub(super) fn content_digest(message: &Message) -> Digest {
 }
 
 fn ours<'a>(metadata: impl Iterator<Item = (&'a String, &'a Value)>) -> String {
-    let entries = metadata.filter(|(key, _)| key.starts_with(EXT));
+    let entries = metadata.filter(|(key, _)| key.starts_with(EXT) && *key != WORDS);
     sorted(entries.map(|(key, value)| (key.clone(), value.clone())).collect())
 }
 

@@ -62,7 +62,7 @@ pub(super) struct Exchange {
 /// What the ledger makes of a message id.
 enum Turn {
     First(Claim),
-    Again(Opened),
+    Again(Box<Opened>),
     Refused(Refusal),
 }
 
@@ -107,7 +107,7 @@ impl Exchange {
             Ok(Turn::First(claim)) => self.run_first(claim, request, params).await,
             Ok(Turn::Again(opened)) => {
                 self.core.metrics.replays.inc();
-                self.open(Ok(opened));
+                self.open(Ok(*opened));
             }
             Ok(Turn::Refused(refusal)) => {
                 let ending = self.refused(refusal);
@@ -163,7 +163,7 @@ impl Exchange {
         let path = &self.core.path;
         match access.map(|access| path.permit_again(&self.caller, access, &mut self.trace)) {
             Some(Err(refusal)) => Turn::Refused(refusal),
-            _ => Turn::Again(first),
+            _ => Turn::Again(Box::new(first)),
         }
     }
 

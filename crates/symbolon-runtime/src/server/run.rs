@@ -20,12 +20,7 @@ impl Exchange {
         let path = self.core.path.clone();
         let mut request = Request::read(&message, &path.limits)?;
         drop(message);
-        if let Some(attachment) = &request.attachment {
-            self.trace.draft.request_attachment(&attachment.digest());
-        }
-        if request.dry_run {
-            self.trace.draft.dry_run();
-        }
+        self.note(&request);
         let mut accepted = None;
         if let Some(offer) = &request.offer {
             self.trace.draft.protocol(offer.hash());
@@ -45,6 +40,21 @@ impl Exchange {
             refusal.status.response = accepted;
             refusal
         })
+    }
+
+    fn note(&mut self, request: &Request) {
+        let draft = &mut self.trace.draft;
+        if let Some(attachment) = &request.attachment {
+            draft.request_attachment(&attachment.digest());
+        }
+        if request.dry_run {
+            draft.dry_run();
+        }
+        // Only the caller says that its RDF came from these words, so the receipt says who does.
+        if let Some(words) = &request.words {
+            let translator = words.translator.as_deref().unwrap_or("grammar");
+            draft.words(&words.text, Some(&format!("caller: {translator}")));
+        }
     }
 
     /// Answers a message that is only a handshake.

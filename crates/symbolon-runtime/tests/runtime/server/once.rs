@@ -9,7 +9,7 @@ use symbolon_runtime::ledger::{Ledger, Location};
 use symbolon_runtime::path::Rule;
 use symbolon_runtime::receipt::SigningKey;
 use symbolon_runtime::server::Capacity;
-use symbolon_runtime::wire::DRY_RUN;
+use symbolon_runtime::wire::{DRY_RUN, WORDS};
 
 use super::support::*;
 
@@ -51,6 +51,18 @@ async fn an_id_belongs_to_one_caller_and_one_content() {
     for peer in [agent.bob(), agent.anonymous(), agent.anonymous()] {
         assert_ne!(peer.send(first.clone()).await.is("COMPLETED").id(), task.id());
     }
+}
+
+#[tokio::test]
+async fn a_caller_s_wording_is_recorded_as_its_claim_and_may_differ_in_a_retry() {
+    let agent = Served::start().await;
+    let mut delete = request(Action::Delete, NOTE);
+    delete["metadata"] = json!({ WORDS: { "text": "bin it", "translator": "a-model" } });
+    let task = agent.alice().send(delete.clone()).await;
+    let receipt = agent.alice().get(&format!("receipts/{}", task.receipt())).await.into_body();
+    assert!(receipt.contains("bin it") && receipt.contains("caller: a-model"), "{receipt}");
+    delete["metadata"] = json!({ WORDS: { "text": "remove it" } });
+    assert_eq!(agent.alice().send(delete).await, task);
 }
 
 #[tokio::test]
