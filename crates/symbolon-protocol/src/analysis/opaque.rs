@@ -43,7 +43,10 @@ impl<'s> Proof<'_, 's> {
         if place != Place::Free {
             let dropped =
                 own.iter().filter(|(print, opaque)| opaque.makes_room() && !is_in(&wanted, print));
-            gaps.extend(dropped.map(|&(_, opaque)| gap(Need::Room, opaque)));
+            for &(_, opaque) in dropped {
+                let trail = self.trail_of(have, place, opaque)?;
+                gaps.push(at_end(&trail, Need::Room, 1).unwrap_or_else(|| gap(Need::Room, opaque)));
+            }
         }
         Ok(gaps)
     }
@@ -72,16 +75,28 @@ impl<'s> Proof<'_, 's> {
         }
 
         let trail = self.trail(case, place, &route(path).unwrap_or_default(), have)?;
-        let Some((last, outer)) = trail.split_first() else {
+        if trail.is_empty() {
             let need = Need::Opaque(format!("the shape of the path {path}"));
             return Ok(vec![Gap::new(need, case, place)]);
-        };
+        }
         gaps.iter_mut().for_each(|gap| gap.trail.extend_from_slice(&trail));
-        gaps.extend(miscounts.into_iter().map(|(need, count)| Gap {
-            trail: outer.to_vec(),
-            ..Gap::counted(Need::Constraint(need), &last.case, last.place, last.predicate, count)
-        }));
+        for (need, count) in miscounts {
+            gaps.extend(at_end(&trail, Need::Constraint(need), count));
+        }
         Ok(gaps)
+    }
+
+    /// The [`trail`](Self::trail) along the path of one of the first gate's shapes.
+    fn trail_of(
+        &self,
+        start: &Case<'s>,
+        place: Place,
+        opaque: Opaque<'s>,
+    ) -> Bounded<Vec<Step<'s>>> {
+        let Opaque::Shape(id) = opaque else { return Ok(Vec::new()) };
+        let (shape, mut end) = (&self.from.gate.shapes[id], Slot::default());
+        end.take_in(id, shape);
+        self.trail(start, place, &shape.path().and_then(route).unwrap_or_default(), &end)
     }
 
     /// The steps, innermost first, by which a witness may follow a route to values that meet `end`.
@@ -111,6 +126,13 @@ impl<'s> Proof<'_, 's> {
         trail.reverse();
         Ok(trail)
     }
+}
+
+/// A gap that `count` values at the end of a trail would show.
+fn at_end<'s>(trail: &[Step<'s>], need: Need, count: u64) -> Option<Gap<'s>> {
+    let (last, outer) = trail.split_first()?;
+    let gap = Gap::counted(need, &last.case, last.place, last.predicate, count);
+    Some(Gap { trail: outer.to_vec(), ..gap })
 }
 
 fn prints<'s>(model: &Model<'s>, case: &Case<'s>) -> Bounded<Vec<(String, Opaque<'s>)>> {

@@ -155,11 +155,13 @@ fn an_intent_may_be_described_by_sequence_paths() {
         ))
     };
     let titled = "sh:property [ sh:path :title ]";
+    let with_reason = "], [ sh:path ( a2a:action :reason )";
     assert_verdicts(
         reads,
         &[
             ("sh:maxLength 40", "sh:maxLength 80", Compatible, Breaking),
             ("", titled, Compatible, Breaking),
+            ("", with_reason, Unknown, Breaking),
         ],
     );
 }
