@@ -1,6 +1,8 @@
 //! OWL 2 DL classification. The reasoning is done once, at start-up; a request is a look-up.
 
+mod declarations;
 mod disjointness;
+mod entities;
 mod hierarchy;
 mod nesting;
 mod ontology;

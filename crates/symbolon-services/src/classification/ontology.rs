@@ -5,9 +5,10 @@ use horned_owl::io::rdf::reader::IncompleteParse;
 use horned_owl::io::{self, ParserConfiguration, RDFParserConfiguration, ResourceType};
 use horned_owl::model::{Component, MutableOntology, RcAnnotatedComponent, RcStr};
 use horned_owl::ontology::set::SetOntology;
+use symbolon_rdf::vocab::{owl, rdf, rdfs, xsd};
 use symbolon_rdf::write;
 
-use super::{disjointness, nesting};
+use super::{declarations, disjointness, entities, nesting};
 use crate::StartError;
 use crate::source::Source;
 
@@ -18,18 +19,20 @@ pub(super) fn read(source: &Source) -> Result<(Axioms, Vec<String>), StartError>
     // RDF/XML may declare another encoding, which the RDF reader honours.
     let text = source.text().unwrap_or_default();
     let text = text.trim_end();
-    let too_deep = |overrun| StartError::limit(&source.path, overrun);
-    let unreadable = |error| StartError::file(&source.path, explain(&error, text));
+    let over_limit = |overrun| StartError::limit(&source.path, overrun);
+    let unreadable = |error, text: &str| StartError::file(&source.path, explain(&error, text));
     let (axioms, mut warnings): (Axioms, _) = match syntax(text) {
         Some(ResourceType::OFN) => {
-            nesting::check_functional(text).map_err(too_deep)?;
+            let text = with_standard_prefixes(text);
+            nesting::check_functional(&text).map_err(over_limit)?;
             let read = io::ofn::reader::read(&mut text.as_bytes(), offline());
-            (read.map_err(unreadable)?.0, Vec::new())
+            (read.map_err(|error| unreadable(error, &text))?.0, Vec::new())
         }
         Some(ResourceType::OWX) => {
-            nesting::check_xml(text).map_err(too_deep)?;
+            let text = entities::expand(text).map_err(over_limit)?;
+            nesting::check_xml(&text).map_err(over_limit)?;
             let read = io::owx::reader::read(&mut text.as_bytes(), offline());
-            (read.map_err(unreadable)?.0, Vec::new())
+            (read.map_err(|error| unreadable(error, &text))?.0, Vec::new())
         }
         Some(ResourceType::OMN | ResourceType::OBO) => {
             let cause = "save it in functional syntax, OWL/XML, RDF/XML or Turtle";
@@ -61,6 +64,18 @@ fn syntax(text: &str) -> Option<ResourceType> {
     }
 }
 
+/// OWL 2 predefines four prefixes, and horned-owl none. They go on the first line, so that errors
+/// keep their line numbers.
+fn with_standard_prefixes(text: &str) -> String {
+    let standard = [
+        ("owl", owl::NAMESPACE),
+        ("rdf", rdf::NAMESPACE),
+        ("rdfs", rdfs::NAMESPACE),
+        ("xsd", xsd::NAMESPACE),
+    ];
+    standard.map(|(name, iri)| format!("Prefix({name}:=<{iri}>) ")).concat() + text
+}
+
 fn offline() -> ParserConfiguration<RcStr> {
     let mut configuration = ParserConfiguration::default();
     configuration.local_only = true;
@@ -71,7 +86,7 @@ fn read_rdf(source: &Source) -> Result<(Axioms, Vec<String>), StartError> {
     let document = source.rdf()?;
     nesting::check_graph(&document.graph)
         .map_err(|overrun| StartError::limit(&source.path, overrun))?;
-    let (graph, disjoint) = disjointness::extract(&document.graph);
+    let (graph, disjoint) = disjointness::extract(&declarations::complete(&document.graph));
     let configuration =
         RDFParserConfiguration { common: offline(), format: Some(oxrdfio::RdfFormat::NTriples) };
     let (parsed, left) = io::rdf::reader::read::<RcStr, RcAnnotatedComponent, _, _>(
@@ -101,8 +116,7 @@ fn unread(left: &IncompleteParse<RcStr>) -> Option<String> {
     });
     let example = iris.next().map(|iri| format!(", such as one with <{iri}>")).unwrap_or_default();
     Some(format!(
-        "some triples make no OWL 2 axiom and were dropped{example}, so superclasses may be missing; \
-         check that each class and property is declared"
+        "some triples make no OWL 2 axiom and were dropped{example}, so superclasses may be missing"
     ))
 }
 

@@ -25,11 +25,11 @@ fn with_turtle(more: &str) -> Services {
         .unwrap()
 }
 
-fn with_file(content: impl AsRef<[u8]>) -> Result<Services, StartError> {
+pub fn with_file(content: impl AsRef<[u8]>) -> Result<Services, StartError> {
     start(|host, files| host.ontology(files.raw("genres.owl", content)))
 }
 
-async fn classify(services: &Services, class: &str) -> (u16, Value) {
+pub async fn classify(services: &Services, class: &str) -> (u16, Value) {
     let class: String = url::form_urlencoded::byte_serialize(class.as_bytes()).collect();
     call(services, "GET", &format!("/v1/genres?genre={class}"), "").await
 }
@@ -134,7 +134,7 @@ async fn syntax_follows_content_however_the_file_was_saved() {
 fn a_file_that_cannot_be_classified_stops_the_start() {
     assert_fails(with_file(FUNCTIONAL.replace(":Noir :Book", ":Noir")), "line 3");
     assert_fails(with_file("<urn:a> <urn:b> ."), "genres.owl");
-    assert_fails(with_file(""), "no OWL class");
+    assert_fails(with_file("Ontology()"), "no OWL class");
 }
 
 #[test]

@@ -5,6 +5,8 @@
 mod classification;
 mod contract;
 #[cfg(feature = "reasoner")]
+mod ontologies;
+#[cfg(feature = "reasoner")]
 mod recorded;
 mod rule;
 mod support;
