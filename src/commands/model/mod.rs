@@ -69,7 +69,7 @@ pub fn run(args: Args) -> Outcome {
 pub fn unusable(error: ModelError) -> Failure {
     match error {
         ModelError::Missing(_) | ModelError::Ambiguous { .. } => Failure::refused(error),
-        ModelError::Limit(_) => Failure::undecided(error),
+        ModelError::Limit(_) | ModelError::DiscoverySteps(_) => Failure::undecided(error),
         _ => Failure::input(error),
     }
 }

@@ -27,6 +27,9 @@ pub enum ModelError {
     /// The model needs more work than the limits allow.
     #[error(transparent)]
     Limit(#[from] LimitExceeded),
+    /// The discovery query used up this many steps.
+    #[error("the discovery query took more than its limit of {0} steps")]
+    DiscoverySteps(u64),
 }
 
 impl ModelError {

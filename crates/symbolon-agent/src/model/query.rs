@@ -21,9 +21,13 @@ pub(super) fn select(model: &Model, text: &str) -> Result<Vec<QuerySolution>, Mo
             other => invalid(other),
         })?;
     let budget = RefCell::new(limits.budget(Limit::ValidationSteps, graph.len()));
+    let spend = |steps| {
+        let spent = budget.borrow_mut().spend(steps);
+        spent.map_err(|overrun| ModelError::DiscoverySteps(overrun.maximum))
+    };
     let evaluator = QueryEvaluator::new();
     let results = evaluator.prepare(&query).execute(View::new(graph).with_budget(&budget));
-    budget.borrow_mut().spend(0)?;
+    spend(0)?;
     let QueryResults::Solutions(solutions) = results.map_err(invalid)? else {
         return Err(invalid("it must be a SELECT"));
     };
@@ -33,11 +37,11 @@ pub(super) fn select(model: &Model, text: &str) -> Result<Vec<QuerySolution>, Mo
     }
     let mut rows = Vec::new();
     for row in solutions {
-        budget.borrow_mut().spend(STEPS_PER_ROW)?;
+        spend(STEPS_PER_ROW)?;
         rows.push(row.map_err(invalid)?);
     }
     // The evaluator may have swallowed an overrun, and with it a row.
-    budget.borrow_mut().spend(0)?;
+    spend(0)?;
     Ok(rows)
 }
 

@@ -187,6 +187,7 @@ fn discovery_and_checking_take_steps_in_proportion_to_the_model() {
             "SELECT * { ?agent eska:targetsCapability ?capability , ?adapter .
                         ?service eska:hasOperation ?operation , ?binding }",
         );
-        assert!(matches!(model.discover_with(&every_pair), Err(ModelError::Limit(_))));
+        let error = fails_with(model.discover_with(&every_pair), "the discovery query took more");
+        assert!(matches!(error, ModelError::DiscoverySteps(_)));
     }
 }
