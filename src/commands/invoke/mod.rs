@@ -91,7 +91,7 @@ pub fn run(args: Args) -> Outcome {
         let entity = Entity::new(&args.input, Digest::of_bytes(&args.input));
         process::run_once(invoke(&args, &binding, Input::Iri(input.as_ref()), entity))
     } else {
-        let (graph, entity) = files::graph(Path::new(&args.input), &args.reading)?;
+        let (graph, entity) = files::input(Path::new(&args.input), &args.reading)?;
         process::run_once(invoke(&args, &binding, Input::Graph(&graph), entity))
     }
 }

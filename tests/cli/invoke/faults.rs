@@ -117,3 +117,22 @@ fn a_root_class_and_an_unknown_one_get_different_answers() {
     garden.invoke("Identification", &TOMATO.replace("Tomato", "Triffid")).exits(1).says("404");
     assert_eq!(values(&garden.lineage(), symbolon::OUTCOME), ["failed"]);
 }
+
+#[test]
+fn relative_iris_do_not_tell_the_service_where_the_file_lies() {
+    let garden = Garden::new();
+    let _almanac = garden.start_almanac();
+    garden.0.write("in.ttl", format!("<#bed> a <{NAMESPACE}Bed> ."));
+    let run = garden.invoke("Assessment", "in.ttl").exits(1).says("relative IRIs");
+    assert!(run.stdout.contains("https://input.invalid/#bed"), "{run:?}");
+
+    let run = Run::of(garden.command("Assessment", "in.ttl").args(["--base", "urn:plan"])).exits(1);
+    assert!(run.stdout.contains("urn:plan#bed") && run.stderr.is_empty(), "{run:?}");
+}
+
+#[test]
+fn a_hosted_service_that_declines_is_named_by_its_iri() {
+    let run = Garden::new().0.run(&["ask", "--local", ".", "identify plant:Triffid"]);
+    let run = run.says("garden:Almanac answered 404");
+    assert!(!run.stderr.contains("/plants/kinds"), "{run:?}");
+}

@@ -40,6 +40,10 @@ pub enum Input<'a> {
 }
 
 impl<'a> Input<'a> {
+    /// What to resolve an input file's relative IRIs against. The file's own IRI would tell the
+    /// service where it lies, and an attachment has none.
+    pub const BASE: NamedNodeRef<'static> = NamedNodeRef::new_unchecked("https://input.invalid/");
+
     /// The IRI, or a refusal.
     pub fn iri(self) -> Result<NamedNodeRef<'a>, CallError> {
         match self {

@@ -2,7 +2,7 @@
 
 use symbolon_protocol::{Admitted, Intent};
 use symbolon_rdf::vocab::rdf;
-use symbolon_rdf::{Document, Limits, Reader, Syntax};
+use symbolon_rdf::{Document, Limits, Reader, Syntax, TermKind};
 
 use crate::{Attachment, Call, CallError, CallErrorKind, Capability, Input, InputKind};
 
@@ -67,9 +67,17 @@ fn unused(request: &Admitted, intent: &Intent) -> Option<String> {
 pub(super) fn read(attachment: &Attachment, limits: &Limits) -> Result<Document, CallError> {
     let (bytes, media_type) = (attachment.bytes(), attachment.media_type());
     let syntax = Syntax::from_media_type(media_type).unwrap_or_else(|| Syntax::detect(None, bytes));
-    Reader::data(limits).read(bytes, syntax).map_err(|error| {
+    Reader::data(limits).with_base(Input::BASE.into_owned()).read(bytes, syntax).map_err(|error| {
         let kind =
             if error.limit().is_some() { CallErrorKind::Limit } else { CallErrorKind::Unsupported };
         CallError::new(kind, format!("cannot read the attachment ({media_type}) as RDF: {error}"))
     })
+}
+
+/// Says so if the result may name things by [`Input::BASE`], which their author never wrote.
+pub(super) fn base_warning(input: Input<'_>) -> Option<String> {
+    let (graph, base) = (input.graph().ok()?, Input::BASE);
+    let mut iris = graph.term_ids().filter(|&term| graph.kind(term) == TermKind::Iri);
+    iris.any(|iri| graph.text(iri).starts_with(base.as_str()))
+        .then(|| format!("the input states no base, so its relative IRIs were put under {base}"))
 }

@@ -100,6 +100,7 @@ impl HttpBinding {
         for warning in &mut interpretation.reply.warnings {
             *warning = self.presentable(std::mem::take(warning));
         }
+        interpretation.reply.warnings.extend(input::base_warning(input));
         Ok(interpretation)
     }
 
@@ -113,10 +114,19 @@ impl HttpBinding {
         if let Some(secret) = &self.secret {
             secret.hide_in_body(response.body_mut());
         }
-        let body = response::body(&response, self.endpoint(), &self.limits)?;
+        let body = response::body(&response, self.service_name(), &self.limits)?;
         let envelope =
             response::Envelope::open(body, &self.contract, &self.endpoint.access, &sent)?;
         envelope.interpret(|result| self.adapter.decode(result, &self.limits))
+    }
+
+    /// What errors call the service. A hosted one's URL is internal, and would mislead a caller.
+    fn service_name(&self) -> &str {
+        if self.deployment.hosted {
+            self.contract.operation.service.as_str()
+        } else {
+            self.endpoint()
+        }
     }
 
     fn rehearse(&self, input: Input<'_>) -> Result<Reply, CallError> {

@@ -15,24 +15,24 @@ use crate::{CallError, CallErrorKind as Kind, Contract, Effect, HttpAccess, Inte
 /// The JSON of a successful response.
 pub(super) fn body(
     response: &Response<Bytes>,
-    endpoint: &str,
+    service: &str,
     limits: &Limits,
 ) -> Result<Value, CallError> {
     let status = response.status();
     let json = match limits.check(Limit::DataBytes, response.body().len()) {
         Ok(()) if status == StatusCode::NO_CONTENT => Ok(Map::new().into()),
         Ok(()) => parse(response.body()).map_err(|cause| {
-            CallError::bad_reply(format!("the reply from {endpoint} is not usable JSON: {cause}"))
+            CallError::bad_reply(format!("the reply from {service} is not usable JSON: {cause}"))
         }),
         Err(limit) => {
-            Err(CallError::new(Kind::Limit, format!("the reply from {endpoint}: {limit}"))
+            Err(CallError::new(Kind::Limit, format!("the reply from {service}: {limit}"))
                 .with_effect(Effect::Ran))
         }
     };
     if status.is_success() {
         json
     } else {
-        Err(failure(response, endpoint, &json.unwrap_or_default()))
+        Err(failure(response, service, &json.unwrap_or_default()))
     }
 }
 
@@ -41,7 +41,7 @@ fn parse(bytes: &[u8]) -> Result<Value, String> {
     unique_keys::parse(&text).map_err(|error| error.to_string())
 }
 
-fn failure(response: &Response<Bytes>, endpoint: &str, json: &Value) -> CallError {
+fn failure(response: &Response<Bytes>, service: &str, json: &Value) -> CallError {
     let status = response.status();
     let code = json.get("error").and_then(Value::as_str);
     let kind = match (status.as_u16(), code) {
@@ -52,7 +52,7 @@ fn failure(response: &Response<Bytes>, endpoint: &str, json: &Value) -> CallErro
         (400 | 404 | 410 | 422, _) => Kind::Rejected,
         _ => Kind::Upstream,
     };
-    let mut message = format!("{endpoint} answered {status}");
+    let mut message = format!("{service} answered {status}");
     if status.is_redirection() {
         let location = response.headers().get(LOCATION).and_then(|value| value.to_str().ok());
         message += &format!(", to {:?}; redirects are not followed", location.unwrap_or_default());

@@ -108,3 +108,13 @@ async fn a_dry_run_sends_nothing() {
     );
     assert!(service.requests().is_empty());
 }
+
+#[tokio::test]
+async fn an_attachment_may_have_relative_iris() {
+    let service = Service::answering(json!([]));
+    let binding = Fixture::for_graphs("rdf-graph").bind(&service).unwrap();
+    let call = attached(intent(""), "<#a> <urn:t:b> <urn:t:c> .", "text/turtle");
+    let Replies::One(reply) = binding.call(&call).await.unwrap() else { panic!("a stream") };
+    assert_eq!(service.received()["q"][0]["@id"], "https://input.invalid/#a");
+    assert!(reply.warnings.concat().contains("relative IRIs"), "{:?}", reply.warnings);
+}
