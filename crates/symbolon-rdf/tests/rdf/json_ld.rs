@@ -94,6 +94,13 @@ fn a_context_holds_within_its_object() {
 }
 
 #[test]
+fn an_array_in_place_of_a_map_is_not_misread() {
+    let error =
+        lenient().graph(document(r#""ids": [{"x:q": {"x:r": 2}}]"#).as_bytes(), Syntax::JsonLd);
+    assert!(error.unwrap_err().to_string().contains(r#""ids" is a map"#));
+}
+
+#[test]
 fn a_repeated_key_is_an_error() {
     let error = lenient().graph(br#"{"urn:p": {"urn:q": 1, "urn:\u0071": 2}}"#, Syntax::JsonLd);
     assert!(error.unwrap_err().to_string().contains(r#""urn:q" is given twice"#));

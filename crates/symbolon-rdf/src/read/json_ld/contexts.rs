@@ -27,6 +27,8 @@ pub(super) struct Term {
     pub coerced: bool,
     /// Its object is a map, whose keys are not properties.
     pub map: bool,
+    /// The keys of that map are identifiers or types.
+    pub keyed: bool,
     /// The keys of that map leave no trace.
     pub indexed: bool,
     /// Its values stand at the top of a graph of their own.
@@ -241,7 +243,8 @@ impl<'a> Contexts<'a> {
         }
         term.json |= kind == Some("@json");
         term.coerced |= matches!(kind, Some("@id" | "@vocab")) || holds("@type");
-        term.map |= ["@index", "@language", "@id", "@type"].into_iter().any(holds);
+        term.keyed |= holds("@id") || holds("@type");
+        term.map |= term.keyed || holds("@index") || holds("@language");
         term.indexed |= holds("@index") && definition.get("@index").is_none();
         term.graph |= holds("@graph");
         term.copies = term.copies.max(copies);

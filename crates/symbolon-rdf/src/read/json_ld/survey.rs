@@ -139,6 +139,17 @@ impl Survey<'_, '_> {
         // Another scope may define a JSON term otherwise, so its value is surveyed for its cost.
         let literal = place.literal || term.json;
         let place = Place { property: (!term.graph).then_some(key), term, literal, ..place };
+        // The parser would take each object of the array for a map.
+        let is_nested = |item: &Json<'_>| matches!(item, Json::Array(_) | Json::Object(_));
+        if term.keyed
+            && !literal
+            && matches!(value, Json::Array(items) if items.iter().any(is_nested))
+        {
+            let cause = format_args!("{} is a map, and cannot be read from an array", quoted(key));
+            return Err(
+                ReadError::syntax(Syntax::JsonLd, cause).at(self.text, span_of(key, self.text))
+            );
+        }
         if !term.map || value.members().is_empty() {
             return self.value(value, place);
         }
