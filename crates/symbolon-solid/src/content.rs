@@ -8,23 +8,10 @@ use http::HeaderValue;
 use symbolon_agent::{Attachment, CallError, CallErrorKind};
 use symbolon_rdf::{Graph, Limit, Limits, ReadError, Reader, Syntax, text};
 
-use crate::Target;
+use crate::{Target, media_type_by_name};
 
 const PLAIN_TEXT: &str = "text/plain";
 const BYTES: &str = "application/octet-stream";
-
-/// What a name says of content that does not say its own type.
-const TYPES_BY_EXTENSION: [(&str, &str); 9] = [
-    ("csv", "text/csv"),
-    ("json", "application/json"),
-    ("jsonld", Syntax::JsonLd.media_type()),
-    ("md", "text/markdown"),
-    ("nq", Syntax::NQuads.media_type()),
-    ("nt", Syntax::NTriples.media_type()),
-    ("rdf", Syntax::RdfXml.media_type()),
-    ("trig", Syntax::TriG.media_type()),
-    ("ttl", Syntax::Turtle.media_type()),
-];
 
 /// Content as the caller gave it.
 #[derive(Clone, Copy)]
@@ -76,10 +63,7 @@ impl Body<'_> {
         target: &Target,
         held: Option<&'a str>,
     ) -> Result<&'a str, CallError> {
-        let extension = target.extension();
-        let named =
-            TYPES_BY_EXTENSION.iter().find(|(known, _)| Some(*known) == extension.as_deref());
-        let expected = held.or(named.map(|(_, media_type)| *media_type));
+        let expected = held.or_else(|| media_type_by_name(target.as_str()));
         let clash = |expected: &str, given: &str| {
             Err(CallError::unsupported(format!(
                 "{target} is for {expected}, but the content is {given}"

@@ -21,6 +21,7 @@
 mod actions;
 mod binding;
 mod content;
+mod media_type;
 pub mod oidc;
 mod order;
 mod pod;
@@ -30,5 +31,6 @@ mod vocab;
 mod wac;
 
 pub use binding::PodBinding;
+pub use media_type::media_type_by_name;
 pub use revoke::{revoke_action, revoke_protocol};
 pub use target::{Target, TargetError};

@@ -125,12 +125,6 @@ impl Target {
     pub(crate) fn member(&self, iri: &str) -> Option<Self> {
         Self::parse(iri).ok().filter(|member| member.parent().as_ref() == Some(self))
     }
-
-    /// What follows the last dot of its name, in lower case.
-    pub(crate) fn extension(&self) -> Option<String> {
-        let (_, name) = self.as_str().rsplit_once('/')?;
-        Some(name.rsplit_once('.')?.1.to_ascii_lowercase())
-    }
 }
 
 impl fmt::Display for Target {

@@ -11,7 +11,7 @@ use super::people::{ALICE, BOB};
 fn a_document_from_creation_to_deletion() {
     let agent = PodAgent::new("life");
     let note = agent.url("caf%C3%A9%20list.txt");
-    agent.ask(&format!("update {note} with text=\"x\"")).exits(3).says("does not exist");
+    agent.ask(&format!("update {note} with text=\"x\"")).exits(1).says("does not exist");
     agent.ask(&format!("create {note} with text=\"Basil\"")).exits(0);
     agent.ask(&format!("create {note} with text=\"x\"")).exits(1).says("never overwrites");
     agent.ask(&format!("append text=\"Crème\" to {note}")).exits(0);
@@ -124,7 +124,7 @@ fn an_agent_with_append_access_alone_can_add_triples() {
     let append =
         |url: &str| writer.ask(&format!("append text=\"<#a> <urn:says> 'hi' .\" to {url}"));
     append(&log).exits(0);
-    append(&missing).exits(3).says("does not exist");
+    append(&missing).exits(1).says("does not exist");
     assert!(ALICE.get(&log).contains("\"hi\""));
     assert_eq!([BOB.status(&log), ALICE.status(&missing)], [403, 404]);
 }

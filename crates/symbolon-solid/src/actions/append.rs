@@ -76,7 +76,7 @@ async fn add_triples(job: Job<'_>, content: &Content) -> Result<Reply, CallError
         let written = pod.write(Method::PATCH, target.as_str(), Only::IfPresent, body).await?;
         if written.status == StatusCode::PRECONDITION_FAILED {
             let why = format!("{target} does not exist, so check the URL or create it");
-            return Err(CallError::new(CallErrorKind::Rejected, why));
+            return Err(CallError::new(CallErrorKind::Conflict, why));
         }
         written.ok()?;
     }

@@ -1,16 +1,29 @@
 //! Grant.
 
 use symbolon_agent::{CallError, Reply};
+use symbolon_protocol::Action;
 use tokio::sync::Mutex;
 
-use super::Job;
+use super::{Job, members};
+use crate::Target;
 use crate::pod::Race;
-use crate::wac::{Access, Acl, Inheritance};
+use crate::wac::{Access, Acl, Inheritance, Rules};
 
 pub async fn grant(job: Job<'_>, access: Access<'_>, turn: &Mutex<()>) -> Result<Reply, CallError> {
+    let turn = turn.lock().await;
+    let mut reply = add_rule(job, access).await?;
+    drop(turn);
+    let unreached = |member: &Target, mut rules: Rules| {
+        let warning = || format!("{member} has rules of its own, so this does not reach it.");
+        Vec::from_iter((!rules.grant(access).is_empty()).then(warning))
+    };
+    reply.warnings.extend(members::with_own_rules(job, &Action::List, unreached).await);
+    Ok(reply)
+}
+
+async fn add_rule(job: Job<'_>, access: Access<'_>) -> Result<Reply, CallError> {
     let Job { pod, target, .. } = job;
     let (agent, mut race) = (access.agent.as_str(), Race::default());
-    let _turn = turn.lock().await;
     loop {
         let acl = Acl::read(pod, target).await?;
         access.modes.iter().try_for_each(|mode| acl.resource.require(mode))?;

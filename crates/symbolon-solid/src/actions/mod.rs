@@ -2,6 +2,7 @@
 
 mod append;
 mod grant;
+mod members;
 mod query;
 mod read;
 mod revoke;

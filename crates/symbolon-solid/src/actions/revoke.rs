@@ -1,23 +1,15 @@
 //! Revoke, and the report of what access is left.
 
-use std::time::Duration;
-
-use futures::stream::{self, StreamExt};
 use symbolon_agent::{CallError, CallErrorKind, Reply};
 use symbolon_protocol::Mode;
 use symbolon_rdf::oxrdf::NamedNodeRef;
 use tokio::sync::Mutex;
 
-use super::{Job, PARALLEL_REQUESTS};
+use super::{Job, members};
 use crate::pod::Race;
 use crate::vocab::{acl, foaf};
 use crate::wac::{Access, Acl, Inheritance, Modes, Rules};
 use crate::{Target, revoke_action};
-
-/// How many resources below a container are looked at for rules of their own.
-const MOST_INSPECTED: usize = 200;
-/// The change has been made by then, and its reply must not be lost to a time-out.
-const INSPECTION_TIME: Duration = Duration::from_secs(20);
 
 pub async fn revoke(
     job: Job<'_>,
@@ -35,13 +27,8 @@ pub async fn revoke(
         }
     };
     drop(turn);
-    if job.target.is_container() {
-        let inspection = inspect_members(job, access.agent, &mut reply.warnings);
-        if tokio::time::timeout(INSPECTION_TIME, inspection).await != Ok(true) {
-            let target = job.target;
-            reply.warnings.push(format!("Not all in {target} was checked for rules of its own."));
-        }
-    }
+    let left = |member: &Target, rules: Rules| remaining(member, access.agent, &rules, None);
+    reply.warnings.extend(members::with_own_rules(job, &revoke_action(), left).await);
     Ok(reply)
 }
 
@@ -139,35 +126,4 @@ fn remaining(
     let groups =
         rules.groups().map(|(group, modes)| sentence(modes, &format!(" if they are in {group}")));
     certain.into_iter().chain(groups).flatten().collect()
-}
-
-/// A member with its own ACL is not touched by a change to its container's, and a grant on the
-/// member copied the container's rules there. Says whether every member was seen.
-async fn inspect_members(
-    job: Job<'_>,
-    agent: NamedNodeRef<'_>,
-    warnings: &mut Vec<String>,
-) -> bool {
-    let Job { pod, scope, .. } = job;
-    let (mut containers, mut inspected, mut is_complete) = (vec![job.target.clone()], 0, true);
-    while let Some(container) = containers.pop() {
-        let Ok(listing) = pod.list(&container).await else { return false };
-        let (members, hidden): (Vec<_>, Vec<_>) =
-            listing.members.into_iter().partition(|it| scope.allows(&revoke_action(), it.iri()));
-        is_complete &= hidden.is_empty();
-        let read = |member: Target| async move { (Acl::read(pod, &member).await, member) };
-        let mut acls = stream::iter(members).map(read).buffered(PARALLEL_REQUESTS);
-        while let Some((acl, member)) = acls.next().await {
-            inspected += 1;
-            if inspected > MOST_INSPECTED {
-                return false;
-            }
-            is_complete &= acl.is_ok();
-            if let Some(rules) = acl.ok().and_then(|acl| acl.rules()) {
-                warnings.extend(remaining(&member, agent, &rules, None));
-            }
-            containers.extend(Some(member).filter(Target::is_container));
-        }
-    }
-    is_complete
 }

@@ -114,7 +114,7 @@ impl Answer {
             ),
             403 => (Kind::Denied, "the agent's WebID lacks access, so ask the pod's owner for it"),
             404 | 410 => (
-                Kind::Rejected,
+                Kind::Conflict,
                 "it does not exist, so check the URL (a container's ends in a slash) or create it",
             ),
             409 => (

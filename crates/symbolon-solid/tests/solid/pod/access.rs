@@ -1,7 +1,7 @@
 //! Grant and revoke.
 
 use futures::future::join_all;
-use symbolon_agent::CallErrorKind::{Denied, Rejected, Unsupported};
+use symbolon_agent::CallErrorKind::{Conflict, Denied, Unsupported};
 use symbolon_protocol::Mode::{self, Append, Control, Read, Write};
 use symbolon_rdf::{Reader, Syntax};
 
@@ -95,6 +95,28 @@ async fn a_grant_on_a_container_reaches_its_members() {
 }
 
 #[tokio::test]
+async fn a_change_on_a_container_names_the_members_that_it_does_not_reach() {
+    let pod = MockPod::new();
+    pod.put("notes/inherits.txt", "text/plain", "");
+    pod.put("notes/hidden.txt", "text/plain", "");
+    pod.put_acl("notes/hidden.txt", "");
+    pod.run(grant(NOTE, CAROL, &[Read])).await.unwrap();
+    let names = |reply: Reply| {
+        let said = reply.warnings.concat();
+        assert!(said.contains("Not all in"), "{said}");
+        ["a.txt", "inherits.txt", "hidden.txt"].map(|name| said.contains(name))
+    };
+    for (call, names_note) in [
+        (grant("notes/", BOB, &[Read]), true),
+        (grant("notes/", CAROL, &[Read]), false),
+        (revoke("notes/", BOB, &[]), false),
+        (revoke("notes/", CAROL, &[]), true),
+    ] {
+        assert_eq!(names(pod.run(call).await.unwrap()), [names_note, false, false]);
+    }
+}
+
+#[tokio::test]
 async fn a_shared_rule_is_split_and_the_rest_is_kept() {
     let pod = MockPod::new();
     let shared = format!(
@@ -149,7 +171,7 @@ async fn nobody_is_locked_out() {
 #[tokio::test]
 async fn rules_that_cannot_be_known_or_lent_stop_a_grant() {
     let pod = MockPod::new();
-    pod.refuses(grant("missing", BOB, &[Read]), Rejected, "does not exist").await;
+    pod.refuses(grant("missing", BOB, &[Read]), Conflict, "does not exist").await;
     pod.set_status(".acl", 403);
     pod.refuses(grant(NOTE, BOB, &[Read]), Denied, "403").await;
     pod.set_header("wac-allow", "user=\"read control\"");

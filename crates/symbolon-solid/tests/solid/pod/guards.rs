@@ -103,7 +103,7 @@ async fn each_refusal_of_the_pod_says_what_to_do() {
         (302, Rejected, "never followed"),
         (401, Denied, "client credentials"),
         (403, Denied, "ask the pod's owner"),
-        (404, Rejected, "check the URL"),
+        (404, Conflict, "check the URL"),
         (409, Conflict, "list its container"),
         (412, Conflict, "ask again"),
     ] {

@@ -45,6 +45,18 @@ async fn rdf_is_parsed_whatever_it_is_called_and_stored_as_utf8() {
 }
 
 #[tokio::test]
+async fn text_takes_the_type_that_its_name_implies() {
+    let pod = MockPod::new();
+    for (name, media_type) in
+        [("a.HTML", "text/html"), ("a.svg", "image/svg+xml"), ("v1.json/a", "text/plain")]
+    {
+        pod.run(with_text(Action::Create, name, "<svg/>")).await.unwrap();
+        assert_eq!(pod.get(name).unwrap().media_type, media_type);
+    }
+    pod.refuses(with_text(Action::Create, "a.png", "x"), Unsupported, "image/png").await;
+}
+
+#[tokio::test]
 async fn concurrent_lines_all_arrive_with_the_documents_line_ends() {
     let pod = MockPod::new();
     pod.put("log", "text/csv", "head\r\nfirst");
