@@ -1,6 +1,5 @@
 //! The arguments that travel beside a request, and so are not in its protocol's schema.
 
-use std::path::Path;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -9,6 +8,7 @@ use serde_json::{Value, json};
 use symbolon_agent::Attachment;
 use symbolon_protocol::{Action, PinnedProtocol};
 use symbolon_rdf::Syntax;
+use symbolon_solid::media_type_by_name;
 
 use super::outcome::Refusal;
 use super::tool::only_reads;
@@ -97,10 +97,11 @@ impl Given {
         })
     }
 
+    /// Content that `replaces` a document is given no default type, which would relabel it.
     pub fn attachment(
         &self,
         target: Option<&str>,
-        appends: bool,
+        replaces: bool,
     ) -> Result<Option<Attachment>, Refusal> {
         let [content, media_type, encoding] =
             ["content", "mediaType", "contentEncoding"].map(|name| self.0[name].as_str());
@@ -113,9 +114,10 @@ impl Given {
                 .map_err(|error| Refusal::unfit(format!("/content is not base64: {error}")))?,
             (_, Some(_)) => return Err(Refusal::unfit("/contentEncoding can only be \"base64\"")),
         };
+        let default = if encoding.is_some() { "application/octet-stream" } else { "text/plain" };
         let implied = match target {
             None => Some(Syntax::detect(None, &bytes).media_type()),
-            Some(target) => by_extension(Path::new(target)).or(appends.then_some("text/plain")),
+            Some(target) => media_type_by_name(target).or((!replaces).then_some(default)),
         };
         let media_type = media_type.or(implied).ok_or_else(|| {
             Refusal::unfit("/mediaType is missing, and the target's name does not tell it")
@@ -124,18 +126,9 @@ impl Given {
     }
 }
 
-fn by_extension(path: &Path) -> Option<&'static str> {
-    match path.extension()?.to_str()? {
-        "txt" => Some("text/plain"),
-        "md" => Some("text/markdown"),
-        "json" | "xml" => None,
-        _ => Syntax::from_path(path).map(Syntax::media_type),
-    }
-}
-
 fn content_schemas() -> Value {
     json!({
-        "content": {"type": "string", "description": "The content to store, add or examine."},
+        "content": {"type": "string", "description": "The attachment: what to store, add or examine."},
         "mediaType": {
             "type": "string",
             "description": "The content's media type, such as text/plain or text/turtle.",

@@ -1,6 +1,7 @@
 //! Answers and refusals as tool results. Hosts show a model either the blocks or the structured
 //! content, so each says everything.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use symbolon_agent::Attachment;
 use symbolon_protocol::AdmittedReply;
 use symbolon_protocol::analysis::LiftError;
 use symbolon_rdf::vocab::{rdf, schema};
-use symbolon_rdf::{Graph, Prefixes, write};
+use symbolon_rdf::{Graph, Prefixes, text, write};
 
 use crate::client::{Answer, ClientError};
 use crate::wire::ErrorCode;
@@ -47,8 +48,8 @@ fn says_more(reply: &Graph) -> bool {
 fn content(attachment: &Attachment, fields: &mut Value) -> ContentBlock {
     let media_type = attachment.media_type();
     fields["mediaType"] = media_type.into();
-    if let Ok(text) = str::from_utf8(attachment.bytes()) {
-        fields["content"] = text.into();
+    if let Some(text) = as_text(attachment) {
+        fields["content"] = text.as_ref().into();
         return ContentBlock::text(text);
     }
     let encoded = BASE64_STANDARD.encode(attachment.bytes());
@@ -57,6 +58,15 @@ fn content(attachment: &Attachment, fields: &mut Value) -> ContentBlock {
     }
     let blob = ResourceContents::blob(encoded, attachment.digest().to_string());
     ContentBlock::resource(blob.with_mime_type(media_type))
+}
+
+/// Text may have been saved as UTF-16, and binary content may happen to be valid UTF-8.
+fn as_text(attachment: &Attachment) -> Option<Cow<'_, str>> {
+    let text = match attachment.media_type() {
+        declared if declared.starts_with("text/") => text::decode(attachment.bytes()).ok(),
+        _ => str::from_utf8(attachment.bytes()).ok().map(Cow::from),
+    };
+    text.filter(|text| !text.contains('\0'))
 }
 
 pub(super) fn silence(wait: Duration) -> CallToolResult {

@@ -107,9 +107,9 @@ impl ProtocolTool {
         let arguments = Value::Object(arguments);
         let graph = self.schema.lift(&arguments)?;
         let mut ask = Ask::graph(&graph).under(self.protocol.clone()).dry_run(given.is_dry_run());
-        let appends =
-            *self.protocol.actions() == [Action::Append] || arguments["action"] == "append";
-        if let Some(attachment) = given.attachment(arguments["target"].as_str(), appends)? {
+        let replaces =
+            *self.protocol.actions() == [Action::Update] || arguments["action"] == "update";
+        if let Some(attachment) = given.attachment(arguments["target"].as_str(), replaces)? {
             ask = ask.attach(attachment);
         }
         Ok((ask, given.wait()?))

@@ -35,7 +35,12 @@ async fn answer(calls: Calls, call: Call) -> Result<Replies, CallError> {
             reply.with_attachment(Attachment::new("crème", "text/plain")).into()
         }
         (Action::Read, false) => {
-            reply.with_attachment(Attachment::new(PICTURE, "image/png")).into()
+            let (bytes, media_type): (&[u8], _) = match intent.target().unwrap().as_str() {
+                "https://alice.pod/utf16" => (b"\xFF\xFEh\0i\0", "text/plain"),
+                "https://alice.pod/zeros" => (b"\0\0\0", "application/octet-stream"),
+                _ => (PICTURE, "image/png"),
+            };
+            reply.with_attachment(Attachment::new(bytes, media_type)).into()
         }
         (Action::Subscribe, changes) => {
             let events = stream::iter(changes.then(|| Ok(Reply::new("It changed."))));
@@ -46,7 +51,7 @@ async fn answer(calls: Calls, call: Call) -> Result<Replies, CallError> {
 }
 
 impl Host {
-    /// The caller may do all but delete. Reading has two versions.
+    /// The caller may do all but update and delete. Reading has two versions.
     async fn start() -> Self {
         let (calls, state) = (Calls::default(), tempfile::tempdir().unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -55,7 +60,7 @@ impl Host {
             .authenticator(StaticToken::new("alice", "token"))
             .policy([Rule::callers(["alice"], ["read", "create", "append", "grant", "subscribe"])])
             .state_directory(state.path());
-        for name in ["read", "create", "append", "delete", "grant", "subscribe"] {
+        for name in ["read", "create", "update", "append", "delete", "grant", "subscribe"] {
             let (protocol, calls) =
                 (PinnedProtocol::for_action(name.parse().unwrap()), calls.clone());
             let function = move |call| answer(calls.clone(), call);
@@ -125,7 +130,7 @@ async fn each_protocol_is_a_tool_with_its_schema_hints_and_pin() {
     let listing = Host::start().await.request("tools/list", json!({})).await;
     let tools = listing["result"]["tools"].as_array().unwrap();
     let tool = |name: &str| tools.iter().find(|tool| tool["name"] == name).expect(name);
-    assert_eq!(tools.len(), 7);
+    assert_eq!(tools.len(), 8);
     for (name, read_only, destructive, arguments) in [
         ("read", true, false, "parameters target"),
         ("append", false, false, "content contentEncoding dryRun mediaType parameters target"),
@@ -157,6 +162,10 @@ async fn a_read_returns_its_content_under_the_tools_own_pin() {
     let picture = host.success("read", json!({"target": "https://alice.pod/cat"})).await;
     let image = json!({"type": "image", "data": "iVBORw==", "mimeType": "image/png"});
     assert_eq!(picture["content"][0], image);
+    let wide = host.success("read", json!({"target": "https://alice.pod/utf16"})).await;
+    assert_eq!(wide["content"][0]["text"], "hi");
+    let zeros = host.success("read", json!({"target": "https://alice.pod/zeros"})).await;
+    assert_eq!(zeros["content"][0]["resource"]["blob"], "AAAA");
 }
 
 #[tokio::test]
@@ -179,6 +188,23 @@ async fn content_travels_as_the_attachment_and_each_call_runs() {
 }
 
 #[tokio::test]
+async fn content_with_no_type_takes_that_of_its_name_or_its_encoding() {
+    let mut host = Host::start().await;
+    for (name, encoding, media_type) in [
+        ("a.json", None, "application/json"),
+        ("a.CSV", None, "text/csv"),
+        ("a.png", Some("base64"), "image/png"),
+        ("a", None, "text/plain"),
+        ("a", Some("base64"), "application/octet-stream"),
+    ] {
+        let target = format!("https://alice.pod/{name}");
+        let arguments = json!({"target": target, "content": "1234", "contentEncoding": encoding});
+        host.success("create", arguments).await;
+        assert_eq!(host.last_attachment().1, media_type);
+    }
+}
+
+#[tokio::test]
 async fn what_is_refused_or_only_tried_does_not_run() {
     let mut host = Host::start().await;
     let bob = "https://bob.pod/me";
@@ -191,7 +217,7 @@ async fn what_is_refused_or_only_tried_does_not_run() {
         ("grant", json!({"target": NOTE, "recipient": bob, "modes": ["All"]}), "Control"),
         ("create", json!({"target": NOTE, "dryRun": "true"}), "/dryRun must be of type boolean"),
         ("create", json!({"target": NOTE, "mediaType": "text/plain"}), "/content is missing"),
-        ("create", json!({"target": "https://alice.pod/x", "content": "x"}), "/mediaType"),
+        ("update", json!({"target": "https://alice.pod/x", "content": "x"}), "/mediaType"),
         ("create", json!({"target": NOTE, "content": "!", "contentEncoding": "base64"}), "base64"),
         ("subscribe", json!({"target": NOTE, "waitSeconds": -1}), "/waitSeconds"),
         ("delete", json!({"target": NOTE}), "denied: "),
