@@ -107,7 +107,8 @@ fn a_login_sends_a_bound_token_and_a_proof_for_the_agents_url() {
         let claims = headers["dpop"].to_str().unwrap().split('.').nth(1).unwrap();
         let claims: Value =
             serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(claims).unwrap()).unwrap();
-        let seen = format!("{:?} {} {}", headers["authorization"], claims["htm"], claims["htu"]);
+        let is_bound = headers["authorization"] == "DPoP bound";
+        let seen = format!("{is_bound} {} {}", claims["htm"], claims["htu"]);
         (StatusCode::FORBIDDEN, seen)
     });
     let (sandbox, agent) = (Sandbox::new(), agent(Action::Read, Action::Read, echo));
@@ -116,7 +117,7 @@ fn a_login_sends_a_bound_token_and_a_proof_for_the_agents_url() {
     let run = Run::of(
         command.envs(variables.map(|(name, value)| (format!("SYMBOLON_SOLID_{name}"), value))),
     );
-    run.exits(1).says("denied").says(&format!(r#""DPoP bound" "POST" "{}/""#, agent.url));
+    run.exits(1).says("denied").says(&format!(r#"true "POST" "{}/""#, agent.url));
 }
 
 #[test]

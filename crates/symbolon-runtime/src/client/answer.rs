@@ -125,10 +125,15 @@ impl Client {
         Ok(Answer { protocol, attachment, summary, warnings, ..Answer::default() })
     }
 
+    /// Some SDKs make an artifact of each part, so the attachment may have one of its own.
     fn only_reply(&self, artifacts: &[Artifact]) -> Result<Reply, ClientError> {
         match artifacts {
             [artifact] => Ok(Reply::read(artifact, &self.limits)?),
-            _ => Err(ClientError::upstream(format!("{} artifacts came, not one", artifacts.len()))),
+            [first, ..] => {
+                let parts = artifacts.iter().flat_map(|it| &it.parts).cloned().collect();
+                Ok(Reply::read(&Artifact { parts, ..first.clone() }, &self.limits)?)
+            }
+            [] => Err(ClientError::upstream("the task has no artifact")),
         }
     }
 
@@ -136,6 +141,9 @@ impl Client {
         let Reply { envelope, attachment, summary, warnings, verdict, route } =
             self.only_reply(artifacts)?;
         route.iter().for_each(|route| self.report_route(route));
+        if let Some(other) = envelope.protocol.filter(|named| named != request.hash()) {
+            return Err(ClientError::upstream(format!("it is under another protocol, {other}")));
+        }
         let protocol = request.protocol().clone();
         let reply =
             protocol.admit_reply(envelope.text.as_bytes(), envelope.syntax, &self.limits)?;

@@ -1,25 +1,21 @@
-//! Configuring a client, and reading the agent's card.
+//! Configuring a client, and connecting it.
 
 use std::sync::Arc;
 
-use a2a::AgentCard;
-use serde::Deserialize;
-use serde_json::Value;
 use symbolon_protocol::translate::Translator;
 use symbolon_rdf::Limits;
 use url::Url;
 
 use super::address::Address;
+use super::card::read_card;
 use super::catalog::Catalog;
 use super::channel::{Channel, Endpoint};
 use super::relay::Upstream;
 use super::step::Steps;
 use super::{Binding, Client, ClientError, Credentials, Memory, Step, StepKind};
-use crate::outbound::{Guarded, Origins, Outbound, is_loopback, shown};
+use crate::outbound::{Origins, Outbound, is_loopback, shown};
 use crate::wire::{CardParams, ErrorCode};
 
-/// Room for some hundred skills with their examples.
-const MAX_CARD_BYTES: usize = 1 << 20;
 /// Text grows threefold in JSON that escapes all but ASCII.
 const JSON_GROWTH: usize = 3;
 
@@ -106,7 +102,8 @@ impl ClientBuilder {
         let Self { outbound, credentials, translator, steps, limits, .. } = self;
         let address = Address::new(self.agent)?;
         let is_private = address.card().scheme() == "https" || is_loopback(address.card());
-        if credentials.is_some() && !is_private && !self.allows_plain_http {
+        let has_credentials = credentials.is_some();
+        if has_credentials && !is_private && !self.allows_plain_http {
             let rule = "credentials are not sent to another machine over plain HTTP; use https";
             return Err(ClientError::input(ErrorCode::Denied, rule));
         }
@@ -117,7 +114,7 @@ impl ClientBuilder {
         let params = CardParams::read(&card).map_err(|error| {
             ClientError::upstream(format!("the agent's card is malformed: {error}"))
         })?;
-        let endpoint = Endpoint::choose(&card, &address, self.binding, credentials.is_some())?;
+        let endpoint = Endpoint::choose(&card, &address, self.binding, has_credentials)?;
         guarded.check(&endpoint.url).map_err(|error| {
             ClientError::from(error).context("the card's interface cannot be used")
         })?;
@@ -131,28 +128,6 @@ impl ClientBuilder {
         if let Some(params) = &params {
             catalog.load(&params.protocol_documents, &sources).await?;
         }
-        Ok(Client { card, params, catalog, channel, translator, steps, limits })
+        Ok(Client { card, params, catalog, channel, has_credentials, translator, steps, limits })
     }
-}
-
-/// The card, and the sources under its `x-solid.protocolSources`.
-async fn read_card(
-    guarded: &Guarded,
-    address: &Address,
-) -> Result<(AgentCard, Vec<String>), ClientError> {
-    let fetched = guarded.fetch(address.card(), "application/json", MAX_CARD_BYTES).await?;
-    let not_a_card = |error| {
-        ClientError::upstream(format!("{} is not an A2A 1.0 card: {error}", shown(&fetched.url)))
-    };
-    let body = fetched.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&fetched.body);
-    let mut json: Value = serde_json::from_slice(body).map_err(not_a_card)?;
-    // ProtoJSON leaves out what is empty, and the SDK's type insists on these two.
-    let skills = json.get_mut("skills").and_then(Value::as_array_mut).into_iter().flatten();
-    for skill in skills.filter_map(Value::as_object_mut) {
-        skill.entry("description").or_insert("".into());
-        skill.entry("tags").or_insert(Value::Array(Vec::new()));
-    }
-    let sources = json.pointer("/x-solid/protocolSources");
-    let sources = sources.and_then(|sources| Vec::deserialize(sources).ok()).unwrap_or_default();
-    Ok((serde_json::from_value(json).map_err(not_a_card)?, sources))
 }

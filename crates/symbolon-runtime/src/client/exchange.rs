@@ -4,10 +4,11 @@ use a2a::{Message, TaskState};
 use symbolon_protocol::{Negotiation, NegotiationError, Offer, Response, Settled};
 
 use super::ask::Extras;
-use super::channel::Fault;
 use super::downgrade::PlainWords;
 use super::memory::Fact;
+use super::offers::counter_offer;
 use super::prepare::Form;
+use super::retry::code_if_lost;
 use super::turn::Turn;
 use super::{Answer, Client, ClientError, Prepared, Remedy, StepKind};
 use crate::wire::{Body, ErrorCode, Request};
@@ -42,6 +43,8 @@ impl Client {
             message.task_id = turn.task_id.filter(|_| turn.state == TaskState::InputRequired);
             message.context_id = turn.context_id;
             turn = self.deliver(&form, &extras, message).await?;
+        } else if takes_offers {
+            self.accept_for_later(&form, &turn.status).await;
         }
         if turn.state != TaskState::Completed {
             self.report_receipt(turn.receipt.as_deref());
@@ -71,6 +74,7 @@ impl Client {
         {
             prepared.form = Form::Words(words);
         }
+        self.warn_if_id_is_idle(&prepared.form, &prepared.extras);
         Ok(prepared)
     }
 
@@ -115,19 +119,6 @@ impl Client {
         Err(ClientError::new(status.error.unwrap_or(code), cause).with_receipt(receipt))
     }
 
-    /// Takes the agent's offer. What is sent under it is our own reading, never the agent's.
-    async fn accept(&self, offer: &Offer, form: &Form) -> Result<Form, ClientError> {
-        let protocol = self.catalog.offered(offer).await?;
-        let request = match form {
-            Form::Rdf(request, _) => request.readmit(&protocol, &self.limits),
-            Form::Words(words) => protocol.admit_intent(&words.intent, &self.limits),
-        }?;
-        self.steps.report(StepKind::Offer, format_args!("accepted the agent's {}", offer.source()));
-        self.catalog.note(Fact::Offered(offer.hash()));
-        self.report_admitted(&request);
-        Ok(Form::rdf(request))
-    }
-
     async fn deliver(
         &self,
         form: &Form,
@@ -135,21 +126,12 @@ impl Client {
         message: Message,
     ) -> Result<Turn, ClientError> {
         let id = message.message_id.clone();
-        match self.channel.send(message).await {
-            Ok(response) => {
-                self.report_sent(form, &id);
-                Ok(Turn::read(response, &self.limits))
-            }
-            Err(Fault::Lost(cause))
-                if code_if_lost(form, extras.dry_run) == ErrorCode::OutcomeUnknown =>
-            {
-                let cause = format!(
-                    "{cause}\nit may have run; to find out, ask again with the message id {id}"
-                );
-                Err(ClientError::new(ErrorCode::OutcomeUnknown, cause))
-            }
-            Err(fault) => Err(fault.into()),
-        }
+        let lost = |fault| self.lost(fault, code_if_lost(form, extras.dry_run), &id);
+        let response = self.channel.send(message).await.map_err(lost)?;
+        self.report_sent(form, &id);
+        let turn = Turn::read(response, &self.limits);
+        self.note_requirement(form, &turn.status);
+        Ok(turn)
     }
 
     pub(super) fn report_sent(&self, form: &Form, id: &str) {
@@ -177,22 +159,4 @@ pub(super) fn message(form: &Form, extras: &Extras, response: Option<Response>) 
     let words = words.filter(|_| matches!(body, Body::Rdf(_)));
     let request = Request { body: Some(body), offer: None, response, attachment, dry_run, words };
     request.into_message(message_id.unwrap_or_else(a2a::new_message_id))
-}
-
-/// An offer that came in place of an answer, with the agent's word that nothing ran.
-fn counter_offer<'a>(turn: &'a Turn, form: &Form) -> Option<&'a Offer> {
-    let wants_another = match form {
-        Form::Rdf(..) => turn.status.error == Some(ErrorCode::UnknownProtocol),
-        Form::Words(_) => turn.state == TaskState::InputRequired,
-    };
-    turn.status.offer.as_ref().filter(|_| wants_another && turn.state != TaskState::Completed)
-}
-
-/// What it means when a request ends midway. A client believes only the built-in list of reads.
-pub(super) fn code_if_lost(form: &Form, is_dry_run: bool) -> ErrorCode {
-    if is_dry_run || form.intent().is_some_and(|intent| intent.action().only_reads()) {
-        ErrorCode::UpstreamFailed
-    } else {
-        ErrorCode::OutcomeUnknown
-    }
 }

@@ -18,6 +18,7 @@ mod address;
 mod answer;
 mod ask;
 mod builder;
+mod card;
 mod catalog;
 mod channel;
 mod credentials;
@@ -25,8 +26,10 @@ mod downgrade;
 mod error;
 mod exchange;
 mod memory;
+mod offers;
 mod prepare;
 mod relay;
+mod retry;
 mod step;
 mod stream;
 mod turn;
@@ -59,6 +62,7 @@ pub struct Client {
     params: Option<CardParams>,
     catalog: catalog::Catalog,
     channel: channel::Channel,
+    has_credentials: bool,
     translator: Option<Arc<dyn Translator>>,
     steps: step::Steps,
     limits: Limits,

@@ -4,7 +4,7 @@ use std::slice;
 
 use symbolon_protocol::words::{Grammar, Reading, Resolution, Source};
 use symbolon_protocol::{Action, Admitted, GateError, Intent, Offer, PinnedProtocol};
-use symbolon_rdf::{Graph, Limit, Reader, Syntax};
+use symbolon_rdf::{Graph, Limit, Prefixes, Reader, Syntax, write};
 use url::Url;
 
 use super::ask::{Content, Extras};
@@ -32,8 +32,8 @@ pub(super) enum Form {
 }
 
 impl Form {
-    pub(super) fn rdf(request: Admitted) -> Self {
-        let part = RdfPart::turtle(request.to_turtle(), *request.hash());
+    fn rdf(request: Admitted, text: String, syntax: Syntax) -> Self {
+        let part = RdfPart { text, syntax, protocol: Some(*request.hash()) };
         Self::Rdf(Box::new(request), part)
     }
 
@@ -108,7 +108,7 @@ impl Client {
                 let own = own_offer(request.protocol(), ask.source.as_ref())?;
                 offer = Some((own.with_required(fallback.is_none()), fallback));
             }
-            as_written(request, &ask.content)
+            self.as_written(request, &ask.content)
         };
         let needs_confirmation =
             !ask.extras.dry_run && resolution.as_ref().is_some_and(Resolution::needs_confirmation);
@@ -208,6 +208,30 @@ impl Client {
         }
     }
 
+    /// A caller's own Turtle or JSON-LD goes as it was written, so that a retry has the same content.
+    fn as_written(&self, request: Admitted, content: &Content) -> Form {
+        let (text, syntax) = match content {
+            Content::Rdf(text, Syntax::Turtle | Syntax::NTriples) => (text, Syntax::Turtle),
+            Content::Rdf(text, Syntax::JsonLd) => (text, Syntax::JsonLd),
+            _ => return self.written(request),
+        };
+        Form::rdf(request, text.clone(), syntax)
+    }
+
+    /// The request in Turtle, unless the agent takes only JSON-LD.
+    pub(super) fn written(&self, request: Admitted) -> Form {
+        let formats = self.params.iter().flat_map(|params| &params.formats);
+        let takes = |syntax| formats.clone().any(|it| Syntax::from_media_type(it) == Some(syntax));
+        if takes(Syntax::JsonLd)
+            && !takes(Syntax::Turtle)
+            && let Some(text) = write::graph(request.graph(), Syntax::JsonLd, &Prefixes::default())
+        {
+            return Form::rdf(request, text, Syntax::JsonLd);
+        }
+        let text = request.to_turtle();
+        Form::rdf(request, text, Syntax::Turtle)
+    }
+
     fn read_message(&self, text: &str, syntax: Syntax) -> Result<Graph, ClientError> {
         Reader::message(&self.limits).graph(text.as_bytes(), syntax).map_err(|error| {
             let cause = format!("the message cannot be read: {error}");
@@ -245,17 +269,6 @@ impl Client {
             self.steps.report(StepKind::Intent, intent);
         }
     }
-}
-
-/// A caller's own Turtle or JSON-LD goes as it was written, so that a retry has the same content.
-fn as_written(request: Admitted, content: &Content) -> Form {
-    let (text, syntax) = match content {
-        Content::Rdf(text, Syntax::Turtle | Syntax::NTriples) => (text, Syntax::Turtle),
-        Content::Rdf(text, Syntax::JsonLd) => (text, Syntax::JsonLd),
-        _ => return Form::rdf(request),
-    };
-    let part = RdfPart { text: text.clone(), syntax, protocol: Some(*request.hash()) };
-    Form::Rdf(Box::new(request), part)
 }
 
 fn own_offer(protocol: &PinnedProtocol, source: Option<&Url>) -> Result<Offer, ClientError> {

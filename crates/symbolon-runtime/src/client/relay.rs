@@ -14,12 +14,13 @@ use axum::response::{IntoResponse, Response};
 use axum::{Json, Router, serve::ListenerExt};
 use bytes::Bytes;
 use futures::StreamExt;
-use http::header::{ACCEPT, CONTENT_TYPE};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use http::{HeaderValue, StatusCode};
 use serde::Deserialize;
 use serde_json::Value;
 use subtle::ConstantTimeEq;
 use symbolon_agent::{ByteStream, Transport, TransportError};
+use symbolon_rdf::text::printable_line;
 use symbolon_solid::oidc::LoginError;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
@@ -86,8 +87,9 @@ async fn handle(State(state): State<Arc<(String, Upstream)>>, request: Request) 
 impl Upstream {
     async fn forward(&self, request: Request, url: &Url) -> Result<Response, Failure> {
         let wants_events = request.headers().get(ACCEPT).is_some_and(|it| it == EVENT_STREAM);
-        let (head, body) =
-            self.guarded.open(self.outgoing(request, url).await?).await?.into_parts();
+        let outgoing = self.outgoing(request, url).await?;
+        let authorization = outgoing.headers().get(AUTHORIZATION).cloned();
+        let (head, body) = self.guarded.open(outgoing).await?.into_parts();
         let media_type = head.headers.get(CONTENT_TYPE).map(HeaderValue::as_bytes);
         let has_events = media_type.is_some_and(|it| it.starts_with(EVENT_STREAM.as_bytes()));
         if head.status.is_success() && wants_events && has_events {
@@ -96,7 +98,7 @@ impl Upstream {
         }
         let body = collect(body, self.max_bytes, url).await?;
         if !head.status.is_success() {
-            return Err(refusal(head.status, &body));
+            return Err(refusal(head.status, &without_token(&body, authorization.as_ref())));
         }
         Ok(([(CONTENT_TYPE, "application/json")], body).into_response())
     }
@@ -138,9 +140,18 @@ fn no_proof(error: &(dyn Error + 'static)) -> Failure {
     Failure(code, error.to_string())
 }
 
+/// An error page may quote the request's headers.
+fn without_token(page: &[u8], authorization: Option<&HeaderValue>) -> String {
+    let page = String::from_utf8_lossy(page);
+    match authorization.and_then(|value| value.to_str().ok()?.split_whitespace().last()) {
+        Some(token) => page.replace(token, "[token]"),
+        None => page.into_owned(),
+    }
+}
+
 /// What an error status means, from the agent or from a proxy in front of it.
-fn refusal(status: StatusCode, body: &[u8]) -> Failure {
-    let json: Value = serde_json::from_slice(body).unwrap_or_default();
+fn refusal(status: StatusCode, body: &str) -> Failure {
+    let json: Value = serde_json::from_str(body).unwrap_or_default();
     let details = json.pointer("/error/details").and_then(|it| Vec::deserialize(it).ok());
     let code =
         ErrorCode::in_details(&details.unwrap_or_default()).unwrap_or(match status.as_u16() {
@@ -151,10 +162,10 @@ fn refusal(status: StatusCode, body: &[u8]) -> Failure {
         });
     let said = match json.pointer("/error/message").and_then(Value::as_str) {
         Some(message) => message.to_owned(),
-        None => String::from_utf8_lossy(body).trim().chars().take(QUOTED_CHARS).collect(),
+        None => body.trim().chars().take(QUOTED_CHARS).collect(),
     };
     let colon = if said.is_empty() { "" } else { ": " };
-    Failure(code, format!("the agent answered {status}{colon}{said}"))
+    Failure(code, format!("the agent answered {status}{colon}{}", printable_line(&said)))
 }
 
 /// Breaks the stream once an event is too large. An event ends at a blank line.

@@ -6,8 +6,9 @@ use a2a::{Artifact, SendMessageResponse, StreamResponse, Task, TaskState};
 use futures::StreamExt;
 
 use super::channel::{Events, Fault};
-use super::exchange::{code_if_lost, message};
+use super::exchange::message;
 use super::prepare::Form;
+use super::retry::code_if_lost;
 use super::turn::Turn;
 use super::{Answer, Client, ClientError, Prepared};
 use crate::wire;
@@ -18,6 +19,7 @@ use crate::wire;
 pub struct Answers<'a> {
     client: &'a Client,
     form: Form,
+    message_id: String,
     is_dry_run: bool,
     events: Events,
     waiting: VecDeque<Artifact>,
@@ -32,13 +34,22 @@ impl Client {
     pub async fn stream(&self, prepared: Prepared) -> Result<Answers<'_>, ClientError> {
         let Prepared { form, extras, .. } = self.agree(prepared).await?;
         let message = message(&form, &extras, None);
-        let id = message.message_id.clone();
-        let (first, events) = self.channel.stream(message).await?;
-        self.report_sent(&form, &id);
+        let (message_id, is_dry_run) = (message.message_id.clone(), extras.dry_run);
+        let lost = |fault| self.lost(fault, code_if_lost(&form, is_dry_run), &message_id);
+        let (first, events) = self.channel.stream(message).await.map_err(lost)?;
+        self.report_sent(&form, &message_id);
         let (waiting, task_id, receipt, end) = Default::default();
-        let is_dry_run = extras.dry_run;
-        let mut answers =
-            Answers { client: self, form, is_dry_run, events, waiting, task_id, receipt, end };
+        let mut answers = Answers {
+            client: self,
+            form,
+            message_id,
+            is_dry_run,
+            events,
+            waiting,
+            task_id,
+            receipt,
+            end,
+        };
         answers.take(first);
         Ok(answers)
     }
@@ -62,12 +73,8 @@ impl Answers<'_> {
             }
             match self.events.next().await {
                 Some(Ok(event)) => self.take(event),
-                Some(Err(error)) => self.end = Some(Some(Fault::from(error).into())),
-                None => {
-                    let code = code_if_lost(&self.form, self.is_dry_run);
-                    let cause = "the agent closed the stream before its task ended";
-                    self.end = Some(Some(ClientError::new(code, cause)));
-                }
+                Some(Err(error)) => self.break_off(format!("the stream broke: {error}")),
+                None => self.break_off("the agent closed the stream before its task ended".into()),
             }
         }
     }
@@ -82,6 +89,12 @@ impl Answers<'_> {
         self.client
             .report_receipt(wire::receipt(&task.metadata).or(self.receipt.take()).as_deref());
         Ok(())
+    }
+
+    /// Once a task has started, no error means that it did not run.
+    fn break_off(&mut self, cause: String) {
+        let code = code_if_lost(&self.form, self.is_dry_run);
+        self.end = Some(Some(self.client.lost(Fault::Lost(cause), code, &self.message_id)));
     }
 
     fn take(&mut self, event: StreamResponse) {
@@ -101,6 +114,7 @@ impl Answers<'_> {
             }),
         };
         let mut turn = Turn::read(response, &self.client.limits);
+        self.client.note_requirement(&self.form, &turn.status);
         self.receipt = turn.receipt.take().or(self.receipt.take());
         self.task_id = turn.task_id.take().filter(|_| !turn.state.is_terminal());
         if matches!(turn.state, TaskState::Submitted | TaskState::Working | TaskState::Completed) {

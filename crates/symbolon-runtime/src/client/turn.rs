@@ -1,7 +1,9 @@
 //! An agent's answer to one message, whether it came as a task or as a bare message.
 
 use a2a::{Artifact, Message, SendMessageResponse, TaskState, TaskStatus};
+use symbolon_protocol::Offer;
 use symbolon_rdf::Limits;
+use symbolon_rdf::text::printable_line;
 
 use super::ClientError;
 use crate::wire::{self, ErrorCode, Status};
@@ -34,12 +36,15 @@ impl Turn {
                 let status = read_status(&message, limits);
                 let Message { message_id, context_id, parts, metadata, extensions, .. } = message;
                 let receipt = wire::receipt(&metadata);
+                // A bare message has no state, but one that demands a pin is no answer.
+                let demands_pin = status.offer.as_ref().is_some_and(Offer::is_required);
+                let code = status.error.or(demands_pin.then_some(ErrorCode::UpgradeRequired));
                 let (artifact_id, name, description) = (message_id, None, None);
                 Self {
                     receipt,
                     task_id: None,
                     context_id,
-                    state: status.error.map_or(TaskState::Completed, ErrorCode::task_state),
+                    state: code.map_or(TaskState::Completed, ErrorCode::task_state),
                     status,
                     artifacts: vec![Artifact {
                         artifact_id,
@@ -65,6 +70,8 @@ impl Turn {
             _ => (if_unknown, "failed"),
         };
         let Status { text, error, results, .. } = self.status;
+        // On lines of its own, the agent's text could pass for ours.
+        let text = printable_line(&text);
         let colon = if text.is_empty() { "" } else { ": " };
         ClientError::new(error.unwrap_or(code), format!("the agent {what}{colon}{text}"))
             .with_results(results)

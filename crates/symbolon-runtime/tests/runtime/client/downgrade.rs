@@ -133,6 +133,15 @@ async fn an_offer_that_answers_words_is_taken_in_the_same_task() {
 }
 
 #[tokio::test]
+async fn a_bare_message_that_demands_a_pin_is_not_taken_for_the_answer() {
+    let agent = Agent::with(&[]).await;
+    let parts = offer(&agent, &protocol(Action::Read));
+    let bare = json!({"message": {"messageId": "m", "role": "ROLE_AGENT", "parts": parts}});
+    assert!(!agent.will([bare, was_read()]).ask(Ask::words(READ)).await.unwrap().went_in_words());
+    assert_eq!(agent.kinds(), ["plain", "handshake+intent"]);
+}
+
+#[tokio::test]
 async fn a_newer_version_is_taken_once_unless_the_caller_fixed_the_protocol_or_the_id() {
     let (old, new) = (protocol(Action::Read), other_read().build().unwrap());
     for (ask, sends) in [

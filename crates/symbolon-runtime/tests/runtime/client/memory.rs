@@ -99,3 +99,41 @@ async fn an_agent_that_lists_nothing_is_asked_under_its_earlier_offer() {
     }
     assert_eq!(agent.kinds(), ["plain", "handshake+intent", "intent", "plain"]);
 }
+
+#[tokio::test]
+async fn an_offer_beside_the_answer_to_words_is_used_from_then_on() {
+    let (agent, home) = (Agent::with(&[]).await, tempfile::tempdir().unwrap());
+    let mut parts = offer(&agent, &protocol(Action::Read));
+    parts[1]["data"]["required"] = false.into();
+    let memory = Memory::in_folder(&home);
+    let client = agent.will([task("COMPLETED", parts)]).client().memory(memory.clone());
+    assert!(client.connect().await.unwrap().ask(Ask::words(READ)).await.unwrap().went_in_words());
+    assert!(!read(&agent, &memory).await.unwrap().went_in_words());
+}
+
+#[tokio::test]
+async fn a_demand_for_a_pin_is_remembered_though_its_offer_is_not_taken() {
+    for way in ["named", "streamed", "no offer", "no document"] {
+        let (agent, home) = (Agent::with(&[]).await, tempfile::tempdir().unwrap());
+        let mut parts = offer(&agent, &protocol(Action::Read));
+        let mut ask = Ask::words(READ);
+        match way {
+            "named" => ask = ask.message_id("once"),
+            "no offer" => parts = json!([{"text": "Use RDF."}]),
+            "no document" => agent.script().files[0].1.clear(),
+            _ => {}
+        }
+        let demand = refusal("INPUT_REQUIRED", "upgrade-required", parts);
+        let memory = Memory::in_folder(&home);
+        let client = agent.client().memory(memory.clone()).connect().await.unwrap();
+        let prepared = client.prepare(ask).await.unwrap();
+        if way == "streamed" {
+            agent.will([json!([demand])]);
+            client.stream(prepared).await.unwrap().next().await.unwrap_err();
+        } else {
+            agent.will([demand]);
+            client.send(prepared).await.unwrap_err();
+        }
+        assert!(!read(&agent, &memory).await.is_ok_and(|it| it.went_in_words()), "{way}");
+    }
+}

@@ -1,9 +1,11 @@
 //! The client, against an agent that is scripted.
 
+mod card;
 mod downgrade;
 mod memory;
 mod mock;
 mod replies;
+mod retries;
 mod wire;
 
 use std::error::Error;
@@ -67,29 +69,6 @@ async fn what_the_clients_own_checks_refuse_is_never_sent() {
         assert!(error.code() == code && error.to_string().contains(cause), "{error:?}");
     }
     assert!(agent.kinds().is_empty());
-}
-
-#[tokio::test]
-async fn a_retry_sends_the_same_message() {
-    let agent = Agent::with(&[(&protocol(Action::Query), false)]).await;
-    for _ in 0..2 {
-        let ask = Ask::words("query https://alice.example/notes/ a=1 b=2 c=3").message_id("once");
-        agent.ask(ask).await.unwrap_err();
-    }
-    let heard = &agent.script().heard;
-    assert_eq!(heard[0].params["message"]["messageId"], "once");
-    assert_eq!(heard[0].params, heard[1].params);
-}
-
-#[tokio::test]
-async fn a_lost_answer_to_a_change_has_an_unknown_outcome() {
-    let (read, delete) = (protocol(Action::Read), protocol(Action::Delete));
-    let agent = Agent::with(&[(&read, false), (&delete, true)]).await;
-    assert_eq!(agent.ask(Ask::words(READ)).await.unwrap_err().code(), ErrorCode::UpstreamFailed);
-    let error = agent.ask(Ask::words(DELETE)).await.unwrap_err();
-    assert_eq!(error.code(), ErrorCode::OutcomeUnknown);
-    let id = agent.script().heard[1].params["message"]["messageId"].clone();
-    assert!(error.to_string().ends_with(id.as_str().unwrap()), "{error}");
 }
 
 #[tokio::test]

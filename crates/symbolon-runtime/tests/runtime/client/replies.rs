@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 use symbolon_protocol::{Action, Digest};
-use symbolon_runtime::client::{Ask, Binding};
-use symbolon_runtime::wire::{ErrorCode, KIND, RECEIPT};
+use symbolon_runtime::client::{Ask, BearerToken, Binding};
+use symbolon_runtime::wire::{ErrorCode, KIND, PROTOCOL_HASH, RECEIPT};
 
 use super::mock::{Agent, completed, envelope, protocol, refusal, task, was_read};
 use super::{READ, reader};
@@ -29,7 +29,10 @@ async fn a_reply_that_fails_a_check_says_that_the_action_ran() {
     let turtle =
         |text| json!({"text": text, "mediaType": "text/turtle", "metadata": {KIND: "response"}});
     let failed = naming(b"")["text"].as_str().unwrap().replace("Completed", "Failed");
+    let mut mislabelled = envelope("ReadAction", "urn:result");
+    mislabelled["metadata"][PROTOCOL_HASH] = json!(protocol(Action::Delete).hash());
     for parts in [
+        json!([mislabelled]),
         json!([naming(b"meant"), {"text": "swapped"}]),
         json!([naming(b"meant")]),
         json!([envelope("ReadAction", "urn:result"), {"text": "unnamed"}]),
@@ -47,11 +50,31 @@ async fn a_reply_that_fails_a_check_says_that_the_action_ran() {
 
 #[tokio::test]
 async fn a_refusal_keeps_its_code_and_receipt_and_cannot_drive_a_terminal() {
-    let mut refused = refusal("REJECTED", "conflict", json!([{"text": "\u{1b}[2JNo."}]));
+    let mut refused = refusal("REJECTED", "conflict", json!([{"text": "\u{1b}[2J\nNo."}]));
     refused["task"]["metadata"] = json!({RECEIPT: "urn:receipt"});
     let error = reader().await.will([refused]).ask(Ask::words(READ)).await.unwrap_err();
     assert_eq!((error.code(), error.receipt()), (ErrorCode::Conflict, Some("urn:receipt")));
-    assert_eq!(error.to_string(), "the agent refused: \\u001B[2JNo.");
+    assert_eq!(error.to_string(), "the agent refused: \\u001B[2J\\u000ANo.");
+}
+
+#[tokio::test]
+async fn an_error_page_that_quotes_the_token_does_not_show_it() {
+    let agent = reader().await;
+    agent.will([json!({"error": {"message": "Bad header: Bearer hunter2"}})]);
+    let client = agent.client().credentials(BearerToken::new("hunter2")).connect().await.unwrap();
+    let error = client.ask(Ask::words(READ)).await.unwrap_err();
+    assert!(error.to_string().ends_with("Bad header: Bearer [token]"), "{error}");
+}
+
+#[tokio::test]
+async fn an_attachment_may_have_an_artifact_of_its_own_but_a_second_reply_may_not() {
+    let agent = reader().await;
+    for (second, is_taken) in [(json!({"text": "note"}), true), (naming(b"note"), false)] {
+        let mut result = completed(json!([naming(b"note")]));
+        let artifacts = result["task"]["artifacts"].as_array_mut().unwrap();
+        artifacts.push(json!({"artifactId": "b", "parts": [second]}));
+        assert_eq!(agent.will([result]).ask(Ask::words(READ)).await.is_ok(), is_taken);
+    }
 }
 
 #[tokio::test]
