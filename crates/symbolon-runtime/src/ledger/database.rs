@@ -1,5 +1,6 @@
 //! The few things that the ledger asks of SQLite or PostgreSQL.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use sqlx::any::AnyRow;
@@ -22,6 +23,8 @@ pub(super) const NOBODY: i64 = 0;
 pub(super) struct Database {
     /// Names this process in rows. It holds a lock by that name for as long as it lives.
     pub runner: i64,
+    /// Set by a write that fails, until a trial write has succeeded.
+    pub in_doubt: AtomicBool,
     backend: Backend,
 }
 
@@ -44,7 +47,7 @@ impl Database {
             }
         };
         let backend = backend.map_err(|error| LedgerError::Open { place, cause: cause(&error) })?;
-        Ok(Self { runner, backend })
+        Ok(Self { runner, in_doubt: AtomicBool::new(false), backend })
     }
 
     pub async fn read<Row>(&self, statement: Statement) -> Result<Vec<Row>, LedgerError>
@@ -72,14 +75,15 @@ impl Database {
         durability: Durability,
         statement: Statement,
     ) -> Result<u64, LedgerError> {
-        match &self.backend {
+        let written = match &self.backend {
             Backend::Sqlite(sqlite) => sqlite.writer.write(durability, statement).await,
             // The server groups concurrent commits by itself.
             Backend::Postgres(postgres) => in_time(statement.into_query().execute(&postgres.pool))
                 .await
                 .map(|done| done.rows_affected())
                 .map_err(LedgerError::writing),
-        }
+        };
+        written.inspect_err(|_| self.in_doubt.store(true, Ordering::Relaxed))
     }
 
     /// Whether that process still holds its lock.

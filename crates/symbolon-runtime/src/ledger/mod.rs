@@ -42,7 +42,9 @@ mod writer;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
+use chrono::Utc;
 use secrecy::SecretString;
 use tokio_util::sync::CancellationToken;
 
@@ -53,7 +55,7 @@ pub use self::error::LedgerError;
 pub use self::messages::Claimed;
 pub use self::receipts::ReceiptFilter;
 pub use self::registry::AcceptedOffer;
-use self::statement::sql;
+use self::statement::{random_id, sql};
 pub use self::tasks::{StoredTask, TaskHead, TaskPage, TaskQuery, new_task_id};
 
 /// Where a ledger is kept.
@@ -80,8 +82,13 @@ impl Ledger {
         Ok(Self { database, closed: CancellationToken::new() })
     }
 
-    /// Succeeds if the database answers.
+    /// Succeeds if the database answers and, after a write has failed, takes one again.
     pub async fn ping(&self) -> Result<(), LedgerError> {
+        if self.database.in_doubt.load(Ordering::Relaxed) {
+            // A proof that has expired is swept away with the others.
+            self.first_use(&format!("trial {}", random_id()), Utc::now()).await?;
+            self.database.in_doubt.store(false, Ordering::Relaxed);
+        }
         self.database.read::<(String,)>(sql!("SELECT id FROM public_keys LIMIT 1")).await.map(drop)
     }
 

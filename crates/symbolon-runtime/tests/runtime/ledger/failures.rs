@@ -9,6 +9,7 @@ on_both_databases!(
     a_claim_that_was_taken_over_cannot_send,
     a_failed_write_leaves_nothing_and_fails_no_other,
     a_newer_schema_is_left_alone,
+    a_ledger_that_only_reads_is_not_ready,
 );
 
 async fn a_claim_that_was_taken_over_cannot_send(place: Place) {
@@ -42,6 +43,15 @@ async fn a_failed_write_leaves_nothing_and_fails_no_other(place: Place) {
     assert_eq!(outcomes(&ledger).await.len(), 3);
     assert!(matches!(retry(&ledger, "b").await, Claimed::Fresh(_)));
     assert!(ledger.task(ALICE, "t").await.unwrap().is_none());
+}
+
+async fn a_ledger_that_only_reads_is_not_ready(place: Place) {
+    let ledger = place.open().await;
+    place.execute("ALTER TABLE proofs RENAME TO away").await;
+    ledger.first_use("proof", chrono::Utc::now()).await.unwrap_err();
+    ledger.ping().await.unwrap_err();
+    place.execute("ALTER TABLE away RENAME TO proofs").await;
+    ledger.ping().await.unwrap();
 }
 
 async fn a_newer_schema_is_left_alone(place: Place) {
