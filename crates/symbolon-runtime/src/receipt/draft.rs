@@ -48,8 +48,10 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    fn name(&self) -> &str {
+    fn name(&self, is_dry_run: bool) -> &str {
         match self {
+            // In a list of calls, `completed` would say that it happened.
+            Self::Completed if is_dry_run => "dry-run",
             Self::Completed => "completed",
             Self::InputRequired => "input-required",
             Self::Canceled => "canceled",
@@ -176,7 +178,7 @@ impl Draft {
             caller: self.get(vocab::CALLER),
             action: self.get(vocab::ACTION),
             target: self.get(vocab::TARGET),
-            outcome: outcome.name().to_owned(),
+            outcome: outcome.name(self.get(vocab::DRY_RUN).is_some()).to_owned(),
         };
         let key_id = key.public().id();
         let graph = self.graph(&summary, &outcome, key_id);
@@ -199,7 +201,7 @@ impl Draft {
             .add(&root, vocab::KEY_ID, LiteralRef::new_simple_literal(key_id))
             .add(&root, vocab::RECEIVED_AT, &time(summary.started))
             .add(&root, prov::GENERATED_AT_TIME, &time(summary.ended))
-            .add(&root, vocab::OUTCOME, LiteralRef::new_simple_literal(outcome.name()));
+            .add(&root, vocab::OUTCOME, LiteralRef::new_simple_literal(&summary.outcome));
         if let Outcome::Error { message, .. } = outcome {
             graph.add(&root, vocab::ERROR, &text(message));
         }

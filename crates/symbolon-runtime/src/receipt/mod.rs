@@ -69,7 +69,7 @@ pub struct Summary {
     pub action: Option<String>,
     /// What the action was aimed at.
     pub target: Option<String>,
-    /// `completed`, `input-required`, `canceled`, or an error code.
+    /// `completed`, `dry-run`, `input-required`, `canceled`, or an error code.
     pub outcome: String,
 }
 

@@ -175,7 +175,7 @@ impl Exchange {
     ) {
         let paused = match self.resume(&mut claim, &request).await {
             Ok(paused) => paused,
-            Err(error) => return self.open(Err(error)),
+            Err(error) => return self.reject(error).await,
         };
         let core = self.core.clone();
         let ending = match core.executor_for(&request.message, paused.as_ref()) {

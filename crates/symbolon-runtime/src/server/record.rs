@@ -1,6 +1,6 @@
 //! Writing a call down before its caller hears of it.
 
-use a2a::{SendMessageResponse, Task, TaskState};
+use a2a::{A2AError, SendMessageResponse, Task, TaskState, error_code};
 use symbolon_agent::Effect;
 
 use super::answer::{self, Ending, Stored};
@@ -100,6 +100,27 @@ impl Exchange {
         // The caller may send its next request at once, and should find this one's place free.
         (self.publisher, self.visit) = (None, None);
         self.open(Ok(ending.answer.into()));
+    }
+
+    /// Ends a message that cannot continue the task that it names. A2A answers that with an error
+    /// and no task, so a receipt is all that it leaves.
+    pub async fn reject(mut self, error: A2AError) {
+        let code = match error.code {
+            error_code::INTERNAL_ERROR => ErrorCode::UpstreamFailed,
+            _ => ErrorCode::Conflict,
+        };
+        self.core.metrics.refused(code);
+        self.trace.lineage.fail_with(code.as_str(), &error.message, Effect::NotRun);
+        let outcome = Outcome::Error { code: code.to_string(), message: error.message.clone() };
+        let receipt = self.trace.draft.lineage(&self.trace.lineage).sign(outcome, &self.core.key);
+        let recorded = async {
+            let entry = Entry::new(receipt.map_err(Refusal::unrecorded)?, "");
+            Ok::<_, Refusal>(self.core.ledger.record(entry).await?)
+        };
+        // A failure has been logged, and the caller's answer is a refusal either way.
+        let _ = recorded.await;
+        self.visit = None;
+        self.open(Err(error));
     }
 
     async fn write(&self, claim: Option<Claim>, ending: &Ending) -> Result<(), Refusal> {

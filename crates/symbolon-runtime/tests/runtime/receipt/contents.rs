@@ -87,3 +87,10 @@ fn a_peers_text_stays_inside_its_label() {
     assert!(diagram("1. https://www.example.org").contains("#49;. https#58;//www#46;example.org"));
     assert!(!labels.replace("<br>", "").contains(['<', '`', '%', '\n', '\u{1b}']), "{labels}");
 }
+
+#[test]
+fn a_dry_run_does_not_read_as_completed() {
+    let receipt = Draft::new("urn:example:agent").dry_run().sign(Outcome::Completed, &KEY).unwrap();
+    assert_eq!(receipt.summary().outcome, "dry-run");
+    assert_eq!(&receipt.details().unwrap().summary, receipt.summary());
+}

@@ -169,3 +169,15 @@ async fn without_a_ledger_nothing_is_changed_and_no_result_is_given() {
     assert_eq!(alice.get("ready").await.status(), 503);
     assert_eq!(alice.get("health").await.status(), 200);
 }
+
+#[tokio::test]
+async fn a_message_for_a_task_that_cannot_take_it_leaves_a_receipt() {
+    let agent = Served::start().await;
+    let ended = agent.alice().send(request(Action::List, NOTE)).await;
+    let delete = request(Action::Delete, NOTE);
+    let late = json!({ "message": continuing(&ended, delete) });
+    assert_eq!(agent.alice().rpc("SendMessage", late.clone()).await["error"]["code"], -32004);
+    assert_eq!(agent.bob().rpc("SendMessage", late).await["error"]["code"], -32001);
+    assert_eq!(agent.outcomes().await, ["completed", "conflict", "conflict"]);
+    assert_eq!(agent.alice().task(ended.id()).await, ended);
+}
