@@ -80,9 +80,8 @@ fn assert_nothing_is_unread(request: &Admitted) {
     assert_round_trips(intent);
     let mut read = intent.to_graph().iter().map(|triple| triple.into_owned()).collect::<Vec<_>>();
     read.extend(request.extras().map(|triple| triple.into_owned()));
-    let is_node = |triple: &TripleRef<'_>| {
-        request.graph().outgoing_of(triple.object).next().is_some()
-    };
+    let is_node =
+        |triple: &TripleRef<'_>| request.graph().outgoing_of(triple.object).next().is_some();
     for said in request.graph().iter().filter(|triple| !is_node(triple)) {
         let is_kept = read
             .iter()
