@@ -4,36 +4,14 @@ use std::path::{Path, PathBuf};
 
 use symbolon_agent::Attachment;
 use symbolon_protocol::PinnedProtocol;
-use symbolon_rdf::{Limit, Limits, Reader, Syntax, text};
+use symbolon_rdf::{Limit, Limits, ReadErrorKind, Reader, Syntax, text};
 use symbolon_runtime::client::Ask;
+use symbolon_solid::media_type_by_name;
 use url::Url;
 
 use crate::commands::protocol;
 use crate::failure::Failure;
 use crate::input::{Source, SyntaxArg};
-
-/// The types of files that are not RDF, by extension.
-const MEDIA_TYPES: &[(&str, &str)] = &[
-    ("css", "text/css"),
-    ("csv", "text/csv"),
-    ("gif", "image/gif"),
-    ("htm", "text/html"),
-    ("html", "text/html"),
-    ("ics", "text/calendar"),
-    ("jpeg", "image/jpeg"),
-    ("jpg", "image/jpeg"),
-    ("js", "text/javascript"),
-    ("md", "text/markdown"),
-    ("mp3", "audio/mpeg"),
-    ("mp4", "video/mp4"),
-    ("pdf", "application/pdf"),
-    ("png", "image/png"),
-    ("svg", "image/svg+xml"),
-    ("txt", "text/plain"),
-    ("vcf", "text/vcard"),
-    ("webp", "image/webp"),
-    ("zip", "application/zip"),
-];
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("request").required(true).args(["text", "message"])))]
@@ -120,8 +98,20 @@ impl RequestArgs {
         let chosen = self.syntax.input_format.filter(|_| self.message.is_none());
         let chosen = self.media_type.as_deref().or(chosen.map(Syntax::media_type));
         let media_type = chosen.unwrap_or_else(|| media_type(path, &source, limits));
+        if let Some(syntax) = Syntax::from_media_type(media_type) {
+            check_syntax(&source, syntax, limits)?;
+        }
         Ok(Attachment::new(source.bytes().to_vec(), media_type))
     }
+}
+
+/// Only the agent knows whether it can take a relative IRI, a remote context or a named graph.
+fn check_syntax(source: &Source, syntax: Syntax, limits: &Limits) -> Result<(), Failure> {
+    let read = Reader::data(limits).with_base(source.base()?).graph(source.bytes(), syntax);
+    let broken = read.err().filter(|error| {
+        matches!(error.kind(), ReadErrorKind::Syntax { .. } | ReadErrorKind::Encoding(_))
+    });
+    broken.map_or(Ok(()), |error| Err(source.explain(&error)))
 }
 
 fn read_protocol(path: &Path, limits: &Limits) -> Result<PinnedProtocol, Failure> {
@@ -132,7 +122,8 @@ fn read_protocol(path: &Path, limits: &Limits) -> Result<PinnedProtocol, Failure
 
 fn media_type(path: &Path, source: &Source, limits: &Limits) -> &'static str {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    if let Some((_, media_type)) = MEDIA_TYPES.iter().find(|(known, _)| *known == extension) {
+    let may_be_rdf = Syntax::from_path(path).is_some() || matches!(&*extension, "json" | "xml");
+    if !may_be_rdf && let Some(media_type) = media_type_by_name(&path.to_string_lossy()) {
         return media_type;
     }
     let Ok(text) = text::decode(source.bytes()) else {

@@ -174,6 +174,7 @@ fn a_translated_request_is_shown_and_needs_confirming() {
 fn bad_usage_and_unreadable_files_exit_2_and_a_limit_exits_3() {
     let sandbox = pizzeria();
     sandbox.write("broken.ttl", "<urn:a> <urn:b> .").write("two", "two words");
+    sandbox.write("remote.jsonld", r#"{"@context": "https://contexts.example/", "name": "A"}"#);
     sandbox.write("large.ttl", vec![b' '; (8 << 20) + 1]);
     for (args, code, cause) in [
         (&[][..], 2, "required"),
@@ -185,6 +186,8 @@ fn bad_usage_and_unreadable_files_exit_2_and_a_limit_exits_3() {
         (&[CLASSIFY, "--ca-file", "two"], 2, "no certificate"),
         (&[CLASSIFY, "--output", "absent/file"], 2, "absent/file"),
         (&["validate", "--attach", "absent.ttl"], 2, "absent.ttl"),
+        (&["validate", "--attach", "broken.ttl"], 2, "broken.ttl"),
+        (&["validate", "--attach", "remote.jsonld"], 1, "never fetched"),
         (&["validate", "--attach", "large.ttl"], 3, "limit"),
     ] {
         ask_local(&sandbox, args).exits(code).says(cause);

@@ -59,7 +59,7 @@ fn rdf_is_parsed_and_then_patched() {
         agent.sandbox.write("body.ttl", turtle);
         agent.ask_with(words, &["--attach", "body.ttl"])
     };
-    attach(&create, "<#a> <urn:says> \"unfinished").exits(1).says("text/turtle");
+    attach(&create, "<#a> <urn:says> \"unfinished").exits(2).says("body.ttl");
     assert_eq!(ALICE.status(&agent.url("a.ttl")), 404);
     attach(&create, "\u{FEFF}<#a> <urn:says> 'first' .\r\n").exits(0);
     attach(&append, "<#a> <urn:says> '} ; solid:deletes { ?s ?p ?o }' .").exits(0);
