@@ -1,12 +1,13 @@
 -- Times are microseconds since 1970. A `runner` is the process at work on a row, or 0 for none.
 
+-- Keys fall at random, so rows are appended and only their narrow index is scattered.
 CREATE TABLE messages (
-    key     BLOB PRIMARY KEY, -- a digest of the caller and the message id
+    key     BLOB NOT NULL UNIQUE, -- a digest of the caller and the message id
     content BLOB NOT NULL,    -- a digest of what was asked
     attempt BIGINT NOT NULL,  -- tells a claim from one that it took over
     runner  BIGINT NOT NULL,
     receipt TEXT              -- holds the answer; once it is set, the message never runs again
-) WITHOUT ROWID;
+);
 
 CREATE TABLE receipts (
     id         TEXT PRIMARY KEY, -- sorts by the start of the call
