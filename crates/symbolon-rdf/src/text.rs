@@ -98,6 +98,25 @@ pub fn printable_line(text: &str) -> Cow<'_, str> {
     escape(text, is_unprintable)
 }
 
+/// Escapes text so that it stays text inside a quoted label of a Mermaid diagram.
+///
+/// ```
+/// assert_eq!(symbolon_rdf::text::mermaid_label("a \"b\""), "a #34;b#34;");
+/// ```
+pub fn mermaid_label(text: &str) -> String {
+    let mut label = String::with_capacity(text.len());
+    for c in text.chars() {
+        // At the start, Markdown would see a list.
+        if c.is_alphabetic() || !label.is_empty() && "0123456789 .,:/-".contains(c) {
+            label.push(c);
+        } else {
+            label.push_str(&format!("#{};", u32::from(c)));
+        }
+    }
+    // Mermaid takes these for the start of a link, and shows an error in place of the label.
+    label.replace("://", "#58;//").replace("www.", "www#46;")
+}
+
 fn is_unprintable(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }

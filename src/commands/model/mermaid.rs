@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use symbolon_rdf::Prefixes;
+use symbolon_rdf::text::mermaid_label;
 
 use super::show::Row;
 
@@ -36,22 +37,12 @@ impl Chart {
     fn node(&mut self, label: String, (open, close): (&str, &str)) -> usize {
         *self.numbers.entry(label).or_insert_with_key(|label| {
             let number = self.nodes.len();
-            self.nodes.push(format!("n{number}{open}\"{}\"{close}", escaped(label)));
+            self.nodes.push(format!("n{number}{open}\"{}\"{close}", mermaid_label(label)));
             number
         })
     }
 
     fn link(&mut self, from: usize, arrow: &str, label: &str, to: usize) {
-        self.links.insert(format!("n{from} {arrow}|\"{}\"| n{to}", escaped(label)));
+        self.links.insert(format!("n{from} {arrow}|\"{}\"| n{to}", mermaid_label(label)));
     }
-}
-
-/// Writes as an entity all that Mermaid, Markdown or HTML could take for syntax.
-fn escaped(text: &str) -> String {
-    let escape = |c: char| match c {
-        _ if c.is_alphanumeric() || " :/.-".contains(c) => c.to_string(),
-        _ => format!("#{};", u32::from(c)),
-    };
-    // Mermaid takes a URL for a Markdown link, and shows an error in place of the label.
-    text.chars().map(escape).collect::<String>().replace("://", "#58;//").replace("www.", "www#46;")
 }

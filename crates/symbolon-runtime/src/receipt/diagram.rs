@@ -2,7 +2,7 @@
 
 use symbolon_rdf::Graph;
 use symbolon_rdf::oxrdf::{NamedNodeRef, TermRef};
-use symbolon_rdf::text::printable_line;
+use symbolon_rdf::text::{mermaid_label, printable_line};
 use symbolon_rdf::vocab::{dcterms, prov};
 
 use super::details::text_of;
@@ -94,20 +94,10 @@ impl Chart {
 fn escape(text: &str) -> String {
     let text = printable_line(text);
     let mut characters = text.chars();
-    let mut label = String::new();
-    for character in characters.by_ref().take(LONGEST_LINE) {
-        // At the start, Markdown would see a list.
-        if character.is_alphabetic() || !label.is_empty() && "0123456789 .,:/-".contains(character)
-        {
-            label.push(character);
-        } else {
-            label += &format!("#{};", u32::from(character));
-        }
-    }
+    let mut label = mermaid_label(&characters.by_ref().take(LONGEST_LINE).collect::<String>());
     // Mermaid rejects an empty label.
     if characters.next().is_some() || label.is_empty() {
         label.push('…');
     }
-    // Mermaid takes these for the start of a link, and shows an error in place of the label.
-    label.replace("://", "#58;//").replace("www.", "www#46;")
+    label
 }
