@@ -107,7 +107,8 @@ pub fn mermaid_label(text: &str) -> String {
     let mut label = String::with_capacity(text.len());
     for c in text.chars() {
         // At the start, Markdown would see a list.
-        if c.is_alphabetic() || !label.is_empty() && "0123456789 .,:/-".contains(c) {
+        let is_plain_inside = !label.is_empty() && "0123456789 .-".contains(c);
+        if c.is_alphabetic() || ",:/".contains(c) || is_plain_inside {
             label.push(c);
         } else {
             label.push_str(&format!("#{};", u32::from(c)));
