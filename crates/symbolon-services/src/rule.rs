@@ -26,13 +26,14 @@ pub(crate) struct Rule {
 impl Rule {
     pub fn load(path: &Path, limits: Limits) -> Result<Self, StartError> {
         let source = Source::open(path)?;
-        let query =
+        let mut query =
             sparql::parse(&source.text()?, &Prefixes::new(), None, &limits).map_err(|error| {
                 match error {
                     QueryError::Limit(_) => StartError::limit(path, error),
                     _ => StartError::file(path, error),
                 }
             })?;
+        sparql::plan(&mut query);
         match query {
             Query::Construct { dataset: None, .. } => {
                 Ok(Self { query, artifact: source.name(), limits })

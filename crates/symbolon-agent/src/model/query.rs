@@ -15,11 +15,12 @@ const STEPS_PER_ROW: u64 = 500;
 
 pub(super) fn select(model: &Model, text: &str) -> Result<Vec<QuerySolution>, ModelError> {
     let Model { graph, limits, .. } = model;
-    let query =
+    let mut query =
         sparql::parse(text, &Prefixes::new(), None, limits).map_err(|error| match error {
             QueryError::Limit(limit) => limit.into(),
             other => invalid(other),
         })?;
+    sparql::plan(&mut query);
     let budget = RefCell::new(limits.budget(Limit::ValidationSteps, graph.len()));
     let spend = |steps| {
         let spent = budget.borrow_mut().spend(steps);

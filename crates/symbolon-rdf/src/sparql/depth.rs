@@ -1,9 +1,14 @@
 //! Keeping a query shallow, since both the parser and the evaluator recurse.
 
-use spargebra::algebra::GraphPattern;
+use spargebra::Query;
+use spargebra::algebra::{Expression, GraphPattern};
 
-use super::walk::{LINKS_PER_LEVEL, Part, parts};
+use super::algebra::{Part, pattern};
 use crate::{Limit, LimitExceeded, Limits};
+
+/// A chain such as `a || b || c`, or a run of unions, deepens the algebra without any bracket.
+/// Such links take less stack, so this many count as one level.
+const LINKS_PER_LEVEL: usize = 2;
 
 /// Bounds what the parser will recurse on: brackets, and chains within them. Gives the depth.
 pub(super) fn check_text(text: &str, limits: &Limits) -> Result<usize, LimitExceeded> {
@@ -32,14 +37,22 @@ pub(super) fn check_text(text: &str, limits: &Limits) -> Result<usize, LimitExce
 }
 
 /// Bounds what the evaluator will recurse on.
-pub(super) fn check_algebra(pattern: &GraphPattern, limits: &Limits) -> Result<(), LimitExceeded> {
-    parts(pattern).try_for_each(|(part, depth)| {
-        let joins = match part {
+pub(super) fn check_algebra(query: &mut Query, limits: &Limits) -> Result<(), LimitExceeded> {
+    let mut pending = vec![(Part::Pattern(pattern(query)), 1)];
+    while let Some((part, depth)) = pending.pop() {
+        let joins = match &part {
             Part::Pattern(pattern) => joined_triples(pattern) * LINKS_PER_LEVEL,
             Part::Expression(_) => 0,
         };
-        limits.check(Limit::Nesting, (depth + joins).div_ceil(LINKS_PER_LEVEL))
-    })
+        limits.check(Limit::Nesting, (depth + joins).div_ceil(LINKS_PER_LEVEL))?;
+        let links = match part {
+            Part::Pattern(GraphPattern::Union { .. })
+            | Part::Expression(Expression::Or(..) | Expression::And(..)) => 1,
+            _ => LINKS_PER_LEVEL,
+        };
+        pending.extend(part.children().map(|child| (child, depth + links)));
+    }
+    Ok(())
 }
 
 /// The triple patterns that the optimizer will make one chain of.

@@ -13,15 +13,16 @@
 //! # Ok::<_, Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod algebra;
 mod depth;
+mod exists;
 mod view;
-mod walk;
 
+pub use exists::plan;
 use oxrdf::NamedNodeRef;
 use spargebra::algebra::GraphPattern;
 use spargebra::{Query, SparqlParser};
 pub use view::{QueryTerm, View};
-pub use walk::walk;
 pub use {spareval, spargebra};
 
 use crate::{LimitExceeded, Limits, Prefixes, stack};
@@ -56,18 +57,8 @@ pub fn parse(
     });
     let parser = parser.map_err(|error| QueryError::Syntax(error.to_string()))?;
     let query = stack::with_room(depth, || parser.parse_query(text).map_err(|e| e.to_string()))?;
-    let query = query.map_err(QueryError::Syntax)?;
-    depth::check_algebra(pattern(&query), limits)?;
-    let mut calls_service = false;
-    walk(pattern(&query), |inner| calls_service |= matches!(inner, GraphPattern::Service { .. }));
+    let mut query = query.map_err(QueryError::Syntax)?;
+    depth::check_algebra(&mut query, limits)?;
+    let calls_service = algebra::any(&mut query, |it| matches!(it, GraphPattern::Service { .. }));
     if calls_service { Err(QueryError::Service) } else { Ok(query) }
-}
-
-/// The pattern of a query of any form.
-pub fn pattern(query: &Query) -> &GraphPattern {
-    let (Query::Select { pattern, .. }
-    | Query::Construct { pattern, .. }
-    | Query::Describe { pattern, .. }
-    | Query::Ask { pattern, .. }) = query;
-    pattern
 }

@@ -15,10 +15,33 @@ fn parse(text: &str) -> Result<Query, QueryError> {
 }
 
 fn count(pattern: &str, view: View<'_>) -> Result<usize, QueryError> {
-    let query = parse(&format!("SELECT * {{ {pattern} }}"))?;
-    match QueryEvaluator::new().prepare(&query).execute(view).unwrap() {
-        QueryResults::Solutions(solutions) => Ok(solutions.flatten().count()),
+    let mut query = parse(&format!("SELECT * {{ {pattern} }}"))?;
+    sparql::plan(&mut query);
+    Ok(solutions(&query, view))
+}
+
+fn solutions(query: &Query, view: View<'_>) -> usize {
+    match QueryEvaluator::new().prepare(query).execute(view).unwrap() {
+        QueryResults::Solutions(solutions) => solutions.flatten().count(),
         _ => unreachable!(),
+    }
+}
+
+#[test]
+fn planning_changes_no_answer() {
+    let data = turtle(":a :p :b, :c . :b :p :c ; :q 1 . :c :q 2 . :d :p :d .");
+    for (inner, expected) in [
+        ("?o :q ?n . ?x :p ?o", 3),
+        ("?s :p [ :q 1 ]", 2),
+        ("?s :p+ ?x . ?x :q 2", 3),
+        ("?s :p ?x MINUS { ?x :p ?y . ?y :q 2 }", 4),
+        ("VALUES ?n { 1 } ?o :q ?n", 1),
+        ("?s :p ?x OPTIONAL { ?x :q ?n } FILTER(!BOUND(?n))", 1),
+    ] {
+        let pattern = format!("?s :p ?o FILTER EXISTS {{ {inner} }}");
+        let as_written = parse(&format!("SELECT * {{ {pattern} }}")).unwrap();
+        assert_eq!(solutions(&as_written, View::new(&data)), expected, "{inner}");
+        assert_eq!(count(&pattern, View::new(&data)), Ok(expected), "{inner}");
     }
 }
 

@@ -38,6 +38,19 @@ async fn a_cross_join_meets_the_limit_and_gives_no_part_of_a_result() {
     assert_eq!((status, &reply["error"]), (422, &json!("limit")));
 }
 
+#[tokio::test]
+async fn not_exists_costs_a_look_up_for_each_solution() {
+    let rule = "CONSTRUCT { ?author :wrote ?book } WHERE { ?book :author ?author
+        FILTER NOT EXISTS { ?book :editor ?editor . ?editor a :Ghost } }";
+    let records = (0..60).map(|n| {
+        let editor = json!({"@type": iri(if n == 0 { "Person" } else { "Ghost" })});
+        json!({"@id": format!("urn:book:{n}"), iri("author"): {"@id": "urn:a"}, iri("editor"): editor})
+    });
+    let (status, reply) = apply(rule, records.collect()).await;
+    let credits = json!([{"@id": "urn:a", iri("wrote"): [{"@id": "urn:book:0"}]}]);
+    assert_eq!((status, &reply["credits"]), (200, &credits));
+}
+
 #[test]
 fn only_a_local_construct_is_a_rule() {
     assert_fails(with_rule("SELECT * { ?s ?p ?o }"), "CONSTRUCT");

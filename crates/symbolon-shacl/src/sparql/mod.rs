@@ -1,8 +1,6 @@
 //! SHACL-SPARQL: constraints and constraint components that queries define.
 
-mod algebra;
 mod dataset;
-mod exists;
 mod prebinding;
 mod read;
 mod run;

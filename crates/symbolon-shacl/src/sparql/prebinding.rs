@@ -6,10 +6,9 @@ use std::mem::take;
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern, PropertyPathExpression};
 use spargebra::term::{NamedNodePattern, TriplePattern};
+use symbolon_rdf::sparql::algebra::{operands, parts};
 
-use super::algebra::{operands, parts};
 use super::dataset::{SHAPES_GRAPH, binding_pattern};
-use super::exists;
 use crate::Path;
 
 pub(super) struct PreBinding<'a> {
@@ -25,9 +24,7 @@ impl PreBinding<'_> {
     pub(super) fn rewrite(&self, query: &mut Query) -> Result<(), Refusal> {
         match query {
             Query::Select { dataset: None, pattern, .. }
-            | Query::Ask { dataset: None, pattern, .. } => {
-                self.outermost(pattern).map(|()| exists::plan(pattern))
-            }
+            | Query::Ask { dataset: None, pattern, .. } => self.outermost(pattern),
             _ => Err("FROM is not allowed".into()),
         }
     }

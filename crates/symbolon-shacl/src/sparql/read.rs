@@ -127,11 +127,10 @@ impl Queries {
         let rewritten = PreBinding { variables: &variables, path: usage.path }.rewrite(&mut query);
         rewritten
             .map_err(|cause| source.ill_formed(usage.shape, format!("in its query, {cause}")))?;
+        sparql::plan(&mut query);
 
-        let mut reads_shapes = false;
-        sparql::walk(sparql::pattern(&query), |part| {
-            reads_shapes |= matches!(part, GraphPattern::Graph { .. })
-        });
+        let reads_shapes =
+            sparql::algebra::any(&mut query, |part| matches!(part, GraphPattern::Graph { .. }));
         let component = usage.component.map(|node| NamedNodeRef::new_unchecked(graph.text(node)));
         Ok(SparqlConstraint {
             component: component.unwrap_or(sh::SPARQL_CONSTRAINT_COMPONENT).into_owned(),

@@ -1,16 +1,54 @@
-//! The immediate parts of a query's patterns and expressions, to rewrite them.
+//! The parts of a query, to inspect or rewrite them.
 
+use spargebra::Query;
 use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
 
-pub(super) fn parts(pattern: &mut GraphPattern) -> (Vec<&mut GraphPattern>, Vec<&mut Expression>) {
+/// The pattern of a query of any form.
+pub fn pattern(query: &mut Query) -> &mut GraphPattern {
+    let (Query::Select { pattern, .. }
+    | Query::Construct { pattern, .. }
+    | Query::Describe { pattern, .. }
+    | Query::Ask { pattern, .. }) = query;
+    pattern
+}
+
+/// Whether any pattern of the query passes the test, those under `EXISTS` included.
+pub fn any(query: &mut Query, test: impl Fn(&GraphPattern) -> bool) -> bool {
+    let mut pending = vec![Part::Pattern(pattern(query))];
+    while let Some(part) = pending.pop() {
+        if matches!(&part, Part::Pattern(pattern) if test(pattern)) {
+            return true;
+        }
+        pending.extend(part.children());
+    }
+    false
+}
+
+pub(super) enum Part<'q> {
+    Pattern(&'q mut GraphPattern),
+    Expression(&'q mut Expression),
+}
+
+impl Part<'_> {
+    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+        let (patterns, expressions) = match self {
+            Self::Pattern(pattern) => parts(pattern),
+            Self::Expression(Expression::Exists(pattern)) => (vec![&mut **pattern], vec![]),
+            Self::Expression(expression) => (vec![], operands(expression)),
+        };
+        patterns.into_iter().map(Self::Pattern).chain(expressions.into_iter().map(Self::Expression))
+    }
+}
+
+/// The patterns and the expressions that a pattern is directly made of.
+pub fn parts(pattern: &mut GraphPattern) -> (Vec<&mut GraphPattern>, Vec<&mut Expression>) {
     use GraphPattern as G;
     match pattern {
-        G::Bgp { .. } | G::Path { .. } | G::Values { .. } | G::Minus { .. } | G::Service { .. } => {
-            (vec![], vec![])
-        }
-        G::Join { left, right } | G::Lateral { left, right } | G::Union { left, right } => {
-            (vec![left, right], vec![])
-        }
+        G::Bgp { .. } | G::Path { .. } | G::Values { .. } => (vec![], vec![]),
+        G::Join { left, right }
+        | G::Minus { left, right }
+        | G::Lateral { left, right }
+        | G::Union { left, right } => (vec![left, right], vec![]),
         G::LeftJoin { left, right, expression } => {
             (vec![left, right], expression.iter_mut().collect())
         }
@@ -33,11 +71,13 @@ pub(super) fn parts(pattern: &mut GraphPattern) -> (Vec<&mut GraphPattern>, Vec<
         | G::Project { inner, .. }
         | G::Distinct { inner }
         | G::Reduced { inner }
+        | G::Service { inner, .. }
         | G::Slice { inner, .. } => (vec![inner], vec![]),
     }
 }
 
-pub(super) fn operands(expression: &mut Expression) -> Vec<&mut Expression> {
+/// The expressions that an expression is directly made of. `EXISTS` has none.
+pub fn operands(expression: &mut Expression) -> Vec<&mut Expression> {
     use Expression as E;
     match expression {
         E::NamedNode(_) | E::Literal(_) | E::Variable(_) | E::Bound(_) | E::Exists(_) => vec![],

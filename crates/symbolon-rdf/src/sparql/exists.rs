@@ -6,16 +6,19 @@
 use std::mem::take;
 
 use foldhash::HashSet;
+use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 use spargebra::term::TermPattern;
 
-use super::algebra::{operands, parts};
+use super::algebra::{operands, parts, pattern};
 
 /// Variables and blank nodes that are likely to have a value. A wrong guess costs only time.
 type Bound = HashSet<TermPattern>;
 
-pub(super) fn plan(query: &mut GraphPattern) {
-    plan_pattern(query, Bound::default(), false);
+/// Makes `EXISTS` cost a look-up for each solution, in place of a scan. The answers stay the same.
+/// Call it last, after any other rewriting.
+pub fn plan(query: &mut Query) {
+    plan_pattern(pattern(query), Bound::default(), false);
 }
 
 fn plan_pattern(pattern: &mut GraphPattern, mut bound: Bound, under_exists: bool) {
