@@ -11,7 +11,7 @@ use symbolon_rdf::{Graph, GraphBuilder};
 
 mod owl {
     pub(super) use symbolon_rdf::vocab::owl::{
-        ANNOTATION_PROPERTY, CLASS, DATATYPE_PROPERTY, EQUIVALENT_CLASS, OBJECT_PROPERTY,
+        ANNOTATION_PROPERTY, CLASS, DATATYPE_PROPERTY, EQUIVALENT_CLASS, OBJECT_PROPERTY, ONTOLOGY,
     };
 
     symbolon_rdf::vocabulary! { "http://www.w3.org/2002/07/owl#":
@@ -46,6 +46,9 @@ mod swrl {
 }
 
 type Iri = NamedNodeRef<'static>;
+
+/// horned-owl reads a header, and so its imports, only if the ontology has a name.
+const UNNAMED_ONTOLOGY: Iri = NamedNodeRef::new_unchecked("urn:symbolon:vocab:unnamedOntology");
 
 const CONSTRUCTORS: [Iri; 4] =
     [owl::INTERSECTION_OF, owl::UNION_OF, owl::COMPLEMENT_OF, owl::ONE_OF];
@@ -90,7 +93,11 @@ fn restate(graph: &Graph, triple: TripleRef<'_>, completed: &mut GraphBuilder) {
     let TripleRef { subject, predicate, object } = triple;
     let is_named = matches!(subject, NamedOrBlankNodeRef::NamedNode(_));
     let is_class = || !is_data(graph, subject.into()) && !is_data(graph, object);
-    if predicate == rdf::TYPE && (object == rdfs::CLASS.into() || object == owl::CLASS.into()) {
+    if !is_named && graph.has(subject, rdf::TYPE, owl::ONTOLOGY) {
+        completed.add(UNNAMED_ONTOLOGY, predicate, object);
+    } else if predicate == rdf::TYPE
+        && (object == rdfs::CLASS.into() || object == owl::CLASS.into())
+    {
         // An expression gets its one type from its constructor.
         if is_named && is_class() {
             completed.add(subject, rdf::TYPE, owl::CLASS);

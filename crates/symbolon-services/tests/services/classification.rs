@@ -92,9 +92,11 @@ async fn an_inconsistent_ontology_gives_no_answer() {
 
 #[tokio::test]
 async fn an_import_is_named_in_every_reply() {
-    let services = with_turtle(":genres a owl:Ontology ; owl:imports <urn:library:more> .");
-    assert_warns(&classify(&services, &iri("Noir")).await.1, "<urn:library:more> is not followed");
-    assert_warns(&classify(&services, &iri("Elsewhere")).await.1, "urn:library:more");
+    for name in [":genres", "[]"] {
+        let services = with_turtle(&format!("{name} a owl:Ontology ; owl:imports <urn:more> ."));
+        assert_warns(&classify(&services, &iri("Noir")).await.1, "<urn:more> is not followed");
+        assert_warns(&classify(&services, &iri("Elsewhere")).await.1, "urn:more");
+    }
 }
 
 #[tokio::test]

@@ -18,6 +18,7 @@ async fn assert_a_is_a_b(content: &str) {
 async fn what_is_not_declared_takes_its_kind_from_its_use() {
     for turtle in [
         ":A owl:equivalentClass :B .",
+        "[] a owl:Ontology ; rdfs:label 'Genres' . :A rdfs:subClassOf :B .",
         ":A a rdfs:Class ; rdfs:subClassOf :B . :p a rdf:Property ; rdfs:range xsd:string .",
         ":B owl:unionOf ( :A :C ) .",
         ":A rdfs:subClassOf [ owl:intersectionOf ( :B [ owl:complementOf :C ] ) ] .",
