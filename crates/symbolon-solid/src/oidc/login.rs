@@ -63,6 +63,16 @@ pub(super) struct Token {
     value: SecretString,
     /// By the wall clock, which goes on while a laptop sleeps.
     renew_at: DateTime<Utc>,
+    expires_at: DateTime<Utc>,
+}
+
+impl Token {
+    /// The same token, for half of any time that it has left. An issuer that is down for a moment
+    /// then fails no call, and is not waited for by every one.
+    fn put_off(&self, now: DateTime<Utc>) -> Option<Self> {
+        let renew_at = now + (self.expires_at - now) / 2;
+        (now < self.expires_at).then(|| Self { value: self.value.clone(), renew_at, ..*self })
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -136,10 +146,16 @@ impl Login {
 
     pub(super) async fn token(&self) -> Result<Arc<Token>, LoginError> {
         let mut held = self.0.token.lock().await;
-        match &*held {
-            Some(token) if Utc::now() < token.renew_at => Ok(Arc::clone(token)),
-            _ => Ok(Arc::clone(held.insert(Arc::new(self.request_token().await?)))),
+        if let Some(token) = held.as_ref().filter(|token| Utc::now() < token.renew_at) {
+            return Ok(Arc::clone(token));
         }
+        let token = match (self.request_token().await, held.as_deref()) {
+            (Err(error @ LoginError::Failed(_)), Some(old)) => {
+                old.put_off(Utc::now()).ok_or(error)?
+            }
+            (renewed, _) => renewed?,
+        };
+        Ok(Arc::clone(held.insert(Arc::new(token))))
     }
 
     /// Drops a token that a server turned down, unless another request has already replaced it.
@@ -165,7 +181,8 @@ impl Login {
             } if status.is_success() && kind.eq_ignore_ascii_case("DPoP") => {
                 let lifetime =
                     TimeDelta::seconds(expires_in.unwrap_or(DEFAULT_LIFETIME_SECONDS).into());
-                Ok(Token { value: value.into(), renew_at: asked_at + lifetime * 4 / 5 })
+                let (renew_at, expires_at) = (asked_at + lifetime * 4 / 5, asked_at + lifetime);
+                Ok(Token { value: value.into(), renew_at, expires_at })
             }
             TokenResponse { error: Some(code), .. } if status.is_client_error() => {
                 Err(LoginError::Refused {
@@ -208,4 +225,18 @@ fn sensitive(value: String) -> Result<HeaderValue, LoginError> {
 
 fn failed(cause: impl ToString) -> LoginError {
     LoginError::Failed(cause.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn renewal_is_put_off_only_within_the_tokens_life() {
+        let at = |seconds| DateTime::from_timestamp(seconds, 0).unwrap();
+        let token = Token { value: "secret".into(), renew_at: at(480), expires_at: at(600) };
+        let kept = token.put_off(at(500)).unwrap();
+        assert_eq!((kept.renew_at, kept.expires_at), (at(550), at(600)));
+        assert!(kept.put_off(at(600)).is_none());
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::error::Error;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
@@ -38,6 +39,7 @@ pub fn sign(claims: &Value, key: &EncodingKey) -> String {
 }
 
 pub struct Web {
+    pub is_down: AtomicBool,
     lifetime: u32,
     asked: Mutex<Vec<String>>,
 }
@@ -46,7 +48,7 @@ impl Web {
     pub const ISSUER_KEY: u8 = 1;
 
     pub fn new(lifetime: u32) -> Arc<Self> {
-        Arc::new(Self { lifetime, asked: Mutex::default() })
+        Arc::new(Self { is_down: false.into(), lifetime, asked: Mutex::default() })
     }
 
     pub fn requests_to(&self, part: &str) -> usize {
@@ -80,6 +82,7 @@ impl Transport for Web {
         self.asked.lock().unwrap().push(url.clone());
         let mut response = Response::builder().header("content-type", "text/turtle; charset=utf-8");
         let (status, body) = match url.as_str() {
+            _ if self.is_down.load(Ordering::Relaxed) => (503, String::new()),
             "https://id.example/.well-known/openid-configuration" => {
                 let (token, keys) = (format!("{ISSUER}token"), format!("{ISSUER}keys"));
                 (

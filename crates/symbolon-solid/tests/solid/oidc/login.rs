@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use bytes::Bytes;
 use http::{Method, Request};
@@ -42,6 +43,15 @@ async fn a_token_is_reused_until_it_nears_its_end() {
         futures::future::try_join_all([(); 3].map(|()| login.webid())).await.unwrap();
         assert_eq!(web.requests_to("/token"), logins);
     }
+}
+
+#[tokio::test]
+async fn an_expired_token_is_not_used_when_the_issuer_is_down() {
+    let web = Web::new(0);
+    let login = login(&web, "a:secret");
+    login.webid().await.unwrap();
+    web.is_down.store(true, Ordering::Relaxed);
+    assert!(matches!(login.webid().await, Err(LoginError::Failed(_))));
 }
 
 #[tokio::test]
