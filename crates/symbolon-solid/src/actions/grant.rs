@@ -30,7 +30,7 @@ async fn add_rule(job: Job<'_>, access: Access<'_>) -> Result<Reply, CallError> 
         let (mut rules, copied_from) = match acl.rules() {
             Some(rules) => (rules, None),
             None => {
-                let Inheritance { container, rules } = acl.required_inheritance(pod).await?;
+                let Inheritance { container, rules, .. } = acl.required_inheritance(pod).await?;
                 (rules, Some(container))
             }
         };

@@ -41,7 +41,7 @@ async fn attempt(
     let Job { pod, target, .. } = job;
     let acl = Acl::read(pod, target).await?;
     let Some(mut rules) = acl.rules() else {
-        let Inheritance { container, rules } = acl.required_inheritance(pod).await?;
+        let Inheritance { container, rules, .. } = acl.required_inheritance(pod).await?;
         return Ok(Some(unchanged(job, access, &rules, Some(&container))));
     };
     let is_controller = rules.given_to(acl::AGENT, access.agent).has(Mode::Control);
@@ -84,7 +84,9 @@ fn protect_owner(
     agent: NamedNodeRef<'_>,
     above: Option<&Inheritance>,
 ) -> Result<(), CallError> {
-    if above.is_some_and(|above| !above.rules.given_to(acl::AGENT, agent).has(Mode::Control)) {
+    if above
+        .is_some_and(|above| !above.container_rules.given_to(acl::AGENT, agent).has(Mode::Control))
+    {
         return Ok(());
     }
     let agent = agent.as_str();

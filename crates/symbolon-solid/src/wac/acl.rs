@@ -23,6 +23,8 @@ pub struct Acl {
 pub struct Inheritance {
     pub container: Target,
     pub rules: Rules,
+    /// Those of the container, which also has rules that nothing inherits.
+    pub container_rules: Rules,
 }
 
 impl Acl {
@@ -60,7 +62,8 @@ impl Acl {
             let above = Self::read(pod, &container).await?;
             if let Some((graph, _)) = &above.stored {
                 let rules = Rules::inherited(&self.target, &container, graph);
-                return Ok(Some(Inheritance { container, rules }));
+                let container_rules = Rules::own(&container, graph);
+                return Ok(Some(Inheritance { container, rules, container_rules }));
             }
             next = above.container();
         }

@@ -169,6 +169,17 @@ async fn nobody_is_locked_out() {
 }
 
 #[tokio::test]
+async fn control_of_the_container_alone_makes_an_owner() {
+    let pod = MockPod::new();
+    pod.put_acl(
+        "notes/",
+        &format!("[] a acl:Authorization ; acl:agent <{BOB}> ; acl:accessTo <./> ; acl:mode acl:Control ."),
+    );
+    pod.run(grant(NOTE, BOB, &[Control])).await.unwrap();
+    pod.refuses(revoke(NOTE, BOB, &[]), Denied, "owner").await;
+}
+
+#[tokio::test]
 async fn rules_that_cannot_be_known_or_lent_stop_a_grant() {
     let pod = MockPod::new();
     pod.refuses(grant("missing", BOB, &[Read]), Conflict, "does not exist").await;
