@@ -1,7 +1,7 @@
 //! The options that choose receipts.
 
 use chrono::{DateTime, Days, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
-use symbolon_protocol::Action;
+use symbolon_protocol::{Action, UnknownAction};
 use symbolon_runtime::ledger::ReceiptFilter;
 
 use crate::failure::Failure;
@@ -14,8 +14,8 @@ pub struct Filter {
     /// Only this caller's calls
     #[arg(long)]
     caller: Option<String>,
-    /// Only this action: one of the nine names, or a type IRI
-    #[arg(long)]
+    /// Only this action: one of the nine names, revoke, or a type IRI
+    #[arg(long, value_parser = action)]
     action: Option<Action>,
     /// Only calls with this target
     #[arg(long, value_name = "IRI")]
@@ -46,6 +46,10 @@ impl Filter {
             _ => Ok(filter),
         }
     }
+}
+
+fn action(name: &str) -> Result<Action, UnknownAction> {
+    if name == "revoke" { Ok(symbolon_solid::revoke_action()) } else { name.parse() }
 }
 
 /// A month, a day or an instant.

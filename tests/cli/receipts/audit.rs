@@ -45,6 +45,7 @@ fn a_list_says_who_did_what_and_when() {
         (&["--target", AMERICAN_HOT], &all[..1]),
         (&["--action", "urn:symbolon:example:pizzeria:ClassifyAction"], &all),
         (&["--action", "read"], &[]),
+        (&["--action", "revoke"], &[]),
         (&["--since", &first_month, "--until", &last_month], &all),
         (&["--since", "1d", "--until", &today], &all),
         (&["--until", &yesterday], &[]),
