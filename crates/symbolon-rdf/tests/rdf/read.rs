@@ -133,3 +133,32 @@ fn an_empty_file_is_a_graph_only_where_its_syntax_allows() {
     let read = |name| lenient().graph(b"", Syntax::detect(Some(Path::new(name)), b"")).is_ok();
     assert_eq!(["a.ttl", "a.rdf", "a.jsonld"].map(read), [true, false, false]);
 }
+
+fn described_in_xml(properties: &str) -> String {
+    format!(
+        "<r:RDF xmlns:r='http://www.w3.org/1999/02/22-rdf-syntax-ns#' xmlns='urn:x:' xml:lang='en'>
+        <!-- é --><r:Description r:about='urn:x:s'>{properties}</r:Description></r:RDF>"
+    )
+}
+
+#[test]
+fn xml_text_is_whole_however_it_is_spelled() {
+    for (element, literal) in [
+        ("<p> <![CDATA[hi]]> </p>", "' hi '@en"),
+        ("<p>two &amp; <![CDATA[<b>&lt;]]><![CDATA[]]> more</p>", "'two & <b>&lt; more'@en"),
+        ("<p>a<!-- note -->b<?page break?>c</p>", "'abc'@en"),
+        ("<p xml:lang=''>x</p>", "'x'"),
+        ("<p  xml:lang = \"\"/>", "''"),
+    ] {
+        let graph = lenient().graph(described_in_xml(element).as_bytes(), Syntax::RdfXml);
+        let expected = crate::turtle(&format!(":s :p {literal} ."));
+        assert_eq!(canonical(&graph.unwrap()), canonical(&expected), "{element}");
+    }
+}
+
+#[test]
+fn an_error_in_xml_is_placed_in_the_text_as_given() {
+    let text = described_in_xml("<p xml:lang=''><![CDATA[<<<]]></p>\n<p r:resource='a b'/>\n<p/>");
+    let error = lenient().graph(text.as_bytes(), Syntax::RdfXml).unwrap_err();
+    assert_eq!(&text[error.location().unwrap().span.clone()], "<p r:resource='a b'/>");
+}

@@ -1,6 +1,7 @@
 //! RDF/XML.
 
 mod entities;
+mod repairs;
 mod survey;
 
 use oxrdf::GraphNameRef;
@@ -13,24 +14,29 @@ use entities::Entities;
 
 pub(super) fn parse(text: &str, sink: &mut Sink<'_>) -> Result<(), ReadError> {
     let xml = normalize(text);
-    let locate = |(error, offset): (ReadError, u64)| {
+    let locate = |(error, offset): (ReadError, usize)| {
         // The parsers report where a tag ends.
-        let end = xml.floor_char_boundary(offset as usize);
+        let end = xml.floor_char_boundary(offset);
         let start = xml.split_at(end).0.rfind('<').unwrap_or(end);
         error.at(text, original_offset(text, start)..original_offset(text, end))
     };
     let entities = Entities::declared_in(&xml);
     sink.expand(entities.expansion(xml.as_bytes()))?;
-    survey::survey(&xml, &entities, sink).map_err(locate)?;
+    let repairs = survey::survey(&xml, &entities, sink).map_err(locate)?;
+    let repaired = repairs.apply(&xml);
 
     let parser =
         sink.reader.base().into_iter().try_fold(RdfXmlParser::new(), RdfXmlParser::with_base_iri);
-    let mut parser =
-        parser.map_err(|error| ReadError::syntax(Syntax::RdfXml, error))?.for_slice(&xml);
+    let mut parser = parser
+        .map_err(|error| ReadError::syntax(Syntax::RdfXml, error))?
+        .for_slice(repaired.as_bytes());
     let mut wants_prefixes = true;
     while let Some(triple) = parser.next() {
-        let triple = triple
-            .map_err(|error| locate((explain(&error.to_string()), parser.buffer_position())))?;
+        let mut triple = triple.map_err(|error| {
+            let offset = repairs.original_offset(parser.buffer_position() as usize);
+            locate((explain(&error.to_string()), offset))
+        })?;
+        repairs::clear_language(&mut triple.object);
         sink.push(triple.as_ref().in_graph(GraphNameRef::DefaultGraph))?;
         // They go out of scope with the root element.
         if std::mem::take(&mut wants_prefixes) {

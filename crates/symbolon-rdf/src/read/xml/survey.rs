@@ -1,9 +1,11 @@
 //! A look over a document before it is parsed. It checks that the document is whole, and charges
-//! for work that grows faster than the text: depth, attributes and inherited namespaces.
+//! for work that grows faster than the text: depth, attributes and inherited namespaces. It notes
+//! what needs repair.
 
 use quick_xml::events::{BytesStart, Event};
 
 use super::Entities;
+use super::repairs::Repairs;
 use crate::Syntax;
 use crate::read::{ReadError, Sink};
 
@@ -23,30 +25,48 @@ pub(super) fn survey(
     xml: &str,
     entities: &Entities<'_>,
     sink: &mut Sink<'_>,
-) -> Result<(), (ReadError, u64)> {
+) -> Result<Repairs, (ReadError, usize)> {
     let mut reader = quick_xml::Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
     let (mut open, mut roots) = (Vec::<Scope>::new(), 0);
+    let mut repairs = Repairs::default();
     loop {
         let invalid = |cause: &dyn std::fmt::Display| ReadError::syntax(Syntax::RdfXml, cause);
-        let outcome = match reader.read_event() {
+        let start = reader.buffer_position() as usize;
+        let event = reader.read_event();
+        let span = start..reader.buffer_position() as usize;
+        let outcome = match event {
             Ok(Event::Start(_)) if open.is_empty() && roots > 0 => {
                 Err(invalid(&"there is a second root element"))
             }
             Ok(Event::Start(element)) => {
                 roots = 1;
                 let outer = open.last().copied().unwrap_or_default();
+                if !outer.in_literal
+                    && let Some(offset) = empty_language(&element)
+                {
+                    repairs.fill_language(start + offset);
+                }
                 enter(&element, outer, open.len(), entities, sink).map(|scope| open.push(scope))
             }
             Ok(Event::End(_)) => Ok(_ = open.pop()),
+            Ok(Event::CData(content)) => Ok(repairs.escape_cdata(span, &content)),
+            Ok(Event::Comment(_) | Event::PI(_)) if !open.is_empty() => Ok(repairs.remove(span)),
             Ok(Event::Eof) if roots == 0 => Err(invalid(&"there is no root element")),
-            Ok(Event::Eof) if open.is_empty() => return Ok(()),
+            Ok(Event::Eof) if open.is_empty() => return Ok(repairs),
             Ok(Event::Eof) => Err(invalid(&"the document ends inside an element")),
             Ok(_) => Ok(()),
             Err(error) => Err(invalid(&error)),
         };
-        outcome.map_err(|error| (error, reader.buffer_position()))?;
+        outcome.map_err(|error| (error, reader.buffer_position() as usize))?;
     }
+}
+
+/// Where in a tag the value of `xml:lang` is, if it is empty.
+fn empty_language(element: &BytesStart<'_>) -> Option<usize> {
+    let language = element.try_get_attribute("xml:lang").ok()?.filter(|it| it.value.is_empty())?;
+    // The value is a slice of the tag, which starts after its `<`.
+    Some(language.value.as_ptr().addr().checked_sub(element.as_ptr().addr())? + 1)
 }
 
 fn enter(
