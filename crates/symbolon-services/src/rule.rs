@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::path::Path;
 
 use symbolon_rdf::oxrdf::NamedNodeRef;
-use symbolon_rdf::sparql::spareval::{QueryEvaluator, QueryResults};
+use symbolon_rdf::sparql::spareval::QueryResults;
 use symbolon_rdf::sparql::spargebra::Query;
-use symbolon_rdf::sparql::{self, QueryError, View};
+use symbolon_rdf::sparql::{self, Plan, QueryError, View};
 use symbolon_rdf::{Graph, GraphBuilder, Limit, Limits, Prefixes, write};
 
 use crate::engine::{Answer, Engine, Input};
@@ -18,7 +18,7 @@ use crate::{StartError, graph_input};
 const STEPS_PER_TRIPLE: u64 = 20;
 
 pub(crate) struct Rule {
-    query: Query,
+    plan: Plan,
     artifact: String,
     limits: Limits,
 }
@@ -26,17 +26,16 @@ pub(crate) struct Rule {
 impl Rule {
     pub fn load(path: &Path, limits: Limits) -> Result<Self, StartError> {
         let source = Source::open(path)?;
-        let mut query =
+        let query =
             sparql::parse(&source.text()?, &Prefixes::new(), None, &limits).map_err(|error| {
                 match error {
                     QueryError::Limit(_) => StartError::limit(path, error),
                     _ => StartError::file(path, error),
                 }
             })?;
-        sparql::plan(&mut query);
         match query {
             Query::Construct { dataset: None, .. } => {
-                Ok(Self { query, artifact: source.name(), limits })
+                Ok(Self { plan: Plan::new(query), artifact: source.name(), limits })
             }
             Query::Construct { .. } => {
                 Err(StartError::file(path, "a rule reads the request's graph, so it takes no FROM"))
@@ -59,8 +58,7 @@ impl Rule {
         // An overrun reaches us as the evaluator's error, and should keep its own name.
         let failed =
             |error| spend(0).err().unwrap_or_else(|| Refusal::unprocessable("rule-failed", error));
-        let evaluator = QueryEvaluator::new();
-        let results = evaluator.prepare(&self.query).execute(View::new(data).with_budget(&budget));
+        let results = self.plan.execute(View::new(data).with_budget(&budget));
         let mut derived = GraphBuilder::new();
         if let QueryResults::Graph(triples) = results.map_err(failed)? {
             for triple in triples {

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use symbolon_rdf::sparql::spareval::{QueryEvaluator, QueryResults, QuerySolution};
-use symbolon_rdf::sparql::{self, QueryError, View};
+use symbolon_rdf::sparql::spareval::{QueryResults, QuerySolution};
+use symbolon_rdf::sparql::{self, Plan, QueryError, View};
 use symbolon_rdf::{Limit, Prefixes};
 
 use crate::{Model, ModelError};
@@ -15,19 +15,17 @@ const STEPS_PER_ROW: u64 = 500;
 
 pub(super) fn select(model: &Model, text: &str) -> Result<Vec<QuerySolution>, ModelError> {
     let Model { graph, limits, .. } = model;
-    let mut query =
+    let query =
         sparql::parse(text, &Prefixes::new(), None, limits).map_err(|error| match error {
             QueryError::Limit(limit) => limit.into(),
             other => invalid(other),
         })?;
-    sparql::plan(&mut query);
     let budget = RefCell::new(limits.budget(Limit::ValidationSteps, graph.len()));
     let spend = |steps| {
         let spent = budget.borrow_mut().spend(steps);
         spent.map_err(|overrun| ModelError::DiscoverySteps(overrun.maximum))
     };
-    let evaluator = QueryEvaluator::new();
-    let results = evaluator.prepare(&query).execute(View::new(graph).with_budget(&budget));
+    let results = Plan::new(query).execute(View::new(graph).with_budget(&budget));
     spend(0)?;
     let QueryResults::Solutions(solutions) = results.map_err(invalid)? else {
         return Err(invalid("it must be a SELECT"));

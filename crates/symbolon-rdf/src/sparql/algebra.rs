@@ -4,7 +4,7 @@ use spargebra::Query;
 use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
 
 /// The pattern of a query of any form.
-pub fn pattern(query: &mut Query) -> &mut GraphPattern {
+pub(super) fn pattern(query: &mut Query) -> &mut GraphPattern {
     let (Query::Select { pattern, .. }
     | Query::Construct { pattern, .. }
     | Query::Describe { pattern, .. }
@@ -14,14 +14,18 @@ pub fn pattern(query: &mut Query) -> &mut GraphPattern {
 
 /// Whether any pattern of the query passes the test, those under `EXISTS` included.
 pub fn any(query: &mut Query, test: impl Fn(&GraphPattern) -> bool) -> bool {
+    let mut found = false;
+    visit(query, |part| found |= matches!(part, Part::Pattern(pattern) if test(pattern)));
+    found
+}
+
+/// Visits every part without recursion, each before the parts that it then has.
+pub(super) fn visit(query: &mut Query, mut visitor: impl FnMut(&mut Part<'_>)) {
     let mut pending = vec![Part::Pattern(pattern(query))];
-    while let Some(part) = pending.pop() {
-        if matches!(&part, Part::Pattern(pattern) if test(pattern)) {
-            return true;
-        }
+    while let Some(mut part) = pending.pop() {
+        visitor(&mut part);
         pending.extend(part.children());
     }
-    false
 }
 
 pub(super) enum Part<'q> {

@@ -15,9 +15,7 @@ use super::algebra::{operands, parts, pattern};
 /// Variables and blank nodes that are likely to have a value. A wrong guess costs only time.
 type Bound = HashSet<TermPattern>;
 
-/// Makes `EXISTS` cost a look-up for each solution, in place of a scan. The answers stay the same.
-/// Call it last, after any other rewriting.
-pub fn plan(query: &mut Query) {
+pub(super) fn order(query: &mut Query) {
     plan_pattern(pattern(query), Bound::default(), false);
 }
 

@@ -2,13 +2,13 @@
 //! always be stopped, so never run a stranger's.
 //!
 //! ```
-//! use symbolon_rdf::sparql::spareval::{QueryEvaluator, QueryResults};
+//! use symbolon_rdf::sparql::spareval::QueryResults;
 //! use symbolon_rdf::{Limits, Prefixes, Reader, Syntax, sparql};
 //!
 //! let limits = Limits::local();
 //! let graph = Reader::data(&limits).graph(b"<urn:a> <urn:age> 7 .", Syntax::Turtle)?;
 //! let query = sparql::parse("ASK { ?who <urn:age> 7 }", &Prefixes::new(), None, &limits)?;
-//! let answer = QueryEvaluator::new().prepare(&query).execute(&graph)?;
+//! let answer = sparql::Plan::new(query).execute(&graph)?;
 //! assert!(matches!(answer, QueryResults::Boolean(true)));
 //! # Ok::<_, Box<dyn std::error::Error>>(())
 //! ```
@@ -16,10 +16,12 @@
 pub mod algebra;
 mod depth;
 mod exists;
+mod operators;
+mod plan;
 mod view;
 
-pub use exists::plan;
 use oxrdf::NamedNodeRef;
+pub use plan::Plan;
 use spargebra::algebra::GraphPattern;
 use spargebra::{Query, SparqlParser};
 pub use view::{QueryTerm, View};
@@ -37,6 +39,11 @@ pub enum QueryError {
     /// It would call another server.
     #[error("the query uses SERVICE, which is never followed")]
     Service,
+    /// It holds a regular expression that cannot be run.
+    #[error(
+        "the regular expression {0} is invalid, too large, or uses look-around or a back-reference"
+    )]
+    Regex(String),
     /// It is too deep.
     #[error(transparent)]
     Limit(#[from] LimitExceeded),
@@ -59,6 +66,7 @@ pub fn parse(
     let query = stack::with_room(depth, || parser.parse_query(text).map_err(|e| e.to_string()))?;
     let mut query = query.map_err(QueryError::Syntax)?;
     depth::check_algebra(&mut query, limits)?;
+    plan::check_regexes(&mut query)?;
     let calls_service = algebra::any(&mut query, |it| matches!(it, GraphPattern::Service { .. }));
     if calls_service { Err(QueryError::Service) } else { Ok(query) }
 }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use oxrdf::{NamedNodeRef, Term, TermRef};
 use spareval::{InternalQuad, QueryableDataset};
 
+use super::operators::note_read;
 use crate::{Budget, Graph, IdTriple, LimitExceeded, TermId};
 
 /// The steps that the evaluator takes over one look-up or one matching triple.
@@ -92,7 +93,9 @@ impl<'a> View<'a> {
     /// Expressions read their operands here, which is the only sign of rows that a join multiplies.
     fn read(&self, term: &QueryTerm) -> Result<Term, LimitExceeded> {
         self.budget.map_or(Ok(()), |budget| budget.borrow_mut().spend(STEPS_PER_READ))?;
-        Ok(term.term(self.default).into_owned())
+        let term = term.term(self.default);
+        note_read(term);
+        Ok(term.into_owned())
     }
 
     /// `None` if the graph lacks a term of the pattern.

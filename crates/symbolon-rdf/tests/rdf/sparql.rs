@@ -5,23 +5,24 @@ use std::cell::RefCell;
 use symbolon_rdf::oxrdf::NamedNodeRef;
 use symbolon_rdf::sparql::spareval::{QueryEvaluator, QueryResults};
 use symbolon_rdf::sparql::spargebra::Query;
-use symbolon_rdf::sparql::{self, QueryError, View};
+use symbolon_rdf::sparql::{self, Plan, QueryError, View};
+use symbolon_rdf::vocab::xsd;
 use symbolon_rdf::{Budget, Limit, Limits, Prefixes};
 
 use crate::{on_small_stack, repeated, turtle};
 
 fn parse(text: &str) -> Result<Query, QueryError> {
-    sparql::parse(text, &Prefixes::new().with("", "urn:x:"), None, &Limits::local())
+    let prefixes = Prefixes::new().with("", "urn:x:").with("xsd", xsd::NAMESPACE);
+    sparql::parse(text, &prefixes, None, &Limits::local())
 }
 
 fn count(pattern: &str, view: View<'_>) -> Result<usize, QueryError> {
-    let mut query = parse(&format!("SELECT * {{ {pattern} }}"))?;
-    sparql::plan(&mut query);
-    Ok(solutions(&query, view))
+    let plan = Plan::new(parse(&format!("SELECT * {{ {pattern} }}"))?);
+    Ok(solutions(plan.execute(view).unwrap()))
 }
 
-fn solutions(query: &Query, view: View<'_>) -> usize {
-    match QueryEvaluator::new().prepare(query).execute(view).unwrap() {
+fn solutions(results: QueryResults<'_>) -> usize {
+    match results {
         QueryResults::Solutions(solutions) => solutions.flatten().count(),
         _ => unreachable!(),
     }
@@ -40,7 +41,8 @@ fn planning_changes_no_answer() {
     ] {
         let pattern = format!("?s :p ?o FILTER EXISTS {{ {inner} }}");
         let as_written = parse(&format!("SELECT * {{ {pattern} }}")).unwrap();
-        assert_eq!(solutions(&as_written, View::new(&data)), expected, "{inner}");
+        let unplanned = QueryEvaluator::new().prepare(&as_written).execute(&data).unwrap();
+        assert_eq!(solutions(unplanned), expected, "{inner}");
         assert_eq!(count(&pattern, View::new(&data)), Ok(expected), "{inner}");
     }
 }
@@ -66,6 +68,41 @@ fn every_kind_of_pattern_matches() {
     let budget = RefCell::new(Budget::new(Limit::ValidationSteps, 30));
     assert_eq!(count("?s ?p ?o", view.with_budget(&budget)), Ok(1));
     assert!(budget.borrow_mut().spend(0).is_err());
+}
+
+#[test]
+fn filters_hold_where_their_values_say_so() {
+    for (x, y, filter) in [
+        ("'2024-05-01'^^xsd:date", "'2020-01-01'^^xsd:date", "?x > ?y && YEAR(?x) = 2024"),
+        ("'2024'^^xsd:gYear", "'2020'^^xsd:gYear", "?x > ?y"),
+        ("'10:00:00'^^xsd:time", "'09:00:00'^^xsd:time", "?x > ?y"),
+        ("10", "3", "?x / ?y * 1.5 = 4.999999999999999999"),
+        ("-10", "3", "?x / ?y * -1.5 = 4.999999999999999999"),
+        ("1000", "3", "?x / (10 / ?y) > 300 && ?x / (10 / ?y) < 300.001"),
+        ("0", "1.5", "?x / ?y = 0"),
+        ("6", "7", "sameTerm(?x * ?y, 42) && sameTerm(?x / 4, 1.5)"),
+        ("2e0", "'3'^^xsd:float", "?x * ?y = 6 && DATATYPE(?y / 2) = DATATYPE(?y)"),
+        ("1", "0", "COALESCE(?x / ?y, ?x * 'a', 9) = 9"),
+        ("10.50", "007", "STR(?x) = '10.50' && STR(?y) = '007' && STR(?x + ?y) = '17.5'"),
+        ("'5'^^xsd:int", ":b", "DATATYPE(?x) = xsd:int && ?x = 5 && STR(?y) = 'urn:x:b'"),
+        ("1.0", "'a'@en", "?x = 1 && STR(?y) = 'a'"),
+        ("1.0", "[]", "?x = 1 && COALESCE(STR(?y), DATATYPE(?y), STR(?unbound), 9) = 9"),
+    ] {
+        let data = turtle(&format!(":a :x {x} ; :y {y} ."));
+        let pattern = format!("?s :x ?x ; :y ?y FILTER({filter})");
+        assert_eq!(count(&pattern, View::new(&data)), Ok(1), "{filter}");
+    }
+}
+
+#[test]
+fn a_regular_expression_that_cannot_run_is_refused() {
+    let filtered = |filter| parse(&format!("ASK {{ ?s ?p ?o FILTER({filter}) }}"));
+    for filter in ["!REGEX(?o, '^(?!x)')", "REGEX(?o, 'a', 'z')", "REPLACE(?o, '(', '') = ''"] {
+        assert!(matches!(filtered(filter), Err(QueryError::Regex(_))), "{filter}");
+    }
+    for filter in ["REGEX(?o, '^a+$', 'i')", "REGEX(?o, '(', 'q')", "REGEX(?o, ?p)"] {
+        assert!(filtered(filter).is_ok(), "{filter}");
+    }
 }
 
 #[test]

@@ -7,9 +7,9 @@ mod run;
 
 use std::sync::Arc;
 
-use spargebra::Query;
 use symbolon_rdf::Graph;
 use symbolon_rdf::oxrdf::{Literal, NamedNode, NamedNodeRef, Term, TermRef};
+use symbolon_rdf::sparql::Plan;
 
 pub(crate) use read::Queries;
 
@@ -22,7 +22,7 @@ pub struct SparqlConstraint {
     shape: String,
     is_on_property: bool,
     /// Already rewritten to take its pre-bound variables from the dataset.
-    query: Query,
+    plan: Plan,
     /// The pre-bound variables that are the same for every focus node.
     parameters: Vec<(String, Term)>,
     messages: Vec<Literal>,

@@ -127,7 +127,6 @@ impl Queries {
         let rewritten = PreBinding { variables: &variables, path: usage.path }.rewrite(&mut query);
         rewritten
             .map_err(|cause| source.ill_formed(usage.shape, format!("in its query, {cause}")))?;
-        sparql::plan(&mut query);
 
         let reads_shapes =
             sparql::algebra::any(&mut query, |part| matches!(part, GraphPattern::Graph { .. }));
@@ -137,7 +136,7 @@ impl Queries {
             node: component.is_none().then(|| graph.term(usage.executable).into_owned()),
             shape: source.name(usage.shape),
             is_on_property: usage.path.is_some(),
-            query,
+            plan: sparql::Plan::new(query),
             messages: usage.messages(source)?,
             parameters: usage.parameters,
             shapes_graph: reads_shapes

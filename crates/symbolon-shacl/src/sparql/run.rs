@@ -2,8 +2,7 @@
 
 use std::cell::RefCell;
 
-use spareval::{QueryEvaluationError, QueryEvaluator, QueryResults, QuerySolution};
-use spargebra::Query;
+use spareval::{QueryEvaluationError, QueryResults, QuerySolution};
 use symbolon_rdf::oxrdf::{Literal, Term, TermRef};
 use symbolon_rdf::sparql::View;
 use symbolon_rdf::{Budget, Graph};
@@ -34,9 +33,9 @@ impl SparqlConstraint {
             budget: RefCell::new(budget.clone()),
             found: Vec::new(),
         };
-        let outcome = match self.query {
-            Query::Ask { .. } => values.try_for_each(|value| run.execute(Some(value))),
-            _ => run.execute(None),
+        let outcome = match self.plan.is_ask() {
+            true => values.try_for_each(|value| run.execute(Some(value))),
+            false => run.execute(None),
         };
         // The evaluator may swallow an overrun, or pass it on as an error of its own.
         *budget = run.budget.into_inner();
@@ -92,12 +91,7 @@ impl Run<'_> {
             Ok(())
         };
         let failed = |error: QueryEvaluationError| constraint.failure(error);
-        let evaluator = QueryEvaluator::new();
-        match evaluator
-            .prepare(&constraint.query)
-            .execute(PreBound::new(view, &pre_bound)?)
-            .map_err(failed)?
-        {
+        match constraint.plan.execute(PreBound::new(view, &pre_bound)?).map_err(failed)? {
             QueryResults::Solutions(mut rows) => {
                 rows.try_for_each(|row| record(Some(row.map_err(failed)?)))
             }
