@@ -30,7 +30,8 @@ pub fn is_well_formed(literal: LiteralRef<'_>) -> bool {
         "gYear" => parses::<GYear>(text),
         "gYearMonth" => parses::<GYearMonth>(text),
         "gMonth" => parses::<GMonth>(text),
-        "gMonthDay" => parses::<GMonthDay>(text),
+        // The library takes February to have 28 days where there is no year.
+        "gMonthDay" => parses::<GMonthDay>(&text.replacen("--02-29", "--02-28", 1)),
         "gDay" => parses::<GDay>(text),
         "duration" => is_duration(text),
         "yearMonthDuration" => is_duration(text) && !text.contains(['D', 'T']),

@@ -49,7 +49,7 @@ fn ranges_compare_by_value() {
 
 #[test]
 fn a_datatype_admits_only_its_lexical_space() {
-    let cases: [(&str, &[&str], &[&str]); 17] = [
+    let cases: [(&str, &[&str], &[&str]); _] = [
         (
             "integer",
             &["-0", "+12", "123456789012345678901234567890123456789012"],
@@ -94,6 +94,7 @@ fn a_datatype_admits_only_its_lexical_space() {
             ],
         ),
         ("gYear", &["2024", "-0044", "12024"], &["24", "+2024", "02024", "2024-01"]),
+        ("gMonthDay", &["--02-29", "--02-29Z", "--12-31"], &["--02-30", "--04-31", "02-29"]),
         ("hexBinary", &["", "0aF1"], &["0", "zz"]),
         ("base64Binary", &["aGk=", "aG k=", ""], &["aGk", "aGl=", "a==="]),
         ("language", &["en", "de-CH-1996"], &["", "e_n", "1en"]),
