@@ -1,11 +1,12 @@
 //! Proofs that no node can meet a case.
 
 use symbolon_rdf::oxrdf::NamedNodeRef;
+use symbolon_shacl::{Constraint, Shape};
 
 use super::Bounded;
 use super::case::{Case, Demand, Slot};
 use super::model::Model;
-use super::ranges::{is_number, leave_nothing};
+use super::ranges::{are_unordered, leave_nothing};
 use super::rules::Place;
 use super::values::{Kinds, Values};
 
@@ -77,6 +78,12 @@ impl<'s> Model<'s> {
         if let Some(cause) = self.refute_values(&case.values)? {
             return Ok(Some(Contradiction { path: Vec::new(), cause }));
         }
+        for (&predicate, slot) in &case.slots {
+            if let Some(cause) = slot.shapes.iter().find_map(|shape| refute_qualified(shape, slot))
+            {
+                return Ok(Some(Contradiction { path: vec![predicate], cause }));
+            }
+        }
         for (&predicate, slot) in case.slots.iter().filter(|(_, slot)| slot.min > 0) {
             let mut found = if case.allows(predicate) {
                 self.refute_count(slot)?
@@ -124,7 +131,7 @@ impl<'s> Model<'s> {
         self.budget().spend((values.tests.len() as u64).pow(2))?;
         let (shortest, longest) = values.lengths();
         let is_incomparable =
-            |own| values.ranges().any(|(_, limit)| is_number(own) != is_number(limit.datatype()));
+            |own| values.ranges().any(|(_, limit)| are_unordered(own, limit.datatype()));
         let is_empty = values.kinds == Kinds::NONE
             || longest.is_some_and(|longest| shortest > longest)
             || values.datatypes().any(|datatype| Some(datatype) != values.datatypes().next())
@@ -137,4 +144,18 @@ impl<'s> Model<'s> {
             _ => format!("no value that can stand here meets {}", names.join(" and ")),
         }))
     }
+}
+
+/// A shape has one qualified value shape, so both of its counts are of the same values.
+fn refute_qualified(shape: &Shape, slot: &Slot<'_>) -> Option<String> {
+    let (mut least, mut most) = (0, slot.max.unwrap_or(u64::MAX));
+    for constraint in shape.constraints() {
+        match *constraint {
+            Constraint::QualifiedMinCount(_, count) => least = count,
+            Constraint::QualifiedMaxCount(_, count) => most = most.min(count),
+            _ => {}
+        }
+    }
+    (least > most)
+        .then(|| format!("sh:qualifiedMinCount {least} is above the {most} value(s) allowed"))
 }

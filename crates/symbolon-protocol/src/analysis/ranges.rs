@@ -69,6 +69,13 @@ pub(super) fn is_number(datatype: NamedNodeRef<'_>) -> bool {
     is_exact_number(datatype) || datatype == xsd::DOUBLE || datatype == xsd::FLOAT
 }
 
+/// Whether it is certain that no value of one datatype has an order against one of the other.
+pub(super) fn are_unordered(first: NamedNodeRef<'_>, second: NamedNodeRef<'_>) -> bool {
+    let kinds = [xsd::STRING, xsd::BOOLEAN, xsd::DATE, xsd::DATE_TIME, xsd::TIME, xsd::DURATION];
+    is_number(first) != is_number(second)
+        || first != second && kinds.contains(&first) && kinds.contains(&second)
+}
+
 /// Whether it is an integer that even a float holds exactly.
 fn is_small_integer(limit: &Literal) -> bool {
     enclosing_integers(limit)

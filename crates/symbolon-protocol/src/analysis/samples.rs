@@ -49,7 +49,9 @@ pub(super) fn samples(
             beside,
             serial.value,
         );
-        terms.extend(texts.into_iter().flat_map(|text| literals(text, datatype, values)));
+        terms.extend(
+            texts.into_iter().flat_map(|text| literals(text, datatype, values, serial.value)),
+        );
     }
     let plain_iri = format!("https://example.org/{}", serial.node);
     let mut iris = texts(plain_iri.clone(), xsd::ANY_URI, values, beside, serial.node);
@@ -62,13 +64,27 @@ pub(super) fn samples(
     terms
 }
 
-fn literals(text: String, datatype: NamedNodeRef<'_>, values: &Values<'_>) -> Vec<Term> {
+fn literals(
+    text: String,
+    datatype: NamedNodeRef<'_>,
+    values: &Values<'_>,
+    serial: u64,
+) -> Vec<Term> {
     if datatype != rdf::LANG_STRING {
         return vec![Literal::new_typed_literal(text, datatype).into()];
     }
-    let tags =
-        values.languages().flatten().take(MOST_TESTS).map(String::as_str).chain(["en", "mi"]);
-    tags.filter_map(|tag| Literal::new_language_tagged_literal(&text, tag).ok())
+    // Each value of a predicate tries another language first, for `sh:uniqueLang`.
+    let turned = |mut tags: Vec<_>| {
+        let turn = (serial as usize).checked_rem(tags.len()).unwrap_or(0);
+        tags.rotate_left(turn);
+        tags
+    };
+    let named = turned(values.languages().flatten().take(MOST_TESTS).map(String::as_str).collect());
+    let common = turned(vec!["en", "mi", "fr", "de", "es", "ja", "pt", "it"]).into_iter().take(2);
+    named
+        .into_iter()
+        .chain(common)
+        .filter_map(|tag| Literal::new_language_tagged_literal(&text, tag).ok())
         .map(Term::from)
         .collect()
 }
@@ -136,6 +152,10 @@ fn texts(
         texts.extend(longer.collect::<Vec<_>>());
         texts.extend(["0", "-1", "1000000", "-1000000"].map(String::from));
     } else {
+        if [xsd::DATE, xsd::DATE_TIME, xsd::TIME].contains(&datatype) {
+            // A zone makes it longer, and leaves it with no order against a close limit that has none.
+            texts.extend(texts.iter().map(|text| format!("{text}+00:00")).collect::<Vec<_>>());
+        }
         texts.extend(["?", "false", "0", ""].map(String::from));
     }
     let (least, most) = values.lengths();
@@ -189,11 +209,13 @@ fn around(limit: &Literal, serial: u64) -> Vec<String> {
         near.extend(scaled.map(|value| value.to_string()));
         return near;
     }
-    for days in [step, -step].map(|days| DayTimeDuration::new(days as i64 * 86_400)) {
+    let days = [step, -step].map(|days| Decimal::from(days as i64 * 86_400));
+    let moments = [1_000, -1_000].into_iter().filter_map(|part| Decimal::from(1).checked_div(part));
+    for by in days.into_iter().chain(moments).map(DayTimeDuration::new) {
         let date =
-            text.parse::<Date>().ok().and_then(|date| date.checked_add_day_time_duration(days));
+            text.parse::<Date>().ok().and_then(|date| date.checked_add_day_time_duration(by));
         let time =
-            text.parse::<DateTime>().ok().and_then(|time| time.checked_add_day_time_duration(days));
+            text.parse::<DateTime>().ok().and_then(|time| time.checked_add_day_time_duration(by));
         near.extend(date.map(|date| date.to_string()).or(time.map(|time| time.to_string())));
     }
     near.extend(

@@ -48,6 +48,18 @@ fn constraints_on_values() {
         of_p,
         &[
             ("sh:minCount 1", "sh:minCount 2", Breaking, Compatible),
+            (
+                "sh:datatype xsd:date",
+                "sh:datatype xsd:date ; sh:maxLength 10",
+                Breaking,
+                Compatible,
+            ),
+            (
+                "sh:datatype xsd:dateTime ; sh:minExclusive '2030-01-01T00:00:00Z'^^xsd:dateTime",
+                "sh:datatype xsd:dateTime ; sh:minInclusive '2030-01-01T00:00:01Z'^^xsd:dateTime",
+                Breaking,
+                Compatible,
+            ),
             ("sh:maxCount 500", "sh:maxCount 499", Breaking, Compatible),
             (
                 "sh:in ( 1 2 )",

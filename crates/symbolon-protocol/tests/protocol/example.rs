@@ -42,6 +42,7 @@ fn each_kind_of_constraint_is_met() {
         r"sh:minCount 2 ; sh:datatype xsd:string ; sh:pattern '^[A-Z]{2}-\\d+$' ; sh:minLength 6",
         r"sh:minCount 2 ; sh:nodeKind sh:IRI ; sh:pattern '^https://shop\\.example/'",
         "sh:minCount 2 ; sh:languageIn ( 'fr' 'de' ) ; sh:uniqueLang true",
+        "sh:minCount 3 ; sh:datatype rdf:langString ; sh:uniqueLang true",
         "sh:minCount 3 ; sh:hasValue :b ; sh:in ( :a :b :c )",
         "sh:minCount 1 ; sh:in ( 1 2 3 ) ; sh:not [ sh:in ( 1 2 ) ]",
         "sh:minCount 1 ; sh:xone ( [ sh:nodeKind sh:Literal ] [ sh:datatype xsd:string ] )",

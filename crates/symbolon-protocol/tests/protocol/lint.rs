@@ -45,6 +45,23 @@ fn each_fault_is_found_once_with_its_remedy() {
             Rule::NeverMatches,
             "sh:minInclusive",
         ),
+        (
+            of_p("sh:datatype xsd:date ; sh:minInclusive '2024-01-01'"),
+            Rule::NeverMatches,
+            "xsd:date",
+        ),
+        (
+            of_p("sh:datatype xsd:dateTime ; sh:minInclusive '2024-01-01'^^xsd:date"),
+            Rule::NeverMatches,
+            "xsd:dateTime",
+        ),
+        (
+            of_p(
+                "sh:qualifiedValueShape [ sh:class :A ] ; sh:qualifiedMinCount 3 ; sh:qualifiedMaxCount 2",
+            ),
+            Rule::NeverMatches,
+            "sh:qualifiedMinCount 3",
+        ),
         ("sh:class <Thing>".into(), Rule::RelativeIri, "<Thing>"),
         (of_p("sh:minCount 'one'"), Rule::IllFormed, "sh:minCount"),
         (

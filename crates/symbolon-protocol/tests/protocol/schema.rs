@@ -165,3 +165,19 @@ fn sequence_paths_give_the_same_members_as_nested_shapes() {
         schema.lift(&json!({ "action": "read", "target": "urn:a:b", "copies": 2 })).unwrap();
     assert_eq!(by_path.admit_graph(graph, &LIMITS).unwrap().extras().count(), 1);
 }
+
+#[test]
+fn a_pattern_is_given_only_if_it_means_the_same_in_json_schema() {
+    for (pattern, is_given) in [
+        ("^[A-Z]{2}-[0-9]+$", true),
+        (r"^[\[a-z]\\w$", true),
+        ("^[a-z-[aeiou]]$", false),
+        (r"^\w+$", false),
+    ] {
+        let protocol = order_protocol(&format!(
+            "sh:property [ sh:path :p ; sh:maxCount 1 ; sh:datatype xsd:string ; sh:pattern {pattern:?} ]"
+        ));
+        let given = schema(&protocol)["properties"]["p"].get("pattern").cloned();
+        assert_eq!(given, is_given.then(|| pattern.into()));
+    }
+}

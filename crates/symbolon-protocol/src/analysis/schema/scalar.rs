@@ -193,14 +193,29 @@ fn text_keywords(values: &Values<'_>, set: &mut impl FnMut(&str, Value)) {
     if let Some(most) = most {
         set("maxLength", most.into());
     }
-    // These mean something else, or nothing, in the ECMAScript dialect of JSON Schema.
-    let foreign = [r"\i", r"\I", r"\c", r"\C", r"\p", r"\P", r"\w", r"\W", "-["];
-    let mut portable = values.patterns().filter(|pattern| {
-        pattern.flags().is_empty() && !foreign.iter().any(|part| pattern.as_str().contains(part))
-    });
+    let mut portable = values
+        .patterns()
+        .filter(|pattern| pattern.flags().is_empty() && is_portable(pattern.as_str()));
     if let Some(pattern) = portable.next() {
         set("pattern", pattern.as_str().into());
     }
+}
+
+/// Whether a pattern is free of what means something else, or nothing, in the ECMAScript dialect of
+/// JSON Schema: some escapes, and a class within a class.
+fn is_portable(pattern: &str) -> bool {
+    let (mut characters, mut in_class) = (pattern.chars(), false);
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' if characters.next().is_some_and(|name| "iIcCpPwW".contains(name)) => {
+                return false;
+            }
+            '[' if in_class => return false,
+            '[' | ']' => in_class = character == '[',
+            _ => {}
+        }
+    }
+    true
 }
 
 fn number_keywords(values: &Values<'_>, set: &mut impl FnMut(&str, Value)) {
