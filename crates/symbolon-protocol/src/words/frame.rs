@@ -36,6 +36,13 @@ pub(super) enum Note {
     Loose,
     /// The wording fits only if the target is not a container.
     Document,
+    /// The thing named may be one of many in the target, as an event is in a calendar.
+    Entry,
+    /// The thing named is a picture, which the target may be or may hold.
+    Picture,
+    /// "X should be deleted", which with [`Now`](Self::Now) may say that it has been.
+    Should,
+    Now,
     /// The wording fits only if the target is a container.
     Container,
     /// The word order leaves the roles open, so the IRIs' form must settle them.
@@ -82,6 +89,10 @@ impl Tag {
             "question-mark" => Self::Note(Note::QuestionMark),
             "loose" => Self::Note(Note::Loose),
             "document" => Self::Note(Note::Document),
+            "entry" => Self::Note(Note::Entry),
+            "picture" => Self::Note(Note::Picture),
+            "should" => Self::Note(Note::Should),
+            "now" => Self::Note(Note::Now),
             "container" => Self::Note(Note::Container),
             "by-form" => Self::Note(Note::ByForm),
             "purpose" => Self::Note(Note::Purpose),

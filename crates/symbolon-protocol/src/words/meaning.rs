@@ -3,7 +3,7 @@
 use symbolon_rdf::oxrdf::NamedNode;
 
 use super::frame::{Frame, Note, Role, Verb};
-use super::spelling::{names_container, names_party};
+use super::spelling::{names_container, names_party, names_picture};
 use super::tokens::Sentence;
 use super::vocabulary::{REVOKE, Vocabulary};
 use super::{Cause, Reason};
@@ -24,6 +24,7 @@ pub(super) struct Judge<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fault {
     Question,
+    Report,
     Revocation,
     Modes,
     Inexact,
@@ -31,6 +32,7 @@ pub(super) enum Fault {
     Roles,
     TwoReadings,
     Part,
+    Entry,
     NoTarget,
     NoRecipient,
     Misfit,
@@ -83,6 +85,7 @@ impl Judge<'_> {
         let verb = frame.verb.ok_or(Fault::Misfit)?;
         let action = self.action(verb).ok_or(Fault::Misfit)?;
         require(frame.has(Note::Asks) || !frame.has(Note::QuestionMark), Fault::Question)?;
+        require(!(frame.has(Note::Should) && frame.has(Note::Now)), Fault::Report)?;
         require(self.vocabulary.offers(&action), Fault::Revocation)?;
         require(action.only_reads() || !frame.has(Note::Loose), Fault::Misfit)?;
         match frame.token(Role::Target) {
@@ -107,6 +110,13 @@ impl Judge<'_> {
             return require(!frame.has(misfit), Fault::Misfit);
         }
         require(!frame.has(misfit), Fault::Part)?;
+        let holds_picture = frame.has(Note::Picture) && !names_picture(target);
+        let may_be_part = match action {
+            Action::Delete => holds_picture || frame.has(Note::Entry),
+            Action::Update => holds_picture,
+            _ => false,
+        };
+        require(!may_be_part, Fault::Entry)?;
         let trails_off =
             ["...", "…"].iter().any(|dots| self.sentence.after(token).starts_with(dots));
         require(!(target.contains('*') || (is_container && trails_off)), Fault::Inexact)
@@ -138,6 +148,7 @@ impl Fault {
     pub fn reason(self, sentence: &Sentence) -> Reason {
         let (cause, complaint) = match self {
             Self::Question => (Cause::Question, "asks a question; to have it done, say so"),
+            Self::Report => (Cause::Report, "may report what was done; to have it done, say so"),
             Self::Revocation => {
                 (Cause::Revocation, "takes access away, and no loaded protocol offers that")
             }
@@ -157,6 +168,9 @@ impl Fault {
             Self::TwoReadings => (Cause::Ambiguous, "has two readings; use a plainer verb"),
             Self::Part => {
                 (Cause::Part, "may mean something inside that container; give its own address")
+            }
+            Self::Entry => {
+                (Cause::Part, "may mean one item there; for all of it, give only its address")
             }
             Self::NoTarget => (Cause::Incomplete, "names no target; give its IRI"),
             Self::NoRecipient => (Cause::Incomplete, "names no recipient; give their IRI"),

@@ -55,9 +55,9 @@ fn without_courtesies(tokens: &[Token]) -> (Vec<Token>, bool) {
 /// The reason when nothing stands in the way but the token at which the rules gave up.
 pub(super) fn stuck(sentence: &Sentence, at: usize) -> Reason {
     let complaint = match sentence.tokens.get(at).map(|token| token.symbol) {
-        None if at == 0 => return Reason::whole(Cause::Incomplete, "the request has no words"),
+        None if at == 0 => return Reason::whole(Cause::Unrecognised, "the request has no words"),
         None => {
-            return Reason::at(Cause::Incomplete, sentence.text.trim(), "is not a whole request");
+            return Reason::at(Cause::Unrecognised, sentence.text.trim(), "is not a whole request");
         }
         Some(Symbol::QUOTED) => "has no place here; give a value as key=\"value\"",
         Some(Symbol::STRAY) if sentence.words(at..at + 1).contains(':') => "is not a usable IRI",

@@ -239,3 +239,14 @@ pub(super) fn names_container(iri: &str) -> bool {
     let path = until(iri, |character| matches!(character, '?' | '#'));
     path.ends_with('/') || path.split_once("://").is_some_and(|(_, rest)| !rest.contains('/'))
 }
+
+/// Whether an IRI names an image file.
+pub(super) fn names_picture(iri: &str) -> bool {
+    const EXTENSIONS: [&str; 14] = [
+        "avif", "bmp", "dng", "gif", "heic", "heif", "ico", "jpeg", "jpg", "png", "svg", "tif",
+        "tiff", "webp",
+    ];
+    let path = until(iri, |character| matches!(character, '?' | '#'));
+    let extension = path.rsplit('.').next().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
+}
