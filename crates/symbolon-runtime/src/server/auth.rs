@@ -22,7 +22,7 @@ pub trait Authenticator: Send + Sync + 'static {
     async fn authenticate(&self, request: &Credentials<'_>) -> Result<Option<Caller>, AuthError>;
 
     /// Whether a token that was accepted has since been withdrawn. An open stream asks before
-    /// each event, and ends if so.
+    /// each event, and a subscription every few seconds too; they end if so.
     fn is_withdrawn(&self, _token: &str) -> bool {
         false
     }

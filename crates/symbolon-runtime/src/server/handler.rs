@@ -8,7 +8,7 @@ use a2a::{
     GetExtendedAgentCardRequest, GetTaskPushNotificationConfigRequest, GetTaskRequest,
     ListTaskPushNotificationConfigsRequest, ListTaskPushNotificationConfigsResponse,
     ListTasksRequest, ListTasksResponse, SendMessageRequest, SendMessageResponse, StreamResponse,
-    SubscribeToTaskRequest, Task, TaskPushNotificationConfig,
+    SubscribeToTaskRequest, Task, TaskPushNotificationConfig, TaskState,
 };
 use a2a_server::{RequestHandler, ServiceParams};
 use async_trait::async_trait;
@@ -174,7 +174,12 @@ fn visit() -> Result<Arc<Visit>, A2AError> {
 }
 
 /// A stream outlasts its request, so it stops when the credential that opened it is withdrawn.
+/// A refusal still passes, since it says why.
 fn while_valid(identity: Identity, first: StreamResponse, events: Events) -> Stream {
-    let events = events.take_while(move |_| ready(!identity.is_withdrawn()));
+    let events = events.take_while(move |event| {
+        let is_refusal = matches!(event, StreamResponse::StatusUpdate(update)
+            if update.status.state == TaskState::Rejected);
+        ready(is_refusal || !identity.is_withdrawn())
+    });
     stream::once(ready(first)).chain(events).map(Ok).boxed()
 }

@@ -9,6 +9,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::Core;
 use super::answer::{self, Ending, Work};
+use super::auth::Identity;
 use super::exchange::Exchange;
 use super::live::artifact_event;
 use crate::ledger::Claim;
@@ -20,6 +21,9 @@ use crate::wire::{ErrorCode, Status};
 const EVENTS_KEPT: usize = 16;
 /// How long an anonymous subscription outlives its last watcher, at most.
 const ABANDONED_AFTER: Duration = Duration::from_secs(30);
+
+/// How long a quiet subscription outlives the credential that opened it, at most.
+const RECHECK_EVERY: Duration = Duration::from_secs(5);
 
 impl Core {
     pub(super) fn stream_place(&self) -> Result<OwnedSemaphorePermit, Refusal> {
@@ -53,7 +57,8 @@ impl Exchange {
             false => refusal,
         })?;
         self.open_live();
-        self.visit.take_if(|_| !call.changes());
+        let opener = self.visit.take_if(|_| !call.changes()).map(|visit| visit.identity.clone());
+        let is_withdrawn = || opener.as_ref().is_some_and(Identity::is_withdrawn);
 
         let mut storable = true;
         let ending = loop {
@@ -61,8 +66,12 @@ impl Exchange {
                 reply = replies.next() => reply,
                 () = self.cancelled() => break self.canceled(),
                 () = self.abandoned() => break self.canceled(),
+                () = until(is_withdrawn) => return Err(withdrawn()),
                 () = self.core.stopping.cancelled() => return Err(stopped()),
             };
+            if is_withdrawn() {
+                return Err(withdrawn());
+            }
             let Some(reply) = reply else {
                 self.trace.lineage.succeed(&Reply::new(""));
                 let said = Status::new("There are no more events.");
@@ -102,6 +111,23 @@ impl Exchange {
             tokio::time::sleep(ABANDONED_AFTER).await;
         }
     }
+}
+
+async fn until(holds: impl Fn() -> bool) {
+    loop {
+        tokio::time::sleep(RECHECK_EVERY).await;
+        if holds() {
+            return;
+        }
+    }
+}
+
+/// Its caller could no longer cancel it, so it would keep its place for ever.
+fn withdrawn() -> Refusal {
+    Refusal::new(
+        ErrorCode::Denied,
+        "The token has expired or been revoked, so the events end here.",
+    )
 }
 
 fn stopped() -> Refusal {

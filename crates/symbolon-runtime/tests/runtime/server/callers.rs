@@ -69,17 +69,24 @@ async fn tokens_work_from_when_they_are_issued_until_they_expire_or_are_revoked(
 }
 
 #[tokio::test]
-async fn revoking_a_token_ends_its_open_streams() {
+async fn revoking_a_token_ends_its_subscriptions() {
     let directory = tempfile::tempdir().unwrap();
     let tokens = Tokens::in_directory(directory.path());
     let agent = Served::with(|builder| builder.authenticator(tokens.clone())).await;
-    let alice = agent.anonymous().with_token(tokens.issue("alice", DAY).unwrap().expose_secret());
-    let subscribe = json!({ "message": request(Action::Subscribe, NOTE) });
-    let mut events = alice.stream("SendStreamingMessage", subscribe).await;
-    events.task().await.is("WORKING");
-    tokens.revoke("alice").unwrap();
-    agent.notes.events.send(Ok(symbolon_agent::Reply::new("Changed."))).unwrap();
-    assert_eq!(events.next().await, None);
+    for is_quiet in [false, true] {
+        let token = tokens.issue("alice", DAY).unwrap();
+        let alice = agent.anonymous().with_token(token.expose_secret());
+        let subscribe = json!({ "message": request(Action::Subscribe, NOTE) });
+        let mut events = alice.stream("SendStreamingMessage", subscribe).await;
+        events.task().await.is("WORKING");
+        tokens.revoke("alice").unwrap();
+        if !is_quiet {
+            agent.notes.events.send(Ok(symbolon_agent::Reply::new("Changed."))).unwrap();
+        }
+        events.end().await.has_code("denied");
+        assert_eq!(agent.notes.events.receiver_count(), 0);
+    }
+    assert_eq!(agent.outcomes().await, ["denied", "denied"]);
 }
 
 #[test]
