@@ -6,7 +6,7 @@ use a2a::TaskState;
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 use symbolon_agent::{CallError, CallErrorKind, Effect};
-use symbolon_protocol::words::Reason;
+use symbolon_protocol::words::{Cause, Reason};
 use symbolon_protocol::{GateError, Offer};
 
 use crate::ledger::LedgerError;
@@ -34,6 +34,11 @@ impl Refusal {
     pub fn of_words(reason: &Reason, names: &str) -> Self {
         if reason.is_limit() {
             return Self::new(ErrorCode::Limit, reason.to_string());
+        }
+        if reason.cause() == Cause::Incomplete {
+            let mut refusal = Self::new(ErrorCode::Unresolved, reason.to_string());
+            refusal.pause();
+            return refusal;
         }
         let reason = reason.to_string();
         let reason = reason.trim_end_matches('.');

@@ -148,6 +148,14 @@ async fn a_grant_with_no_mode_is_asked_for_one() {
 }
 
 #[tokio::test]
+async fn a_grant_with_no_recipient_is_asked_for_one() {
+    let agent = Served::start().await;
+    let task = agent.alice().say(&format!("share read access to {NOTE}")).await;
+    task.is("INPUT_REQUIRED").has_code("unresolved").says("names no recipient");
+    agent.alice().say("hello").await.is("REJECTED");
+}
+
+#[tokio::test]
 async fn what_is_not_understood_or_not_admitted_is_rejected_with_a_receipt() {
     let agent = Served::start().await;
     let alice = agent.alice();
