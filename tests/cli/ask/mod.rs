@@ -70,6 +70,12 @@ fn an_edit_to_the_ontology_changes_the_answer() {
 }
 
 #[test]
+fn an_unknown_class_is_a_no_and_not_the_agents_failure() {
+    let json = ask_local(&pizzeria(), &["classify pizza:Nope", "--format", "json"]).exits(1).json();
+    assert_eq!(json["error"]["code"], "not-conforming");
+}
+
+#[test]
 fn a_pizza_that_does_not_conform_exits_1_and_says_why() {
     let sandbox = pizzeria();
     let utf16 = format!("\u{feff}{}", sandbox.read("a/samples/margherita.ttl"));

@@ -92,12 +92,12 @@ impl CallError {
         use CallErrorKind as Kind;
         match self.kind {
             _ if self.effect == Effect::Unknown && !read_only => "outcome-unknown",
-            Kind::Incomplete | Kind::Unsupported => "not-conforming",
+            Kind::Incomplete | Kind::Unsupported | Kind::Rejected => "not-conforming",
             Kind::Denied => "denied",
             // A caller may repeat what a limit refused, which is wrong for a change that ran.
             Kind::Limit if read_only || self.effect == Effect::NotRun => "limit",
             Kind::Conflict => "conflict",
-            Kind::Limit | Kind::Rejected | Kind::Continuity | Kind::Upstream => "upstream-failed",
+            Kind::Limit | Kind::Continuity | Kind::Upstream => "upstream-failed",
         }
     }
 }

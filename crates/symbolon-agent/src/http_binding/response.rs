@@ -48,7 +48,10 @@ fn failure(response: &Response<Bytes>, service: &str, json: &Value) -> CallError
         (413 | 429, _) | (422, Some("limit")) => Kind::Limit,
         (409, _) => Kind::Conflict,
         // The fault is in the deployment, not in the request.
-        (404, None | Some("not-found")) => Kind::Upstream,
+        (404, None | Some("not-found"))
+        | (422, Some("inconsistent-ontology" | "validation-failed" | "rule-failed")) => {
+            Kind::Upstream
+        }
         (400 | 404 | 410 | 422, _) => Kind::Rejected,
         _ => Kind::Upstream,
     };

@@ -100,6 +100,7 @@ async fn a_status_says_whose_fault_it_is_and_whether_the_action_ran() {
         (404, "class-not-found", Kind::Rejected, Effect::NotRun),
         (404, "not-found", Kind::Upstream, Effect::NotRun),
         (409, "taken", Kind::Conflict, Effect::NotRun),
+        (422, "inconsistent-ontology", Kind::Upstream, Effect::NotRun),
         (429, "slow-down", Kind::Limit, Effect::NotRun),
         (500, "broken", Kind::Upstream, Effect::Unknown),
     ] {
