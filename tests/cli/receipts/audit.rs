@@ -78,6 +78,16 @@ fn wrong_usage_is_named() {
 }
 
 #[test]
+fn an_export_is_not_sealed_with_a_key_that_nobody_knows() {
+    let sandbox = agent();
+    ask(&sandbox, &["classify pizza:Pizza"]).exits(0);
+    let key = sandbox.path("agent/.state/signing-key.pem");
+    std::fs::remove_file(&key).unwrap();
+    sandbox.run(&["receipts", "export", "agent"]).exits(2).says("no signing key");
+    assert!(!key.exists());
+}
+
+#[test]
 fn a_receipt_is_shown_in_four_forms() {
     let sandbox = agent();
     let answer =
