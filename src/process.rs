@@ -42,6 +42,23 @@ pub fn start_logs(default: &str) {
         .try_init();
 }
 
+/// As [`stop_requested`], or when the terminal closes. `nohup` leaves a command no terminal.
+pub async fn person_left() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        if std::io::stderr().is_terminal()
+            && let Ok(mut hang_up) = signal(SignalKind::hangup())
+        {
+            return tokio::select! {
+                _ = hang_up.recv() => {}
+                () = stop_requested() => {}
+            };
+        }
+    }
+    stop_requested().await;
+}
+
 /// Completes on Ctrl-C or, on Unix, SIGTERM.
 pub async fn stop_requested() {
     #[cfg(unix)]

@@ -139,7 +139,7 @@ async fn follow(
     prepared: Prepared,
     printer: &mut Printer,
 ) -> Result<Answer, Stop> {
-    let mut stop = pin!(process::stop_requested());
+    let mut stop = pin!(process::person_left());
     let mut answers = tokio::select! {
         biased;
         () = &mut stop => return Err(Failure::undecided("stopped before the agent answered").into()),
