@@ -46,6 +46,10 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     reasoning_budget: Option<Duration>,
 
+    /// The work that one request may take; a step is about 20 ns
+    #[arg(long, value_name = "COUNT", default_value_t = Limits::peer().steps)]
+    steps: u64,
+
     /// The address to listen on, such as 127.0.0.1:8081; port 0 takes a free one
     #[arg(long, value_name = "ADDR")]
     listen: String,
@@ -59,7 +63,9 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn host<'a>(model: &'a Model, args: &Args) -> Host<'a> {
-    let mut host = Host::new(model);
+    let mut limits = Limits::peer();
+    limits.steps = args.steps;
+    let mut host = Host::new(model).limits(limits);
     host = args.service.iter().cloned().fold(host, Host::service);
     host = args.ontology.iter().fold(host, Host::ontology);
     host = args.shapes.iter().fold(host, Host::shapes);

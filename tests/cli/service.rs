@@ -3,6 +3,8 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
+use serde_json::json;
+
 use crate::support::Sandbox;
 
 fn pizzeria() -> Sandbox {
@@ -39,6 +41,23 @@ fn one_process_serves_both_capabilities() {
     // A caller who is still sending gets the refusal, not a broken connection.
     let reply = post(&server.url, "/validate", &" ".repeat(20 << 20));
     assert!(reply.contains(" 413 ") && reply.contains(r#""error":"limit""#), "{reply}");
+}
+
+#[test]
+fn the_work_of_a_request_can_be_raised() {
+    let sandbox = pizzeria();
+    sandbox.write(
+        "pairs.ttl",
+        "PREFIX sh: <http://www.w3.org/ns/shacl#>
+        [] sh:targetNode <urn:a> ; sh:path <urn:low> ; sh:lessThanOrEquals <urn:high> .",
+    );
+    let values = |from: u32| Vec::from_iter((from..from + 900).map(|n| json!({ "@value": n })));
+    let data = json!([{ "@id": "urn:a", "urn:low": values(0), "urn:high": values(1000) }]);
+    for (steps, reply) in [("100000", r#""error":"limit""#), ("1000000000", " 200 ")] {
+        let server = sandbox.start(&service(&["--shapes", "pairs.ttl", "--steps", steps]));
+        let given = post(&server.url, "/validate", &json!({ "data": data }).to_string());
+        assert!(given.contains(reply), "{given}");
+    }
 }
 
 #[test]
