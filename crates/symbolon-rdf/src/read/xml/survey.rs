@@ -50,8 +50,14 @@ pub(super) fn survey(
                 enter(&element, outer, open.len(), entities, sink).map(|scope| open.push(scope))
             }
             Ok(Event::End(_)) => Ok(_ = open.pop()),
-            Ok(Event::CData(content)) => Ok(repairs.escape_cdata(span, &content)),
-            Ok(Event::Comment(_) | Event::PI(_)) if !open.is_empty() => Ok(repairs.remove(span)),
+            Ok(Event::CData(content)) => {
+                repairs.escape_cdata(span, &content);
+                Ok(())
+            }
+            Ok(Event::Comment(_) | Event::PI(_)) if !open.is_empty() => {
+                repairs.remove(span);
+                Ok(())
+            }
             Ok(Event::Eof) if roots == 0 => Err(invalid(&"there is no root element")),
             Ok(Event::Eof) if open.is_empty() => return Ok(repairs),
             Ok(Event::Eof) => Err(invalid(&"the document ends inside an element")),
