@@ -157,6 +157,17 @@ fn xml_text_is_whole_however_it_is_spelled() {
 }
 
 #[test]
+fn xml_attributes_and_entities_are_read_as_xml_says() {
+    let doctype = "<!DOCTYPE r:RDF [ <!-- <!ENTITY x 'older'> <!ENTITY y 'older'> -->
+        <!ENTITY x 'first'> <!ENTITY x 'second'> <!ENTITY y \"only\"> ]>";
+    let body =
+        described_in_xml("<p xmlns:e='urn:x:' e:q='&x;\n&y;\tand&#10;' r:resource='urn:x:o'/>");
+    let graph = lenient().graph(format!("{doctype}{body}").as_bytes(), Syntax::RdfXml).unwrap();
+    let expected = crate::turtle(r":s :p :o . :o :q 'first only and\n'@en .");
+    assert_eq!(canonical(&graph), canonical(&expected));
+}
+
+#[test]
 fn an_error_in_xml_is_placed_in_the_text_as_given() {
     let text = described_in_xml("<p xml:lang=''><![CDATA[<<<]]></p>\n<p r:resource='a b'/>\n<p/>");
     let error = lenient().graph(text.as_bytes(), Syntax::RdfXml).unwrap_err();

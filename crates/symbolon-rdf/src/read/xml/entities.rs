@@ -1,6 +1,6 @@
 //! The entities that a document declares, and how much text they stand for.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use quick_xml::events::Event;
 
 const DECLARATION: &str = "<!ENTITY";
@@ -9,7 +9,7 @@ const DECLARATION: &str = "<!ENTITY";
 pub(super) struct Entities<'x>(HashMap<&'x [u8], usize>);
 
 impl<'x> Entities<'x> {
-    /// Takes every declaration at its word, even one in a comment, as the parser does.
+    /// Takes every declaration at its word, wherever it stands.
     pub fn declared_in(xml: &'x str) -> Self {
         let mut entities = Self(HashMap::default());
         for declaration in xml.split(DECLARATION).skip(1) {
@@ -42,8 +42,9 @@ impl<'x> Entities<'x> {
     }
 }
 
-/// Rewrites `<!ENTITY a 'b'>` in the prolog as `<!ENTITY a "b">`.
-pub(super) fn with_double_quotes(mut xml: String) -> String {
+/// Rewrites the document type in place, for a parser that wants double quotes, reads declarations
+/// in comments, and lets the last of a name win where XML has the first.
+pub(super) fn with_plain_declarations(mut xml: String) -> String {
     let mut prolog = quick_xml::Reader::from_str(&xml);
     let doctype = loop {
         let start = prolog.buffer_position() as usize;
@@ -53,13 +54,20 @@ pub(super) fn with_double_quotes(mut xml: String) -> String {
             _ => return xml,
         }
     };
-    let requote = |markup: &str| match markup.starts_with("!ENTITY") && !markup.contains('"') {
-        true => markup.replace('\'', "\""),
-        false => markup.to_owned(),
-    };
-    if let Some(text) = xml.get(doctype.clone()) {
-        let requoted: String = text.split_inclusive('<').map(requote).collect();
-        xml.replace_range(doctype, &requoted);
+    let (mut names, mut in_comment) = (HashSet::default(), false);
+    let mut rewritten = String::new();
+    for markup in xml.get(doctype.clone()).unwrap_or_default().split_inclusive('<') {
+        in_comment |= markup.starts_with("!--");
+        let name = markup.strip_prefix("!ENTITY").and_then(|rest| rest.split_whitespace().next());
+        rewritten += &match name {
+            Some(name) if in_comment || name != "%" && !names.insert(name) => {
+                markup.replacen("!ENTITY", "!IGNORE", 1)
+            }
+            Some(_) if !markup.contains('"') => markup.replace('\'', "\""),
+            _ => markup.to_owned(),
+        };
+        in_comment &= !markup.contains("-->");
     }
+    xml.replace_range(doctype, &rewritten);
     xml
 }

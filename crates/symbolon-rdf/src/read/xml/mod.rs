@@ -53,8 +53,8 @@ fn explain(message: &str) -> ReadError {
     }
 }
 
-/// Does what XML asks for and the parser does not: it ends every line with a line feed, and allows
-/// entities in single quotes. The declaration is blanked, since the text is already decoded.
+/// Does what XML asks for and the parser does not: it ends every line with a line feed, and reads
+/// entities by XML's rules. The declaration is blanked, since the text is already decoded.
 fn normalize(text: &str) -> String {
     let mut xml = text.replace("\r\n", "\n");
     if xml.contains('\r') {
@@ -66,7 +66,7 @@ fn normalize(text: &str) -> String {
     {
         xml.replace_range(start..end + 2, &" ".repeat(end + 2 - start));
     }
-    entities::with_double_quotes(xml)
+    entities::with_plain_declarations(xml)
 }
 
 /// The offset in `text` of an offset in its normal form.

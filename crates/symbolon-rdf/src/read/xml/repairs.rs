@@ -1,13 +1,15 @@
 //! Other spellings for valid XML that the parser misreads.
 //!
 //! It keeps one piece of an element's text, so CDATA, a comment or a processing instruction within
-//! text loses the rest or is refused. It also refuses `xml:lang=""`, which means no language.
+//! text loses the rest or is refused. It also refuses `xml:lang=""`, which means no language, and keeps
+//! the line ends and tabs in an attribute, which mean spaces.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use oxrdf::{Literal, Term};
 use quick_xml::escape::escape;
+use quick_xml::events::BytesStart;
 
 /// Stands for the empty language while the parser runs.
 const NO_LANGUAGE: &str = "x-symbolon-unset";
@@ -25,8 +27,21 @@ impl Repairs {
         self.0.push((section, escape(String::from_utf8_lossy(content)).into_owned().into()));
     }
 
-    pub(super) fn fill_language(&mut self, offset: usize) {
-        self.0.push((offset..offset, NO_LANGUAGE.into()));
+    /// `start` is the offset of the tag's `<`.
+    pub(super) fn mend_attributes(&mut self, tag: &BytesStart<'_>, start: usize) {
+        for attribute in tag.attributes().with_checks(false).map_while(Result::ok) {
+            let value = &*attribute.value;
+            // The value is a slice of the tag.
+            let offset = start + 1 + value.as_ptr().addr().saturating_sub(tag.as_ptr().addr());
+            let replacement = if value.is_empty() && attribute.key.as_ref() == b"xml:lang" {
+                NO_LANGUAGE.into()
+            } else if memchr::memchr2(b'\n', b'\t', value).is_some() {
+                String::from_utf8_lossy(value).replace(['\n', '\t'], " ").into()
+            } else {
+                continue;
+            };
+            self.0.push((offset..offset + value.len(), replacement));
+        }
     }
 
     pub(super) fn apply<'x>(&self, xml: &'x str) -> Cow<'x, str> {

@@ -42,10 +42,8 @@ pub(super) fn survey(
             Ok(Event::Start(element)) => {
                 roots = 1;
                 let outer = open.last().copied().unwrap_or_default();
-                if !outer.in_literal
-                    && let Some(offset) = empty_language(&element)
-                {
-                    repairs.fill_language(start + offset);
+                if !outer.in_literal {
+                    repairs.mend_attributes(&element, start);
                 }
                 enter(&element, outer, open.len(), entities, sink).map(|scope| open.push(scope))
             }
@@ -66,13 +64,6 @@ pub(super) fn survey(
         };
         outcome.map_err(|error| (error, reader.buffer_position() as usize))?;
     }
-}
-
-/// Where in a tag the value of `xml:lang` is, if it is empty.
-fn empty_language(element: &BytesStart<'_>) -> Option<usize> {
-    let language = element.try_get_attribute("xml:lang").ok()?.filter(|it| it.value.is_empty())?;
-    // The value is a slice of the tag, which starts after its `<`.
-    Some(language.value.as_ptr().addr().checked_sub(element.as_ptr().addr())? + 1)
 }
 
 fn enter(
