@@ -69,7 +69,7 @@ fn joined_triples(pattern: &GraphPattern) -> usize {
 }
 
 /// Splits a query finely enough that no bracket in a string, IRI or comment is counted.
-fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
+pub(super) fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let first = rest.chars().next()?;
         let until = |end: &dyn Fn(char) -> bool| rest.find(end).unwrap_or(rest.len());

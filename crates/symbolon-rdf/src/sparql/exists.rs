@@ -24,11 +24,8 @@ fn plan_pattern(pattern: &mut GraphPattern, mut bound: Bound, under_exists: bool
         *pattern = chain(links(take(pattern)), bound);
         return;
     }
-    if under_exists
-        && let GraphPattern::Join { left, right } = pattern
-        && is_plain(right)
-    {
-        *pattern = GraphPattern::Lateral { left: take(left), right: take(right) };
+    if under_exists {
+        look_up_from_the_left(pattern);
     }
     let (patterns, expressions) = parts(pattern);
     for inner in patterns {
@@ -36,6 +33,29 @@ fn plan_pattern(pattern: &mut GraphPattern, mut bound: Bound, under_exists: bool
         inner.on_in_scope_variable(|variable| _ = bound.insert(variable.clone().into()));
     }
     expressions.into_iter().for_each(|expression| plan_expression(expression, &bound));
+}
+
+/// Matches the right side of a join anew for each solution of the left, where that means the same.
+fn look_up_from_the_left(pattern: &mut GraphPattern) {
+    *pattern = match take(pattern) {
+        GraphPattern::Join { left, right } if is_plain_union(&right) => {
+            GraphPattern::Lateral { left, right }
+        }
+        GraphPattern::LeftJoin { left, right, expression }
+            if is_plain_union(&right) && *left != GraphPattern::default() =>
+        {
+            let optional = GraphPattern::LeftJoin { left: Box::default(), right, expression };
+            GraphPattern::Lateral { left, right: Box::new(optional) }
+        }
+        other => other,
+    };
+}
+
+fn is_plain_union(pattern: &GraphPattern) -> bool {
+    match pattern {
+        GraphPattern::Union { left, right } => is_plain_union(left) && is_plain_union(right),
+        _ => is_plain(pattern),
+    }
 }
 
 fn plan_expression(expression: &mut Expression, bound: &Bound) {

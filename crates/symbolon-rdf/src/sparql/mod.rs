@@ -20,6 +20,8 @@ mod operators;
 mod plan;
 mod view;
 
+use std::collections::BTreeSet;
+
 use oxrdf::NamedNodeRef;
 pub use plan::Plan;
 use spargebra::algebra::GraphPattern;
@@ -63,10 +65,38 @@ pub fn parse(
         prefixes.iter().try_fold(parser, |parser, (name, iri)| parser.with_prefix(name, iri))
     });
     let parser = parser.map_err(|error| QueryError::Syntax(error.to_string()))?;
-    let query = stack::with_room(depth, || parser.parse_query(text).map_err(|e| e.to_string()))?;
+    let query = stack::with_room(depth, || {
+        let query = parser.clone().parse_query(text);
+        query.map_err(|error| {
+            undeclared_prefixes(text, prefixes, parser).unwrap_or(error.to_string())
+        })
+    })?;
     let mut query = query.map_err(QueryError::Syntax)?;
     depth::check_algebra(&mut query, limits)?;
     plan::check_regexes(&mut query)?;
     let calls_service = algebra::any(&mut query, |it| matches!(it, GraphPattern::Service { .. }));
     if calls_service { Err(QueryError::Service) } else { Ok(query) }
+}
+
+/// Names the prefixes that the query lacks, if that is all that is wrong. The parser never does.
+fn undeclared_prefixes(text: &str, given: &Prefixes, parser: SparqlParser) -> Option<String> {
+    let tokens: Vec<_> = depth::tokens(text).collect();
+    let (mut used, mut declared) = (BTreeSet::new(), BTreeSet::new());
+    for before in tokens.split_inclusive(|token| token.starts_with(':')) {
+        let [before @ .., last] = before else { continue };
+        let is_name = |token: &str| token.starts_with(|c: char| c.is_alphanumeric() || c == '-');
+        let mut words = before.rsplit(|token| !is_name(token)).map(<[_]>::concat);
+        let name = words.next().filter(|_| last.starts_with(':') && before.last() != Some(&"_"));
+        match words.find(|word| !word.is_empty()) {
+            Some(word) if word.eq_ignore_ascii_case("PREFIX") => declared.extend(name),
+            _ => used.extend(name),
+        }
+    }
+    let missing: Vec<_> =
+        used.difference(&declared).filter(|name| given.get(name).is_none()).collect();
+    let parser =
+        missing.iter().try_fold(parser, |parser, name| parser.with_prefix(*name, "urn:x:"));
+    parser.ok()?.parse_query(text).ok()?;
+    let names: Vec<_> = missing.iter().map(|name| format!("{name}:")).collect();
+    Some(format!("no prefix is declared for {}", names.join(" or ")))
 }

@@ -1,14 +1,14 @@
 //! A query made ready to run.
 
-use oxrdf::Literal;
-use spareval::{QueryEvaluationError, QueryResults, QueryableDataset};
+use spareval::{
+    QueryEvaluationError, QueryResults, QuerySolutionIter, QueryTripleIter, QueryableDataset,
+};
 use spargebra::Query;
-use spargebra::algebra::{Expression, Function, GraphPattern};
+use spargebra::algebra::{Expression, Function};
 
 use super::algebra::{Part, visit};
-use super::operators::{EVALUATOR, substitute};
+use super::operators::{EVALUATOR, patterns, substitute};
 use super::{QueryError, exists};
-use crate::Graph;
 
 /// Room to build the evaluator of the deepest query, which takes 36 KiB a level unoptimised. Its
 /// results cannot leave their thread, so the room is made on this one.
@@ -22,11 +22,7 @@ impl Plan {
     /// Takes a query from [`parse`](super::parse), after any rewriting.
     pub fn new(mut query: Query) -> Self {
         exists::order(&mut query);
-        visit(&mut query, |part| {
-            if let Part::Expression(expression) = part {
-                substitute(expression);
-            }
-        });
+        visit(&mut query, substitute);
         Self(query)
     }
 
@@ -40,16 +36,36 @@ impl Plan {
         &self,
         dataset: impl QueryableDataset<'a>,
     ) -> Result<QueryResults<'a>, QueryEvaluationError> {
-        stacker::maybe_grow(STACK_BYTES, STACK_BYTES, || {
-            EVALUATOR.prepare(&self.0).execute(dataset)
+        let run = || EVALUATOR.prepare(&self.0).execute(dataset);
+        let results = stacker::maybe_grow(STACK_BYTES, STACK_BYTES, run);
+        check_fault()?;
+        Ok(match results? {
+            QueryResults::Solutions(rows) => {
+                QuerySolutionIter::new(rows.variables().into(), checked(rows)).into()
+            }
+            QueryResults::Graph(triples) => QueryTripleIter::new(checked(triples)).into(),
+            answer @ QueryResults::Boolean(_) => answer,
         })
     }
 }
 
-/// Refuses a constant regular expression that cannot be compiled, since every filter that used it
-/// would drop its row without a word.
+/// Ends the items with an error as soon as a regular expression could not run.
+fn checked<T>(
+    mut items: impl Iterator<Item = Result<T, QueryEvaluationError>>,
+) -> impl Iterator<Item = Result<T, QueryEvaluationError>> {
+    std::iter::from_fn(move || {
+        let item = items.next();
+        check_fault().err().map(Err).or(item)
+    })
+}
+
+fn check_fault() -> Result<(), QueryEvaluationError> {
+    patterns::take_fault().map_err(|fault| QueryEvaluationError::Dataset(fault.into()))
+}
+
+/// Refuses a constant regular expression that cannot be compiled, before any data comes.
 pub(super) fn check_regexes(query: &mut Query) -> Result<(), QueryError> {
-    let mut refused = None;
+    let mut outcome = Ok(());
     visit(query, |part| {
         let Part::Expression(Expression::FunctionCall(function, operands)) = part else { return };
         let flags = match function {
@@ -57,23 +73,14 @@ pub(super) fn check_regexes(query: &mut Query) -> Result<(), QueryError> {
             Function::Replace => operands.get(3),
             _ => return,
         };
-        if let Some(Expression::Literal(pattern)) = operands.get(1)
-            && matches!(flags, None | Some(Expression::Literal(_)))
-            && !compiles(pattern, flags)
-        {
-            refused.get_or_insert_with(|| pattern.to_string());
+        let flags = match flags {
+            None => "",
+            Some(Expression::Literal(flags)) => flags.value(),
+            Some(_) => return,
+        };
+        if let (Ok(()), Some(Expression::Literal(pattern))) = (&outcome, operands.get(1)) {
+            outcome = patterns::compile(pattern.value(), flags).map(drop);
         }
     });
-    refused.map_or(Ok(()), |pattern| Err(QueryError::Regex(pattern)))
-}
-
-/// Asks the evaluator, whose dialect and limits are its own.
-fn compiles(pattern: &Literal, flags: Option<&Expression>) -> bool {
-    let operands = [Literal::from("").into(), pattern.clone().into()].into_iter();
-    let matches =
-        Expression::FunctionCall(Function::Regex, operands.chain(flags.cloned()).collect());
-    let expr = Expression::FunctionCall(Function::IsLiteral, vec![matches]);
-    let pattern = GraphPattern::Filter { expr, inner: Box::default() };
-    let query = Query::Ask { dataset: None, pattern, base_iri: None };
-    matches!(EVALUATOR.prepare(&query).execute(&Graph::default()), Ok(QueryResults::Boolean(true)))
+    outcome
 }

@@ -5,9 +5,10 @@ use std::iter;
 use std::rc::Rc;
 
 use oxrdf::{NamedNodeRef, Term, TermRef};
-use spareval::{InternalQuad, QueryableDataset};
+use spareval::{ExpressionTerm, InternalQuad, QueryableDataset};
 
-use super::operators::note_read;
+use super::operators::numbers::operand;
+use super::operators::written::note_read;
 use crate::{Budget, Graph, IdTriple, LimitExceeded, TermId};
 
 /// The steps that the evaluator takes over one look-up or one matching triple.
@@ -170,6 +171,13 @@ macro_rules! queryable {
 
             fn externalize_term(&$this, term: QueryTerm) -> Result<Term, LimitExceeded> {
                 $view.read(&term)
+            }
+
+            fn externalize_expression_term(
+                &$this,
+                term: QueryTerm,
+            ) -> Result<ExpressionTerm, LimitExceeded> {
+                $view.read(&term).map(operand)
             }
         }
     };

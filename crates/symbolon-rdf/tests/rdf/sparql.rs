@@ -36,6 +36,8 @@ fn planning_changes_no_answer() {
         ("?s :p [ :q 1 ]", 2),
         ("?s :p+ ?x . ?x :q 2", 3),
         ("?s :p ?x MINUS { ?x :p ?y . ?y :q 2 }", 4),
+        ("?s :p ?x { ?x :q 1 } UNION { ?x :p :d }", 3),
+        ("?o :p ?x OPTIONAL { ?x :q ?n FILTER(?o = :b) } FILTER(BOUND(?n))", 1),
         ("VALUES ?n { 1 } ?o :q ?n", 1),
         ("?s :p ?x OPTIONAL { ?x :q ?n } FILTER(!BOUND(?n))", 1),
     ] {
@@ -85,6 +87,11 @@ fn filters_hold_where_their_values_say_so() {
         ("1", "0", "COALESCE(?x / ?y, ?x * 'a', 9) = 9"),
         ("10.50", "007", "STR(?x) = '10.50' && STR(?y) = '007' && STR(?x + ?y) = '17.5'"),
         ("'5'^^xsd:int", ":b", "DATATYPE(?x) = xsd:int && ?x = 5 && STR(?y) = 'urn:x:b'"),
+        ("100000000000000000000", "0.30000000000000004441", "?x > 100 && ?y > 0.3 && ?y < 0.31"),
+        ("-1000000000000000000000000", "'1.5'^^xsd:integer", "?x < 0 && !isNumeric(?y)"),
+        ("'a b'", r"'^\\w{3,30}$'", "!REGEX(?x, ?y) && REGEX('A_b', ?y) && REGEX('A', 'a', 'i')"),
+        ("'a1'", "'(a)(1)'", r"REPLACE(?x, ?y, '$1_$20\\$\\\\') = 'a_10$\\'"),
+        ("'a.'@en", "'.'", "REPLACE(?x, ?y, '$1', 'q') = 'a$1'@en"),
         ("1.0", "'a'@en", "?x = 1 && STR(?y) = 'a'"),
         ("1.0", "[]", "?x = 1 && COALESCE(STR(?y), DATATYPE(?y), STR(?unbound), 9) = 9"),
     ] {
@@ -103,6 +110,26 @@ fn a_regular_expression_that_cannot_run_is_refused() {
     for filter in ["REGEX(?o, '^a+$', 'i')", "REGEX(?o, '(', 'q')", "REGEX(?o, ?p)"] {
         assert!(filtered(filter).is_ok(), "{filter}");
     }
+    let data = turtle(":a :p '(' .");
+    let run =
+        |form| Plan::new(parse(&format!("{form} {{ ?s ?p ?o FILTER(!REGEX('', ?o)) }}")).unwrap());
+    assert!(run("ASK").execute(&data).is_err());
+    let Ok(QueryResults::Solutions(mut rows)) = run("SELECT *").execute(&data) else { panic!() };
+    assert!(rows.next().unwrap().unwrap_err().to_string().contains("regular expression"));
+}
+
+#[test]
+fn iris_and_numbers_can_be_concatenated() {
+    let pattern = "{ SELECT (GROUP_CONCAT(?o) AS ?all) { ?s ?p ?o } } FILTER(STRLEN(?all) = 12)";
+    assert_eq!(count(pattern, View::new(&turtle(":a :p :b, 1.50 ."))), Ok(1));
+}
+
+#[test]
+fn an_undeclared_prefix_is_named() {
+    let error =
+        parse("PREFIX my-ns: <urn:m:> ASK { _:b my-ns:p owl:Thing ; :q 'a:b'^^xsd:string }");
+    assert!(error.unwrap_err().to_string().ends_with("no prefix is declared for owl:"));
+    assert!(!parse("ASK { ?s owl:p }").unwrap_err().to_string().contains("declared"));
 }
 
 #[test]

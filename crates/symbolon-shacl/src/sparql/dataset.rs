@@ -3,7 +3,7 @@
 //! The algebra cannot hold a blank node of the data. So each pre-bound variable is the object of a
 //! reserved triple pattern, and the dataset matches that pattern with the variable's value.
 
-use spareval::{InternalQuad, QueryableDataset};
+use spareval::{ExpressionTerm, InternalQuad, QueryableDataset};
 use spargebra::term::TriplePattern;
 use symbolon_rdf::LimitExceeded;
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef, Term, TermRef, Variable};
@@ -82,5 +82,12 @@ impl<'a> QueryableDataset<'a> for PreBound<'a> {
 
     fn externalize_term(&self, term: QueryTerm) -> Result<Term, LimitExceeded> {
         self.view.externalize_term(term)
+    }
+
+    fn externalize_expression_term(
+        &self,
+        term: QueryTerm,
+    ) -> Result<ExpressionTerm, LimitExceeded> {
+        self.view.externalize_expression_term(term)
     }
 }

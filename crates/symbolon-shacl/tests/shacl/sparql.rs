@@ -26,6 +26,8 @@ fn exists_looks_only_around_the_focus_node() {
     for pattern in [
         "?other a :C ; :p ?p . $this :next ?other",
         "$this :next/:p [] ; :next [ a :C ]",
+        "$this :next ?other { ?other :p ?p } UNION { ?other :q ?p }",
+        "$this :next ?other . ?other a :C OPTIONAL { ?other :next ?third . ?third :p ?p }",
         "?other a :C . $this :next|:previous ?other",
         "{ $this :next ?other } UNION { $this :previous ?other } ?other a :C",
     ] {
