@@ -120,7 +120,10 @@ impl Wording<'_> {
                 format!("is not text of at most {}", counted(*most, "character"))
             }
             Constraint::Pattern(pattern) => {
-                format!("does not match {}", self.term(LiteralRef::from(pattern.as_str())))
+                let value = self.result.value().map(|value| value.to_string()).unwrap_or_default();
+                let surprises = pattern.as_str().contains(r"\w") && value.contains('_');
+                let hint = if surprises { r" (in XPath, \w does not match _)" } else { "" };
+                format!("does not match {}{hint}", self.term(LiteralRef::from(pattern.as_str())))
             }
             Constraint::LanguageIn(ranges) => {
                 let ranges = ranges.iter().map(|range| Literal::from(range.as_str()).into());

@@ -93,3 +93,14 @@ fn generated_patterns_agree_with_the_plain_regex() {
         }
     }
 }
+
+#[test]
+fn an_underscore_that_fails_a_word_class_is_explained() {
+    let shapes = r":S sh:targetNode 'a_b', 'a b' ; sh:pattern '^\\w+$' .";
+    let found = crate::support::messages(&crate::support::validate(shapes, ""));
+    let explained: Vec<_> = found.iter().filter(|message| message.contains("in XPath")).collect();
+    assert!(
+        found.len() == 2 && matches!(explained[..], [only] if only.contains("a_b")),
+        "{found:?}"
+    );
+}
