@@ -25,5 +25,7 @@ postgres_run initdb --username postgres --pwfile password --auth password --enco
 on_exit 'postgres_run pg_ctl stop --mode immediate'
 postgres_run pg_ctl start --wait --timeout 300 --log log \
   --options "-h 127.0.0.1 -p $postgres_port -k '' -N 300"
+# On a server that has only just started, the ledger takes no process for dead.
+sleep 5
 
 export SYMBOLON_TEST_POSTGRES="postgres://postgres:$postgres_password@127.0.0.1:$postgres_port/postgres"

@@ -1,10 +1,11 @@
 //! The ledger in PostgreSQL. A process shows that it lives by holding an advisory lock.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use secrecy::{ExposeSecret, SecretString};
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection, Executor};
+use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 
@@ -15,6 +16,14 @@ const MIGRATIONS: &[&str] = &[include_str!("../../migrations/postgres/0001_ledge
 
 const CONNECTIONS: u32 = 8;
 const HEARTBEAT: Duration = Duration::from_secs(1);
+
+/// A restart or a failover frees every lock. Live processes get this long to take theirs again.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// Whether a process holds its lock, or the lock says nothing: ours is free too, or the server is new.
+const MAY_BE_ALIVE: &str = "
+    SELECT NOT pg_try_advisory_xact_lock_shared($1) OR pg_try_advisory_xact_lock_shared($2)
+        OR pg_postmaster_start_time() > now() - make_interval(secs => $3)";
 
 /// Raises a server's default that would acknowledge a commit early, and lowers none.
 const SYNCHRONOUS_COMMIT: &str = "
@@ -30,6 +39,9 @@ const KEEPALIVES: &str = "
 
 pub(super) struct Postgres {
     pub pool: AnyPool,
+    runner: i64,
+    /// When this process last set out to take its lock again.
+    relocked: watch::Receiver<Option<Instant>>,
     stop: DropGuard,
     presence: TaskTracker,
 }
@@ -41,7 +53,8 @@ impl Postgres {
         migrate(&mut connection, MIGRATIONS).await?;
 
         let (stop, presence) = (CancellationToken::new(), TaskTracker::new());
-        presence.spawn(hold_lock(connection, options.clone(), runner, stop.clone()));
+        let (on_relock, relocked) = watch::channel(None);
+        presence.spawn(hold_lock(connection, options.clone(), runner, on_relock, stop.clone()));
         presence.close();
 
         let pool = AnyPoolOptions::new()
@@ -51,12 +64,13 @@ impl Postgres {
                 Box::pin(async move { connection.execute(SYNCHRONOUS_COMMIT).await.map(drop) })
             })
             .connect_lazy_with(options);
-        Ok(Self { pool, stop: stop.drop_guard(), presence })
+        Ok(Self { pool, runner, relocked, stop: stop.drop_guard(), presence })
     }
 
     pub async fn is_alive(&self, runner: i64) -> sqlx::Result<bool> {
-        let query = sqlx::query_scalar("SELECT NOT pg_try_advisory_xact_lock_shared($1)");
-        query.bind(runner).fetch_one(&self.pool).await
+        let query = sqlx::query_scalar(MAY_BE_ALIVE).bind(runner).bind(self.runner);
+        let may_be_alive: bool = query.bind(GRACE.as_secs_f64()).fetch_one(&self.pool).await?;
+        Ok(may_be_alive || self.relocked.borrow().is_some_and(|time| time.elapsed() < GRACE))
     }
 
     pub async fn leave(&self) {
@@ -83,18 +97,21 @@ async fn take_lock(options: &AnyConnectOptions, runner: i64) -> sqlx::Result<Any
     Ok(connection)
 }
 
-/// Takes the lock again whenever its connection breaks. Meanwhile others take this process for
-/// dead, which is safe: a claim that was taken over cannot be marked as sent.
+/// Takes the lock again whenever its connection breaks. If no other's broke, they meanwhile take
+/// this process for dead, which is safe: a claim that was taken over cannot be marked as sent.
 async fn hold_lock(
     mut connection: AnyConnection,
     options: AnyConnectOptions,
     runner: i64,
+    on_relock: watch::Sender<Option<Instant>>,
     stop: CancellationToken,
 ) {
     let watch = async {
         loop {
             tokio::time::sleep(HEARTBEAT).await;
             if in_time(connection.ping()).await.is_err() {
+                // Before the lock is held, so that there is no moment without the grace.
+                on_relock.send_replace(Some(Instant::now()));
                 match in_time(take_lock(&options, runner)).await {
                     Ok(again) => connection = again,
                     Err(error) => {

@@ -91,7 +91,7 @@ async fn a_folder_may_have_any_name() {
 #[ignore = "needs PostgreSQL: .ci/peers/postgres.sh"]
 async fn a_replica_outlives_the_loss_of_its_connections() {
     let place = Place::postgres().await;
-    let first = place.open().await;
+    let (first, neighbour) = (place.open().await, place.open().await);
     let mut claim = fresh(&first, "m").await;
     claim.mark_sent(unknown()).await.unwrap();
     place
@@ -101,7 +101,11 @@ async fn a_replica_outlives_the_loss_of_its_connections() {
         )
         .await;
 
-    // Until it has its lock again it counts as dead, but at no time does the change run twice.
+    // One that lost its own lock too does not take the other for dead.
+    assert!(matches!(neighbour.claim(ALICE, "m", &content()).await, Ok(Claimed::Running(_))));
+    assert!(outcomes(&neighbour).await.is_empty());
+
+    // To a newcomer it is dead until it has its lock again, but at no time does the change run twice.
     let second = place.open().await;
     let alive_again = async {
         loop {
