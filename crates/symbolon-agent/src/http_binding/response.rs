@@ -20,7 +20,7 @@ pub(super) fn body(
 ) -> Result<Value, CallError> {
     let status = response.status();
     let json = match limits.check(Limit::DataBytes, response.body().len()) {
-        Ok(()) if status == StatusCode::NO_CONTENT => Ok(Map::new().into()),
+        Ok(()) if status != StatusCode::OK && response.body().is_empty() => Ok(Map::new().into()),
         Ok(()) => parse(response.body()).map_err(|cause| {
             CallError::bad_reply(format!("the reply from {service} is not usable JSON: {cause}"))
         }),

@@ -15,6 +15,7 @@ fn plain(fixture: Fixture, fields: &str) -> Fixture {
         "note": "urn:t:note",
         "count": "urn:t:count",
         "due": { "@id": "urn:t:due", "@type": "http://www.w3.org/2001/XMLSchema#date" },
+        "price": { "@id": "urn:t:price", "@type": "http://www.w3.org/2001/XMLSchema#decimal" },
         "lines": { "@id": "urn:t:line", "@container": "@set" },
         "item": { "@id": "urn:t:rel", "@type": "@id" },
         "debug": null,
@@ -35,6 +36,28 @@ async fn a_reply_gets_its_meaning_from_the_context_and_is_not_attested() {
     assert_eq!((found.reply.attested, &found.fields["tripleCount"]), (false, &json!(2)));
     let [warning] = &found.reply.warnings[..] else { panic!("{:?}", found.reply.warnings) };
     assert!(warning.contains("service"), "{warning}");
+}
+
+#[tokio::test]
+async fn prices_and_names_with_spaces_keep_their_meaning() {
+    let name = NamedNodeRef::new("https://shop.test/items/a%20b").unwrap();
+    let service =
+        Service::responding(200, json!({ "id": "c d", "item": "a b", "price": [19.9, 1e21] }));
+    let binding =
+        for_iris("").edit("POST", "GET").edit("/ask", "/items/{q}").bind(&service).unwrap();
+    let found = binding.invoke(Input::Iri(name)).await.unwrap();
+    assert_eq!(service.requests()[0].uri().path(), "/v1/items/a%20b");
+    assert_eq!(found.reply.values, [name]);
+    let graph = found.fields["graph"].to_string();
+    assert!(graph.contains("\"19.9\"") && graph.contains("\"1000000000000000000000\""), "{graph}");
+}
+
+#[tokio::test]
+async fn a_service_may_answer_with_a_status_alone() {
+    for status in [201, 202, 204] {
+        let found = for_iris("").on_iri(&Service::responding(status, "")).await.unwrap();
+        assert_eq!(found.fields["tripleCount"], 0);
+    }
 }
 
 #[tokio::test]

@@ -1,9 +1,12 @@
 //! A JSON-LD context, turned round: from properties to keys.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
+use percent_encoding::{percent_decode_str, percent_encode_byte};
 use serde_json::{Map, Value, json};
 use symbolon_rdf::oxrdf::{NamedNodeRef, Term};
+use symbolon_rdf::vocab::xsd;
 use symbolon_rdf::{Graph, Limits, ReadError, Reader, Syntax};
 
 /// A subject and a value that no context gives another meaning.
@@ -12,6 +15,8 @@ const PROBE: &str = "urn:symbolon:probe";
 pub(super) struct Context {
     definitions: Map<String, Value>,
     keys: HashMap<String, Key>,
+    /// What a string under each key is read as.
+    samples: HashMap<String, Term>,
 }
 
 /// How a property is written.
@@ -29,10 +34,15 @@ impl Context {
         let Some(definitions) = json.get("@context").unwrap_or(&json).as_object() else {
             return Err("it must be one JSON object; a remote context is never fetched".into());
         };
-        let mut context = Self { definitions: definitions.clone(), keys: HashMap::new() };
+        let mut context = Self {
+            definitions: definitions.clone(),
+            keys: HashMap::new(),
+            samples: HashMap::new(),
+        };
         context.probe(PROBE).map_err(|error| error.to_string())?;
         for name in definitions.keys().filter(|name| !name.starts_with('@')) {
             if let Some((property, key)) = context.key_named(name) {
+                context.samples.insert(name.clone(), key.sample.clone());
                 context.keys.entry(property).or_insert(key);
             }
         }
@@ -54,15 +64,32 @@ impl Context {
         self.definitions.iter().find(|(_, value)| stands_for(value)).map(|(name, _)| name.as_str())
     }
 
-    /// An IRI without the context's `@base`, if it is one plain segment under that.
-    pub fn relative<'a>(&self, iri: NamedNodeRef<'a>) -> &'a str {
+    /// An IRI as the service's own name for it, if it is one plain segment under the `@base`.
+    pub fn relative<'a>(&self, iri: NamedNodeRef<'a>) -> Cow<'a, str> {
         let base = self.definitions.get("@base").and_then(Value::as_str);
         let rest = base
             .filter(|base| base.ends_with('/'))
             .and_then(|base| iri.as_str().strip_prefix(base));
-        let plain =
-            |rest: &&str| !rest.contains([':', '/', '?', '#']) && !matches!(*rest, "" | "." | "..");
-        rest.filter(plain).unwrap_or(iri.as_str())
+        let name = rest.and_then(|rest| percent_decode_str(rest).decode_utf8().ok());
+        name.filter(|name| is_plain_name(name)).unwrap_or(iri.as_str().into())
+    }
+
+    /// Respells a reply's value where JSON-LD would misread it: it writes the decimal 19.9 as
+    /// `1.99E1`, which is none, and drops a name that has a space.
+    pub fn respell(&self, key: &str, value: &mut Value) {
+        let sample = self.samples.get(key);
+        let is_decimal = matches!(sample, Some(Term::Literal(it)) if it.datatype() == xsd::DECIMAL);
+        let is_name = sample.is_some_and(Term::is_named_node) || self.alias("@id") == Some(key);
+        match value {
+            Value::Array(members) => {
+                members.iter_mut().for_each(|member| self.respell(key, member))
+            }
+            Value::Number(number) if is_decimal && number.is_f64() => {
+                *value = number.as_f64().map(|decimal| decimal.to_string()).into();
+            }
+            Value::String(name) if is_name && is_plain_name(name) => *name = escaped(name),
+            _ => {}
+        }
     }
 
     /// Asks the JSON-LD parser what a key means. Aliases, lists and reverse properties give none.
@@ -85,4 +112,22 @@ impl Context {
         let document = json!({ "@context": self.definitions, "@id": PROBE, key: PROBE });
         Reader::data(&Limits::local()).graph(document.to_string().as_bytes(), Syntax::JsonLd)
     }
+}
+
+fn is_plain_name(name: &str) -> bool {
+    !name.contains([':', '/', '?', '#', '%']) && !matches!(name, "" | "." | "..")
+}
+
+/// Escapes only what an IRI cannot hold.
+fn escaped(name: &str) -> String {
+    let mut escaped = String::new();
+    for character in name.chars() {
+        match character {
+            '\0'..=' ' | '"' | '<' | '>' | '['..='^' | '`' | '{'..='}' => {
+                escaped += percent_encode_byte(character as u8);
+            }
+            _ => escaped.push(character),
+        }
+    }
+    escaped
 }

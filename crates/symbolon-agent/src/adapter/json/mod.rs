@@ -44,7 +44,7 @@ impl PlainJson {
     }
 
     /// Removes null members, and keys that the context maps to null, so that they give no
-    /// warning. The JSON parser has bounded the depth.
+    /// warning, and respells the rest. The JSON parser has bounded the depth.
     fn prepare(&self, value: &mut Value) -> Result<(), CallError> {
         match value {
             Value::Object(members) if members.contains_key("@context") => {
@@ -56,7 +56,10 @@ impl PlainJson {
                 let is_ignored =
                     |key: &str| self.context.json().get(key).is_some_and(Value::is_null);
                 members.retain(|key, member| !member.is_null() && !is_ignored(key));
-                members.values_mut().try_for_each(|member| self.prepare(member))
+                members.iter_mut().try_for_each(|(key, member)| {
+                    self.context.respell(key, member);
+                    self.prepare(member)
+                })
             }
             Value::Array(members) => members.iter_mut().try_for_each(|member| self.prepare(member)),
             _ => Ok(()),
