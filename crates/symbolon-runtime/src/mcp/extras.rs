@@ -6,6 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 use symbolon_agent::Attachment;
+use symbolon_protocol::analysis::LiftError;
 use symbolon_protocol::{Action, PinnedProtocol};
 use symbolon_rdf::Syntax;
 use symbolon_solid::media_type_by_name;
@@ -67,6 +68,19 @@ impl Extras {
         schema.as_object_mut().map(std::mem::take).unwrap_or_default()
     }
 
+    /// The protocol's schema lists only its own members. A model that took that list for the whole
+    /// would mend a misspelled `dryRun` by leaving it out.
+    pub fn explain(&self, mut error: LiftError) -> LiftError {
+        if let LiftError::Unfit { pointer, cause } = &mut error
+            && pointer.is_empty()
+            && !self.0.is_empty()
+        {
+            let names: Vec<_> = self.0.keys().map(String::as_str).collect();
+            *cause += &format!("; the tool also takes: {}", names.join(", "));
+        }
+        error
+    }
+
     /// A value of the wrong type is refused: `"dryRun": "true"` must never run.
     pub fn take_from(&self, arguments: &mut JsonObject) -> Result<Given, Refusal> {
         let mut given = JsonObject::new();
@@ -90,7 +104,9 @@ impl Given {
     }
 
     pub fn wait(&self) -> Result<Duration, Refusal> {
-        let seconds = self.0.get("waitSeconds").map_or(Some(DEFAULT_WAIT_SECONDS), Value::as_u64);
+        // To JSON Schema, 1.0 is an integer.
+        let whole = |value: &Value| value.as_f64().filter(|n| n.fract() == 0.0).map(|n| n as u64);
+        let seconds = self.0.get("waitSeconds").map_or(Some(DEFAULT_WAIT_SECONDS), whole);
         let seconds = seconds.filter(|seconds| (1..=LONGEST_WAIT_SECONDS).contains(seconds));
         seconds.map(Duration::from_secs).ok_or_else(|| {
             Refusal::unfit(format!("/waitSeconds must be from 1 to {LONGEST_WAIT_SECONDS}"))

@@ -105,7 +105,7 @@ impl ProtocolTool {
     pub fn request(&self, mut arguments: JsonObject) -> Result<(Ask, Duration), Refusal> {
         let given = self.extras.take_from(&mut arguments)?;
         let arguments = Value::Object(arguments);
-        let graph = self.schema.lift(&arguments)?;
+        let graph = self.schema.lift(&arguments).map_err(|error| self.extras.explain(error))?;
         let mut ask = Ask::graph(&graph).under(self.protocol.clone()).dry_run(given.is_dry_run());
         let replaces =
             *self.protocol.actions() == [Action::Update] || arguments["action"] == "update";

@@ -216,6 +216,7 @@ async fn what_is_refused_or_only_tried_does_not_run() {
         ("grant", json!({"target": NOTE, "recipient": bob}), "mode"),
         ("grant", json!({"target": NOTE, "recipient": bob, "modes": ["All"]}), "Control"),
         ("create", json!({"target": NOTE, "dryRun": "true"}), "/dryRun must be of type boolean"),
+        ("delete", json!({"target": NOTE, "dry_run": true}), "also takes: dryRun"),
         ("create", json!({"target": NOTE, "mediaType": "text/plain"}), "/content is missing"),
         ("update", json!({"target": "https://alice.pod/x", "content": "x"}), "/mediaType"),
         ("create", json!({"target": NOTE, "content": "!", "contentEncoding": "base64"}), "base64"),
