@@ -59,17 +59,19 @@ impl Grammar {
             Reading::Unknown(reason) if !text.trim().is_empty() => reason,
             settled => return settled,
         };
-        let complaint = match translator.translate(&Prompt::new(text, self)).await {
+        let lacks_a_part = unknown.cause() == Cause::Incomplete;
+        let no_reading = if lacks_a_part { Cause::Incomplete } else { Cause::Translation };
+        let (cause, complaint) = match translator.translate(&Prompt::new(text, self)).await {
             Ok(Some(draft)) => match draft.check(text, self) {
                 Ok(intent) => {
                     return Reading::Resolved(Resolution { intent, source: Source::Translated });
                 }
-                Err(fault) => format!("the translator's draft was rejected: {fault}"),
+                Err(fault) => (no_reading, format!("the translator's draft was rejected: {fault}")),
             },
-            Ok(None) => "the translator found no request either".to_owned(),
-            Err(error) => format!("the translator failed: {error}"),
+            Ok(None) => (no_reading, "the translator found no request either".to_owned()),
+            Err(error) => (Cause::TranslatorFailed, format!("the translator failed: {error}")),
         };
-        Reason::whole(Cause::Translation, format!("{unknown}; {complaint}")).into()
+        Reason::whole(cause, format!("{unknown}; {complaint}")).into()
     }
 
     /// Lets a translator's draft name IRIs that the request does not hold, as one that looks up

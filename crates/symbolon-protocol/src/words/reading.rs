@@ -45,7 +45,10 @@ impl Reading {
 impl From<Reason> for Reading {
     fn from(reason: Reason) -> Self {
         match reason.cause {
-            Cause::Unrecognised | Cause::Incomplete | Cause::Translation => Self::Unknown(reason),
+            Cause::Unrecognised
+            | Cause::Incomplete
+            | Cause::Translation
+            | Cause::TranslatorFailed => Self::Unknown(reason),
             _ => Self::Refused(reason),
         }
     }
@@ -189,6 +192,8 @@ pub enum Cause {
     Unrecognised,
     /// It lacks a target or a recipient.
     Incomplete,
-    /// A translator was asked, and failed or gave no acceptable draft.
+    /// A translator was asked, and gave no acceptable draft.
     Translation,
+    /// A translator was asked and could not answer, so asking again may help.
+    TranslatorFailed,
 }

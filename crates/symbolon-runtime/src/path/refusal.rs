@@ -40,12 +40,11 @@ impl Refusal {
             refusal.pause();
             return refusal;
         }
+        let is_passing = reason.cause() == Cause::TranslatorFailed;
         let reason = reason.to_string();
         let reason = reason.trim_end_matches('.');
-        Self::new(
-            ErrorCode::Unresolved,
-            format!("Not understood: {reason}. This agent can: {names}."),
-        )
+        let sentence = format!("Not understood: {reason}. This agent can: {names}.");
+        Self { is_passing, ..Self::new(ErrorCode::Unresolved, sentence) }
     }
 
     /// A call that cannot be recorded.

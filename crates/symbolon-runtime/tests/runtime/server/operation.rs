@@ -1,6 +1,7 @@
 //! Metrics, the translator and shutting down.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use async_trait::async_trait;
 use serde_json::json;
@@ -47,6 +48,24 @@ async fn the_translator_is_asked_only_for_unknown_words_and_metrics_count_it() {
     ] {
         assert!(metrics.lines().any(|found| found == line), "no {line} in\n{metrics}");
     }
+}
+
+/// Fails once, and then finds no request.
+struct Flaky(AtomicBool);
+
+#[async_trait]
+impl Translator for Flaky {
+    async fn translate(&self, _: &Prompt<'_>) -> Result<Option<Draft>, TranslatorError> {
+        if self.0.swap(true, Ordering::Relaxed) { Ok(None) } else { Err("it answered 429".into()) }
+    }
+}
+
+#[tokio::test]
+async fn a_translators_failure_is_not_remembered_and_its_silence_hides_no_lack() {
+    let agent = Served::with(|builder| builder.translator(Arc::new(Flaky(false.into())))).await;
+    let words = words_message(&format!("share {NOTE}"));
+    agent.alice().send(words.clone()).await.has_code("unresolved").says("429");
+    agent.alice().send(words).await.is("INPUT_REQUIRED").says("names no recipient");
 }
 
 #[tokio::test]
