@@ -66,7 +66,8 @@ impl Channel {
             self.read_whole_statements();
             if self.unread.len() > MOST_UNREAD_BYTES {
                 let why = "the pod's notifications cannot be read as Turtle";
-                return Err(CallError::new(CallErrorKind::Rejected, why));
+                // The pod's fault, but not one that connecting again would mend.
+                return Err(CallError::new(CallErrorKind::Continuity, why));
             }
         }
         Ok(self.ready.pop_front())
