@@ -1,6 +1,6 @@
 //! What commands that use the network need from the process: an async runtime, logs and signals.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, stderr};
 
 use tokio::runtime::Builder;
 use tracing_subscriber::EnvFilter;
@@ -37,8 +37,8 @@ pub fn start_logs(default: &str) {
     // It fails only when logs have already been started.
     let _ = tracing_subscriber::fmt()
         .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
+        .with_writer(stderr)
+        .with_ansi(stderr().is_terminal())
         .try_init();
 }
 
@@ -46,8 +46,10 @@ pub fn start_logs(default: &str) {
 pub async fn person_left() {
     #[cfg(unix)]
     {
+        use std::io::{stdin, stdout};
+
         use tokio::signal::unix::{SignalKind, signal};
-        if std::io::stderr().is_terminal()
+        if (stdin().is_terminal() || stdout().is_terminal() || stderr().is_terminal())
             && let Ok(mut hang_up) = signal(SignalKind::hangup())
         {
             return tokio::select! {
