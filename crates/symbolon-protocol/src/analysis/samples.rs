@@ -31,9 +31,7 @@ pub(super) fn samples(
     serial: Serial,
 ) -> Vec<Term> {
     if let Some(only) = &values.only {
-        let mut terms = only.clone();
-        terms.rotate_left((serial.value as usize).checked_rem(only.len()).unwrap_or(0));
-        return terms;
+        return turned(only.clone(), serial.value);
     }
     let mut datatypes: Vec<_> = values.datatypes().take(1).collect();
     if datatypes.is_empty() {
@@ -64,6 +62,13 @@ pub(super) fn samples(
     terms
 }
 
+/// The same choices, with another first for each value of a predicate.
+fn turned<T>(mut choices: Vec<T>, serial: u64) -> Vec<T> {
+    let turn = (serial as usize).checked_rem(choices.len()).unwrap_or(0);
+    choices.rotate_left(turn);
+    choices
+}
+
 fn literals(
     text: String,
     datatype: NamedNodeRef<'_>,
@@ -74,16 +79,11 @@ fn literals(
         return vec![Literal::new_typed_literal(text, datatype).into()];
     }
     // Each value of a predicate tries another language first, for `sh:uniqueLang`.
-    let turned = |mut tags: Vec<_>| {
-        let turn = (serial as usize).checked_rem(tags.len()).unwrap_or(0);
-        tags.rotate_left(turn);
-        tags
-    };
-    let named = turned(values.languages().flatten().take(MOST_TESTS).map(String::as_str).collect());
-    let common = turned(vec!["en", "mi", "fr", "de", "es", "ja", "pt", "it"]).into_iter().take(2);
-    named
+    let named = values.languages().flatten().take(MOST_TESTS).map(String::as_str).collect();
+    let common = vec!["en", "mi", "fr", "de", "es", "ja", "pt", "it"];
+    turned(named, serial)
         .into_iter()
-        .chain(common)
+        .chain(turned(common, serial).into_iter().take(2))
         .filter_map(|tag| Literal::new_language_tagged_literal(&text, tag).ok())
         .map(Term::from)
         .collect()
@@ -211,11 +211,10 @@ fn around(limit: &Literal, serial: u64) -> Vec<String> {
     }
     let days = [step, -step].map(|days| Decimal::from(days as i64 * 86_400));
     let moments = [1_000, -1_000].into_iter().filter_map(|part| Decimal::from(1).checked_div(part));
+    let (date, time) = (text.parse::<Date>().ok(), text.parse::<DateTime>().ok());
     for by in days.into_iter().chain(moments).map(DayTimeDuration::new) {
-        let date =
-            text.parse::<Date>().ok().and_then(|date| date.checked_add_day_time_duration(by));
-        let time =
-            text.parse::<DateTime>().ok().and_then(|time| time.checked_add_day_time_duration(by));
+        let date = date.and_then(|date| date.checked_add_day_time_duration(by));
+        let time = time.and_then(|time| time.checked_add_day_time_duration(by));
         near.extend(date.map(|date| date.to_string()).or(time.map(|time| time.to_string())));
     }
     near.extend(

@@ -94,9 +94,7 @@ impl<'a> View<'a> {
     /// Expressions read their operands here, which is the only sign of rows that a join multiplies.
     fn read(&self, term: &QueryTerm) -> Result<Term, LimitExceeded> {
         self.budget.map_or(Ok(()), |budget| budget.borrow_mut().spend(STEPS_PER_READ))?;
-        let term = term.term(self.default);
-        note_read(term);
-        Ok(term.into_owned())
+        Ok(term.term(self.default).into_owned())
     }
 
     /// `None` if the graph lacks a term of the pattern.
@@ -177,7 +175,7 @@ macro_rules! queryable {
                 &$this,
                 term: QueryTerm,
             ) -> Result<ExpressionTerm, LimitExceeded> {
-                $view.read(&term).map(operand)
+                $view.read(&term).inspect(|term| note_read(term.as_ref())).map(operand)
             }
         }
     };

@@ -120,8 +120,8 @@ impl Wording<'_> {
                 format!("is not text of at most {}", counted(*most, "character"))
             }
             Constraint::Pattern(pattern) => {
-                let value = self.result.value().map(|value| value.to_string()).unwrap_or_default();
-                let surprises = pattern.as_str().contains(r"\w") && value.contains('_');
+                let surprises = pattern.as_str().contains(r"\w")
+                    && self.result.value().is_some_and(|value| value.to_string().contains('_'));
                 let hint = if surprises { r" (in XPath, \w does not match _)" } else { "" };
                 format!("does not match {}{hint}", self.term(LiteralRef::from(pattern.as_str())))
             }

@@ -46,6 +46,9 @@ impl Context {
                 context.keys.entry(property).or_insert(key);
             }
         }
+        if let Some(id) = context.alias("@id").map(str::to_owned) {
+            context.samples.insert(id, NamedNodeRef::new_unchecked(PROBE).into());
+        }
         Ok(context)
     }
 
@@ -79,7 +82,7 @@ impl Context {
     pub fn respell(&self, key: &str, value: &mut Value) {
         let sample = self.samples.get(key);
         let is_decimal = matches!(sample, Some(Term::Literal(it)) if it.datatype() == xsd::DECIMAL);
-        let is_name = sample.is_some_and(Term::is_named_node) || self.alias("@id") == Some(key);
+        let is_name = sample.is_some_and(Term::is_named_node);
         match value {
             Value::Array(members) => {
                 members.iter_mut().for_each(|member| self.respell(key, member))
