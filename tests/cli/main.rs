@@ -12,6 +12,7 @@ mod parse;
 mod pod;
 mod protocol;
 mod receipts;
+mod released;
 mod serve;
 mod service;
 mod support;

@@ -1,6 +1,6 @@
 //! `symbolon ask`.
 
-mod mock;
+pub mod mock;
 mod offers;
 mod peers;
 mod scripted;
