@@ -16,6 +16,7 @@ mod canonical;
 mod digest;
 mod graph;
 mod limits;
+pub mod media_type;
 mod prefixes;
 mod read;
 #[cfg(feature = "sparql")]

@@ -48,8 +48,8 @@ impl Syntax {
 
     /// The syntax of a `Content-Type`, whatever its case and parameters.
     pub fn from_media_type(content_type: &str) -> Option<Self> {
-        let essence = content_type.split(';').next()?.trim();
-        Self::ALL.iter().copied().find(|syntax| essence.eq_ignore_ascii_case(syntax.media_type()))
+        let essence = crate::media_type::essence(content_type);
+        Self::ALL.iter().copied().find(|syntax| essence == syntax.media_type())
     }
 
     /// The syntax that a file's extension suggests, in any case.

@@ -6,6 +6,7 @@ use std::fmt;
 use bytes::Bytes;
 use http::HeaderValue;
 use symbolon_agent::{Attachment, CallError, CallErrorKind};
+use symbolon_rdf::media_type::essence;
 use symbolon_rdf::{Graph, Limit, Limits, ReadError, Reader, Syntax, text};
 
 use crate::{Target, media_type_by_name};
@@ -36,7 +37,7 @@ impl Body<'_> {
         held: Option<&str>,
         limits: &Limits,
     ) -> Result<Content, CallError> {
-        let media_type = self.media_type_at(target, held)?.to_owned();
+        let media_type = self.media_type_at(target, held)?;
         if HeaderValue::from_str(&media_type).is_err() || !essence(&media_type).contains('/') {
             return Err(CallError::unsupported(format!("{media_type:?} is not a media type")));
         }
@@ -58,11 +59,7 @@ impl Body<'_> {
         Ok(Content { bytes, media_type: syntax.media_type().to_owned(), graph: Some(graph) })
     }
 
-    fn media_type_at<'a>(
-        &'a self,
-        target: &Target,
-        held: Option<&'a str>,
-    ) -> Result<&'a str, CallError> {
+    fn media_type_at(self, target: &Target, held: Option<&str>) -> Result<String, CallError> {
         let expected = held.or_else(|| media_type_by_name(target.as_str()));
         let clash = |expected: &str, given: &str| {
             Err(CallError::unsupported(format!(
@@ -70,19 +67,19 @@ impl Body<'_> {
             )))
         };
         match (self, expected) {
-            (Self::Text(_), None) => Ok(PLAIN_TEXT),
-            (Self::Text(_), Some(expected)) if is_textual(expected) => {
-                Ok(without_parameters(expected))
-            }
+            (Self::Text(_), None) => Ok(PLAIN_TEXT.to_owned()),
+            (Self::Text(_), Some(expected)) if is_textual(expected) => Ok(essence(expected)),
             (Self::Text(_), Some(expected)) => clash(expected, "text"),
             (Self::Attached(attachment), Some(expected)) if rdf_syntax(expected).is_some() => {
                 match attachment.media_type() {
-                    given if rdf_syntax(given).is_some() => Ok(given),
-                    given if [PLAIN_TEXT, BYTES].contains(&&*essence(given)) => Ok(expected),
+                    given if rdf_syntax(given).is_some() => Ok(given.to_owned()),
+                    given if [PLAIN_TEXT, BYTES].contains(&&*essence(given)) => {
+                        Ok(expected.to_owned())
+                    }
                     given => clash(expected, given),
                 }
             }
-            (Self::Attached(attachment), _) => Ok(attachment.media_type()),
+            (Self::Attached(attachment), _) => Ok(attachment.media_type().to_owned()),
         }
     }
 }
@@ -105,15 +102,6 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn rdf_syntax(media_type: &str) -> Option<Syntax> {
     Syntax::from_media_type(media_type)
         .or((essence(media_type) == "text/n3").then_some(Syntax::Turtle))
-}
-
-/// A media type in lower case, without parameters.
-pub fn essence(media_type: &str) -> String {
-    without_parameters(media_type).to_ascii_lowercase()
-}
-
-fn without_parameters(media_type: &str) -> &str {
-    media_type.split(';').next().unwrap_or_default().trim()
 }
 
 fn is_textual(media_type: &str) -> bool {

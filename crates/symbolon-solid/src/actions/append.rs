@@ -4,10 +4,11 @@ use http::header::LOCATION;
 use http::{Method, StatusCode};
 use symbolon_agent::{CallError, CallErrorKind, Reply};
 use symbolon_protocol::Mode;
+use symbolon_rdf::media_type::essence;
 use symbolon_rdf::{Graph, Reader, TermKind, text, write};
 
 use super::Job;
-use crate::content::{self, Body, Content, counted, essence, rdf_syntax};
+use crate::content::{self, Body, Content, counted, rdf_syntax};
 use crate::pod::{Only, Race};
 
 const VERB: (&str, &str) = ("Added", "add");
