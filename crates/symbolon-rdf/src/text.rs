@@ -51,9 +51,7 @@ fn decode_or(
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
             return Err(DecodeError::Unsupported("UTF-32".to_owned()));
         }
-        [0xEF, 0xBB, 0xBF, body @ ..] => (UTF_8, body),
-        [0xFF, 0xFE, body @ ..] => (UTF_16LE, body),
-        [0xFE, 0xFF, body @ ..] => (UTF_16BE, body),
+        _ if let Some((encoding, mark)) = Encoding::for_bom(bytes) => (encoding, &bytes[mark..]),
         [1..=0x7F, 0, ..] => (UTF_16LE, bytes),
         [0, 1..=0x7F, ..] => (UTF_16BE, bytes),
         _ => (unmarked()?, bytes),
