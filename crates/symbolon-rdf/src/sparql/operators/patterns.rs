@@ -2,9 +2,10 @@
 //! that for an expression's error, and read `$1x` as the name of a group.
 
 use std::cell::{Cell, RefCell};
+use std::num::NonZeroUsize;
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use lru::LruCache;
 use oxrdf::{Literal, Term};
 use regex::{Regex, RegexBuilder};
 
@@ -12,10 +13,10 @@ use crate::sparql::QueryError;
 use crate::vocab::{rdf, xsd};
 
 /// How many compiled patterns a thread keeps. Each may take 10 MiB.
-const KEPT: usize = 16;
+const KEPT: NonZeroUsize = NonZeroUsize::new(16).unwrap();
 
 thread_local! {
-    static COMPILED: RefCell<HashMap<[String; 2], Rc<Regex>>> = RefCell::default();
+    static COMPILED: RefCell<LruCache<[String; 2], Rc<Regex>>> = RefCell::new(LruCache::new(KEPT));
     /// A function can only give no value, so a pattern that cannot run is left here.
     static FAULT: Cell<Option<QueryError>> = const { Cell::new(None) };
 }
@@ -27,7 +28,7 @@ pub(in crate::sparql) fn take_fault() -> Result<(), QueryError> {
 
 pub(in crate::sparql) fn compile(pattern: &str, flags: &str) -> Result<Rc<Regex>, QueryError> {
     let key = [pattern.to_owned(), flags.to_owned()];
-    if let Some(regex) = COMPILED.with_borrow(|compiled| compiled.get(&key).cloned()) {
+    if let Some(regex) = COMPILED.with_borrow_mut(|compiled| compiled.get(&key).cloned()) {
         return Ok(regex);
     }
     let source = if flags.contains('q') { &regex::escape(pattern) } else { pattern };
@@ -40,12 +41,7 @@ pub(in crate::sparql) fn compile(pattern: &str, flags: &str) -> Result<Rc<Regex>
     let regex = regex.ok().filter(|_| flags.chars().all(|flag| "imqsx".contains(flag)));
     let regex =
         Rc::new(regex.ok_or_else(|| QueryError::Regex(Literal::from(pattern).to_string()))?);
-    COMPILED.with_borrow_mut(|compiled| {
-        if compiled.len() == KEPT {
-            compiled.clear();
-        }
-        compiled.insert(key, regex.clone());
-    });
+    COMPILED.with_borrow_mut(|compiled| compiled.put(key, regex.clone()));
     Ok(regex)
 }
 
@@ -111,4 +107,19 @@ fn string(term: &Term) -> Option<&Literal> {
 
 fn simple(term: &Term) -> Option<&str> {
     string(term).filter(|literal| literal.language().is_none()).map(Literal::value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_in_use_stays_compiled_and_an_idle_one_goes() {
+        let [busy, idle] = ["busy", "idle"].map(|pattern| compile(pattern, "").unwrap());
+        for number in 0..KEPT.get() {
+            compile(&number.to_string(), "").unwrap();
+            assert!(Rc::ptr_eq(&busy, &compile("busy", "").unwrap()));
+        }
+        assert!(!Rc::ptr_eq(&idle, &compile("idle", "").unwrap()));
+    }
 }
