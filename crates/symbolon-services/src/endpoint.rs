@@ -118,6 +118,7 @@ impl Endpoint {
     }
 
     fn answer_body(&self, body: &[u8]) -> Result<Answer, Refusal> {
+        // JSON between systems is UTF-8 (RFC 8259), so no other mark is looked for.
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii();
         let invalid = |_| Refusal::bad_request("invalid-json");
         match body.first() {

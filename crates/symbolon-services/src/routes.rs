@@ -159,6 +159,7 @@ fn decoded(path: &str) -> std::borrow::Cow<'_, str> {
 }
 
 /// A capability's local name as a path segment: `…:WineRatingCapability` is `wine-rating`.
+/// The `heck` crate also splits acronyms and replaces punctuation, which would move routes.
 fn page_name(iri: &str) -> String {
     let local = iri.rsplit(['#', '/', ':']).find(|part| !part.is_empty()).unwrap_or(iri);
     let local = local.strip_suffix("Capability").filter(|rest| !rest.is_empty()).unwrap_or(local);

@@ -2,6 +2,8 @@
 
 use symbolon_rdf::Syntax;
 
+/// The extensions that leave no doubt. The `mime_guess` crate takes `.ts` for video and `.org` for
+/// a Lotus file, so text could not be stored there, and it has other types for `.xml` and `.vcf`.
 const TYPES_BY_EXTENSION: &[(&str, &str)] = &[
     ("css", "text/css"),
     ("csv", "text/csv"),
@@ -39,6 +41,7 @@ const TYPES_BY_EXTENSION: &[(&str, &str)] = &[
 ///
 /// assert_eq!(media_type_by_name("https://alice.pod/notes/Today.MD"), Some("text/markdown"));
 /// assert_eq!(media_type_by_name("https://alice.pod/v1.json/card"), None);
+/// assert_eq!(media_type_by_name("https://alice.pod/todo.org"), None);
 /// ```
 pub fn media_type_by_name(name: &str) -> Option<&'static str> {
     let (_, extension) = name.rsplit_once('.')?;
