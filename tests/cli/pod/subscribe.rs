@@ -1,5 +1,6 @@
 //! Notifications, relayed as a streaming task.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::sync::mpsc::{self, Receiver};
@@ -84,4 +85,25 @@ fn events_end_when_the_agent_loses_its_access() {
     change();
     watcher.until("403 Forbidden");
     assert_eq!(watcher.command.process.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+#[ignore = "needs a pod"]
+fn the_ledger_does_not_name_the_members_that_changed() {
+    let (agent, mut names) = (PodAgent::new("unnamed"), 0..);
+    let mut members = Vec::new();
+    let mut watcher = Watcher::start(&agent, &["--local", "a"], &agent.container, || {
+        members.push(agent.note(&format!("diagnosis-{}.txt", names.next().unwrap())));
+    });
+    for url in members.iter().chain([&agent.container]) {
+        ALICE.send(Request::delete(url), "");
+    }
+    watcher.until(&format!("Deleted {}\"", agent.container));
+    assert!(watcher.command.process.wait().unwrap().success());
+
+    let files = fs::read_dir(agent.sandbox.path("a/.state")).unwrap().map(|it| it.unwrap().path());
+    let stored = files.filter(|path| path.is_file()).flat_map(|path| fs::read(path).unwrap());
+    let stored = String::from_utf8_lossy(&Vec::from_iter(stored)).into_owned();
+    assert!(stored.contains(&agent.container), "the request is kept");
+    assert!(!stored.contains("diagnosis"));
 }

@@ -42,7 +42,8 @@ pub async fn subscribe(job: Job<'_>) -> Result<Replies, CallError> {
         let (change, object) = watch.next().await?;
         let goes_on = change != Change::Deleted || object != watch.topic;
         let reply = Reply::new(format!("{change:?} {object}")).with_values([object.into()]);
-        Ok(Some((reply, goes_on.then_some(watch))))
+        // An event tells what is in the pod, as a listing does.
+        Ok(Some((reply.private(), goes_on.then_some(watch))))
     });
     Ok(Replies::Stream(events.boxed()))
 }

@@ -19,7 +19,9 @@ async fn subscribe(pod: &MockPod, path: &str) -> Events {
 
 async fn next(events: &mut Events) -> String {
     let event = timeout(Duration::from_secs(60), events.next()).await.expect("no event came");
-    event.unwrap().unwrap().summary.replace(ROOT, "")
+    let event = event.unwrap().unwrap();
+    assert!(!event.storable, "the ledger could keep {event:?}");
+    event.summary.replace(ROOT, "")
 }
 
 fn notification(activity: &str, path: &str, version: usize) -> String {
