@@ -1,8 +1,11 @@
 //! The HTTP request for an encoded input.
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderValue, Method, Request};
+use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 use symbolon_rdf::media_type::is_json;
 use url::Url;
@@ -74,18 +77,18 @@ impl Endpoint {
         if !self.access.path.contains('{') {
             return Ok(url);
         }
-        let mut path = String::new();
-        for segment in self.url.path_segments().into_iter().flatten() {
+        let (mut path, mut names) = (String::new(), Vec::new());
+        for mut rest in self.url.path_segments().into_iter().flatten() {
             path.push('/');
-            // The URL parser has escaped the braces.
-            let opened = segment.split_once("%7B");
-            match opened.and_then(|(before, rest)| Some((before, rest.split_once("%7D")?))) {
-                Some((before, (name, after))) => {
-                    path.extend([before, &path_segment(name, members.remove(name))?, after]);
-                }
-                None => path += segment,
+            while let Some((before, name, after)) = split_at_placeholder(rest) {
+                path.extend([before, &path_value(&name, members.get(&*name))?]);
+                names.push(name);
+                rest = after;
             }
+            path += rest;
         }
+        // A path may name a member twice, so none is taken out before the end.
+        members.retain(|member, _| !names.iter().any(|name| name == member));
         url.set_path(&path);
         Ok(url)
     }
@@ -107,10 +110,17 @@ impl Endpoint {
     }
 }
 
-/// A value as exactly one segment, whatever it holds.
-fn path_segment(name: &str, value: Option<Value>) -> Result<String, CallError> {
-    let text =
-        value.as_ref().and_then(scalar).filter(|text| !matches!(text.as_str(), "" | "." | ".."));
+/// The text before a segment's first `{name}`, the name, and the text after it.
+fn split_at_placeholder(segment: &str) -> Option<(&str, Cow<'_, str>, &str)> {
+    // The URL parser has escaped the braces, and any space or non-ASCII letter between them.
+    let (before, rest) = segment.split_once("%7B")?;
+    let (name, after) = rest.split_once("%7D")?;
+    Some((before, percent_decode_str(name).decode_utf8_lossy(), after))
+}
+
+/// A value that stays within its segment, whatever it holds.
+fn path_value(name: &str, value: Option<&Value>) -> Result<String, CallError> {
+    let text = value.and_then(scalar).filter(|text| !matches!(text.as_str(), "" | "." | ".."));
     let text = text.ok_or_else(|| {
         CallError::unsupported(format!("the service's path needs one plain value for {name:?}"))
     })?;

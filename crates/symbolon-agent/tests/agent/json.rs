@@ -101,6 +101,33 @@ async fn an_input_fills_exactly_one_segment_of_the_path() {
 }
 
 #[tokio::test]
+async fn every_placeholder_of_the_path_is_filled() {
+    let input = "[] :note '{count}/b' ; :count 2 .";
+    for (path, sent) in [
+        ("/{note}-{count}.json", "/v1/%7Bcount%7D%2Fb-2.json"),
+        ("/{count}{count}", "/v1/22?note=%7Bcount%7D%2Fb"),
+        ("/{count}/of/{count}/{note}", "/v1/2/of/2/%7Bcount%7D%2Fb"),
+    ] {
+        let service = Service::responding(200, "{}");
+        let fixture = plain(Fixture::for_graphs("json"), "").edit("POST", "GET").edit("/ask", path);
+        fixture.on_graph(&service, input).await.unwrap();
+        assert_eq!(service.requests()[0].uri().path_and_query().unwrap(), sent);
+    }
+}
+
+#[tokio::test]
+async fn a_placeholder_may_have_any_name_but_needs_a_value() {
+    let service = Service::responding(200, "{}");
+    let fixture = || plain(Fixture::for_graphs("json"), "").edit("\"count\"", "\"größe cm\"");
+    fixture().edit("/ask", "/{größe cm}").on_graph(&service, "[] :count 2 .").await.unwrap();
+    assert_eq!(service.requests()[0].uri().path(), "/v1/2");
+
+    let lacking = fixture().edit("/ask", "/{größe cm}-{note}");
+    fails_with(lacking.on_graph(&service, "[] :count 2 .").await, "one plain value for \"note\"");
+    assert_eq!(service.received(), json!({}));
+}
+
+#[tokio::test]
 async fn a_graph_is_sent_as_nested_objects_or_as_a_query() {
     let service = Service::responding(201, "{}");
     let order = ":o a :Order ; :note 'ring' ; :due '2026-01-02'^^xsd:date ;
