@@ -1,6 +1,7 @@
 //! Which part of a call is the service's input. Any other part is refused, never dropped.
 
 use symbolon_protocol::{Admitted, Intent};
+use symbolon_rdf::media_type::{essence, is_json};
 use symbolon_rdf::vocab::rdf;
 use symbolon_rdf::{Document, Limits, Reader, Syntax, TermKind};
 
@@ -10,7 +11,7 @@ pub(super) enum Source<'a> {
     /// The intent's target, or the request's own graph.
     Request(Input<'a>),
     /// A graph that is yet to be read.
-    Attachment(&'a Attachment),
+    Attachment(&'a Attachment, Syntax),
 }
 
 impl<'a> Source<'a> {
@@ -38,7 +39,13 @@ impl<'a> Source<'a> {
             (Some(Some(target)), InputKind::Graph, _) => refuse(&format!(
                 "the target {target}: it takes an attached graph, and fetches none"
             )),
-            (Some(None), InputKind::Graph, Some(attachment)) => Ok(Self::Attachment(attachment)),
+            (Some(None), InputKind::Graph, Some(attachment)) => match syntax_of(attachment) {
+                Some(syntax) => Ok(Self::Attachment(attachment, syntax)),
+                None => refuse(&format!(
+                    "an attachment of the type {:?}: it takes RDF, such as text/turtle",
+                    attachment.media_type()
+                )),
+            },
             (Some(None), InputKind::Graph, None) => lack("an attached RDF graph"),
         }
     }
@@ -63,10 +70,31 @@ fn unused(request: &Admitted, intent: &Intent) -> Option<String> {
         })
 }
 
-/// Reads an attachment in the syntax that its media type names or, failing that, that it shows.
-pub(super) fn read(attachment: &Attachment, limits: &Limits) -> Result<Document, CallError> {
+/// The syntax that an attachment's media type stands for, or `None` if that is not RDF.
+fn syntax_of(attachment: &Attachment) -> Option<Syntax> {
+    let media_type = essence(attachment.media_type());
+    Syntax::from_media_type(&media_type).or_else(|| match media_type.as_str() {
+        // A part with no media type gets one of these, so only here does the content decide.
+        "" | "text/plain" | "application/octet-stream" => {
+            Some(Syntax::detect(None, attachment.bytes()))
+        }
+        // Tools still send the names from before registration, and N3's for its Turtle subset.
+        "application/x-turtle" | "application/turtle" | "text/n3" | "text/rdf+n3" => {
+            Some(Syntax::Turtle)
+        }
+        "application/x-trig" => Some(Syntax::TriG),
+        "text/x-nquads" | "text/nquads" => Some(Syntax::NQuads),
+        "application/xml" | "text/xml" => Some(Syntax::RdfXml),
+        other => is_json(other).then_some(Syntax::JsonLd),
+    })
+}
+
+pub(super) fn read(
+    attachment: &Attachment,
+    syntax: Syntax,
+    limits: &Limits,
+) -> Result<Document, CallError> {
     let (bytes, media_type) = (attachment.bytes(), attachment.media_type());
-    let syntax = Syntax::from_media_type(media_type).unwrap_or_else(|| Syntax::detect(None, bytes));
     Reader::data(limits).with_base(Input::BASE.into_owned()).read(bytes, syntax).map_err(|error| {
         let kind =
             if error.limit().is_some() { CallErrorKind::Limit } else { CallErrorKind::Unsupported };

@@ -160,8 +160,8 @@ impl Binding for HttpBinding {
         let attached;
         let (input, warnings) = match self.source(call)? {
             Source::Request(input) => (input, Vec::new()),
-            Source::Attachment(attachment) => {
-                attached = input::read(attachment, &self.limits)?;
+            Source::Attachment(attachment, syntax) => {
+                attached = input::read(attachment, syntax, &self.limits)?;
                 let warnings = attached.warnings.iter().map(|text| format!("attachment: {text}"));
                 (Input::Graph(&attached.graph), warnings.collect())
             }

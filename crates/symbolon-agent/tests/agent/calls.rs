@@ -53,6 +53,52 @@ async fn the_input_is_the_target_the_attachment_or_the_request() {
     assert_eq!(attached(intent(""), DATA, "text/turtle").input().digest, Digest::of_bytes(DATA));
 }
 
+const JSON_LD: &str = r#"{"@id": "urn:t:a", "urn:t:b": {"@id": "urn:t:c"}}"#;
+const RDF_XML: &str = r#"<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns="urn:t:">
+    <r:Description r:about="urn:t:a"><b r:resource="urn:t:c"/></r:Description></r:RDF>"#;
+
+#[tokio::test]
+async fn an_attachment_is_read_as_its_media_type_says_or_else_as_it_looks() {
+    for (content, media_type) in [
+        (DATA, "Text/Turtle ; charset=utf-8"),
+        (DATA, "application/x-turtle"),
+        (DATA, "text/n3"),
+        (JSON_LD, "application/json"),
+        (JSON_LD, "application/activity+json"),
+        (RDF_XML, "text/xml"),
+        (DATA, "text/plain; charset=utf-8"),
+        (JSON_LD, "text/plain"),
+        (RDF_XML, "application/octet-stream"),
+    ] {
+        let service = Service::answering(json!([]));
+        let binding = Fixture::for_graphs("rdf-graph").bind(&service).unwrap();
+        binding.call(&attached(intent(""), content, media_type)).await.unwrap();
+        let sent = json!([{ "@id": "urn:t:a", "urn:t:b": [{ "@id": "urn:t:c" }] }]);
+        assert_eq!(service.received()["q"], sent, "{media_type}");
+    }
+}
+
+#[tokio::test]
+async fn an_attachment_is_never_read_against_its_media_type() {
+    let service = Service::answering(json!([]));
+    let binding = Fixture::for_graphs("rdf-graph").bind(&service).unwrap();
+    // A Markdown heading is a comment in Turtle, and would pass for an empty graph.
+    for (content, media_type) in [
+        ("# Menu", "text/markdown"),
+        ("", "image/png"),
+        (DATA, "text/csv"),
+        (RDF_XML, "image/svg+xml"),
+    ] {
+        let call = attached(intent(""), content, media_type);
+        assert_eq!(fails_with(binding.check(&call), media_type).kind(), CallErrorKind::Unsupported);
+        fails_with(binding.call(&call).await, "it takes RDF");
+    }
+    for (content, media_type) in [(DATA, "application/json"), (JSON_LD, "application/xml")] {
+        fails_with(binding.call(&attached(intent(""), content, media_type)).await, "cannot read");
+    }
+    assert!(service.requests().is_empty());
+}
+
 const PARAMETER: &str =
     ". :i a2a:parameter [ a a2a:Parameter ; a2a:paramKey 'expires' ; a2a:paramValue 'Friday' ]";
 
