@@ -29,7 +29,7 @@ fn an_admitted_intent_is_shown() {
     let sandbox = sandbox();
     check(&sandbox, GRANT, &[])
         .exits(0)
-        .says("Admitted: grant Read+Write on <https://alice.pod/notes>");
+        .on_stdout("Admitted: grant Read+Write on <https://alice.pod/notes>");
     let utf16 = format!("\u{feff}{}", GRANT.replace('\n', "\r\n"));
     let utf16: Vec<_> = utf16.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let verdict = check(&sandbox, utf16, &["--format", "json"]).exits(0).json();
@@ -41,7 +41,7 @@ fn an_admitted_intent_is_shown() {
 fn a_refusal_names_the_innermost_cause() {
     let no_mode = GRANT.replace("a2a:mode acl:Write, acl:Read", "");
     let run = check(&sandbox(), no_mode, &["--format", "json"]);
-    let verdict = run.exits(1).says("a2a:mode is missing").json();
+    let verdict = run.exits(1).on_stdout("a2a:mode is missing").json();
     assert_eq!(verdict["admitted"], false);
     assert_eq!(verdict["results"][0]["details"][0]["path"], "https://w3id.org/jeswr/a2a#mode");
 }
@@ -53,7 +53,7 @@ fn a_wrong_pin_is_a_plain_no() {
     check(&sandbox, GRANT, &["--pin", pin.trim()]).exits(0);
     check(&sandbox, GRANT, &["--pin", "md5:abc"]).exits(1);
     sandbox.edit("protocol.ttl", "\"mode\"", "\"modes\"");
-    check(&sandbox, GRANT, &["--pin", pin.trim()]).exits(1).says("was pinned");
+    check(&sandbox, GRANT, &["--pin", pin.trim()]).exits(1).on_stdout("was pinned");
 }
 
 #[test]
@@ -69,10 +69,10 @@ fn a_reply_answers_to_the_response_shapes() {
 #[test]
 fn unreadable_input_and_limits_are_not_refusals() {
     let sandbox = sandbox();
-    check(&sandbox, "<urn:a> <urn:b>", &[]).exits(2).says("stdin");
-    check(&sandbox, " ".repeat(2 << 20), &[]).exits(3).says("limit");
+    check(&sandbox, "<urn:a> <urn:b>", &[]).exits(2).on_stderr("stdin");
+    check(&sandbox, " ".repeat(2 << 20), &[]).exits(3).on_stderr("limit");
     sandbox.edit("protocol.ttl", "sh:maxCount", "sh:maxCont");
-    check(&sandbox, GRANT, &[]).exits(2).says("did you mean sh:maxCount");
+    check(&sandbox, GRANT, &[]).exits(2).on_stderr("did you mean sh:maxCount");
 }
 
 #[test]

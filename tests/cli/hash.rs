@@ -27,7 +27,10 @@ fn the_hash_is_of_the_canonical_form_however_the_file_is_saved() {
             CANONICAL
         );
     }
-    sandbox.run(&["hash", "c.ttl", "--input-format", "turtle"]).exits(2).says("not valid Turtle");
+    sandbox
+        .run(&["hash", "c.ttl", "--input-format", "turtle"])
+        .exits(2)
+        .on_stderr("not valid Turtle");
 }
 
 #[test]
@@ -37,12 +40,12 @@ fn expect_answers_yes_or_no() {
     sandbox.run(&["hash", "a.ttl", "--expect", &expected().to_uppercase()]).exits(0);
     let other = Digest::of_bytes("").to_string();
     let run = sandbox.run(&["hash", "a.ttl", "--expect", &other, "--format", "json"]);
-    let json = run.exits(1).says("mismatch").json();
+    let json = run.exits(1).on_stderr("mismatch").json();
     assert_eq!(
         (json["hash"].as_str(), json["matches"].as_bool()),
         (Some(expected().trim()), Some(false))
     );
-    sandbox.run(&["hash", "a.ttl", "--expect", "md5:00"]).exits(2).says("64");
+    sandbox.run(&["hash", "a.ttl", "--expect", "md5:00"]).exits(2).on_stderr("64");
 }
 
 #[test]
@@ -56,12 +59,18 @@ fn named_graphs_are_hashed_as_such() {
 fn nothing_is_taken_from_the_place_of_the_file_or_the_network() {
     let sandbox = Sandbox::new();
     sandbox.write("a.ttl", "<#s> <urn:p> 'o' .");
-    sandbox.run(&["hash", "a.ttl"]).exits(2).says("<#s> is relative").says("--base");
-    sandbox.run(&["hash", "a.ttl", "--base", "urn:d", "--canonical"]).exits(0).says("<urn:d#s>");
+    sandbox.run(&["hash", "a.ttl"]).exits(2).on_stderr("<#s> is relative").on_stderr("--base");
+    sandbox
+        .run(&["hash", "a.ttl", "--base", "urn:d", "--canonical"])
+        .exits(0)
+        .on_stdout("<urn:d#s>");
 
     sandbox.write("b.jsonld", r#"{"@context": "https://context.example/?v=1", "name": "Zoë"}"#);
     sandbox.write("context.json", r#"{"@context": {"@vocab": "urn:x:"}}"#);
-    sandbox.run(&["hash", "b.jsonld"]).exits(2).says("--context https://context.example/?v=1=FILE");
+    sandbox
+        .run(&["hash", "b.jsonld"])
+        .exits(2)
+        .on_stderr("--context https://context.example/?v=1=FILE");
     let run = sandbox.run(&[
         "hash",
         "b.jsonld",
@@ -74,22 +83,22 @@ fn nothing_is_taken_from_the_place_of_the_file_or_the_network() {
 #[test]
 fn a_key_that_the_hash_would_not_cover_is_refused() {
     let run = Sandbox::new().run_with_stdin(&["hash", "-"], r#"{"urn:p": 1, "price": 2}"#);
-    run.exits(2).says("\"price\"").says("dropped");
+    run.exits(2).on_stderr("\"price\"").on_stderr("dropped");
 }
 
 #[test]
 fn an_error_shows_its_line_but_no_control_characters() {
     let sandbox = Sandbox::new();
     sandbox.write("a.ttl", format!("{TURTLE}:s :p '\x1b[2J' oops .\n"));
-    let run = sandbox.run(&["hash", "a.ttl"]).exits(2).says("a.ttl: line 3, column 14");
-    assert!(!run.says(r":s :p '\u001B[2J' oops .").stderr.contains('\x1b'));
-    sandbox.run(&["hash", "absent.ttl"]).exits(2).says("cannot read absent.ttl");
+    let run = sandbox.run(&["hash", "a.ttl"]).exits(2).on_stderr("a.ttl: line 3, column 14");
+    assert!(!run.on_stderr(r":s :p '\u001B[2J' oops .").stderr.contains('\x1b'));
+    sandbox.run(&["hash", "absent.ttl"]).exits(2).on_stderr("cannot read absent.ttl");
 }
 
 #[test]
 fn a_limit_leaves_the_question_open() {
     let deep = format!("{}1{}", r#"{"urn:p":"#.repeat(80), "}".repeat(80));
-    Sandbox::new().run_with_stdin(&["hash", "-"], deep).exits(3).says("64 levels of nesting");
+    Sandbox::new().run_with_stdin(&["hash", "-"], deep).exits(3).on_stderr("64 levels of nesting");
 }
 
 #[test]
@@ -97,5 +106,5 @@ fn a_limit_leaves_the_question_open() {
 fn the_grant_protocol_has_its_published_hash() {
     let sandbox = Sandbox::new();
     let protocol = shared("a2a-rdf/cases/intent-valid/protocol-document.ttl");
-    sandbox.run(&["hash", &protocol]).exits(0).says("sha256:4af1e70e");
+    sandbox.run(&["hash", &protocol]).exits(0).on_stdout("sha256:4af1e70e");
 }

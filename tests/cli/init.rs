@@ -31,19 +31,23 @@ fn writes_every_file_of_the_example() {
 fn a_clash_leaves_the_folder_as_it_was() {
     let sandbox = Sandbox::new();
     sandbox.write("a/deployments.ttl", "mine");
-    sandbox.run(&["init", "a"]).exits(2).says("deployments.ttl already exists");
+    sandbox.run(&["init", "a"]).exits(2).on_stderr("deployments.ttl already exists");
     assert_eq!(files_in(&sandbox.path("a")), [("deployments.ttl".into(), "mine".into())].into());
 }
 
 #[test]
 fn the_suggested_command_quotes_the_folder() {
-    Sandbox::new().run(&["init", "Zoë's $agent"]).exits(0).says(r"--local 'Zoë'\''s $agent' ");
+    Sandbox::new().run(&["init", "Zoë's $agent"]).exits(0).on_stdout(r"--local 'Zoë'\''s $agent' ");
 }
 
 #[test]
 fn completions_name_the_commands() {
     for shell in ["bash", "zsh", "fish"] {
-        Sandbox::new().run(&["completions", shell]).exits(0).says("receipts").says("attach");
+        Sandbox::new()
+            .run(&["completions", shell])
+            .exits(0)
+            .on_stdout("receipts")
+            .on_stdout("attach");
     }
 }
 
@@ -51,15 +55,15 @@ fn completions_name_the_commands() {
 fn a_pod_agent_has_a_sound_model_and_nothing_public() {
     let sandbox = Sandbox::new();
     let run = sandbox.run(&["init", "a", "--pod", "http://LOCALHOST:1/zoë"]).exits(0);
-    run.says("'list http://localhost:1/zo%C3%AB/'");
+    run.on_stdout("'list http://localhost:1/zo%C3%AB/'");
     let check = ["model", "check", "a/architecture.ttl", "a/deployments.ttl", "--format", "json"];
     assert_eq!(sandbox.run(&check).exits(0).json()["findings"], serde_json::json!([]));
 
     let write = "create http://localhost:1/zo%C3%AB/a.txt text=\"hello\"";
-    sandbox.run(&["ask", "--local", "a", write]).exits(1).says("denied");
+    sandbox.run(&["ask", "--local", "a", write]).exits(1).on_stderr("denied");
     let server = sandbox.start(&["serve", "a", "--listen", "127.0.0.1:0"]);
     let read = "read http://localhost:1/zo%C3%AB/a.txt";
-    sandbox.run(&["ask", "--agent", &server.url, read]).exits(1).says("denied");
+    sandbox.run(&["ask", "--agent", &server.url, read]).exits(1).on_stderr("denied");
 }
 
 #[test]
@@ -71,7 +75,7 @@ fn a_url_that_is_no_pod_writes_nothing() {
         ("https://alice.pod.example/profile/card#me", "a query or a fragment"),
         ("https://alice:secret@pod.example/", "user name or password"),
     ] {
-        sandbox.run(&["init", "a", "--pod", url]).exits(2).says(cause);
+        sandbox.run(&["init", "a", "--pod", url]).exits(2).on_stderr(cause);
         assert!(!sandbox.path("a").exists());
     }
 }

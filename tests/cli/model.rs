@@ -19,7 +19,7 @@ fn model(sandbox: &Sandbox, command: &str, format: &str) -> Run {
 #[test]
 fn the_examples_have_no_findings() {
     for name in ["garden", "pizzeria"] {
-        model(&example(name), "check", "text").exits(0).says("errors: 0, warnings: 0");
+        model(&example(name), "check", "text").exits(0).on_stdout("errors: 0, warnings: 0");
     }
 }
 
@@ -27,7 +27,7 @@ fn the_examples_have_no_findings() {
 fn a_warning_passes_and_an_error_fails() {
     let garden = example("garden");
     let alone = garden.run(&["model", "check", "architecture.ttl"]);
-    alone.exits(0).says("warning: :Nursery: This service has no deployment.");
+    alone.exits(0).on_stdout("warning: :Nursery: This service has no deployment.");
 
     garden.edit("architecture.ttl", "eska:resultField \"kinds\" ;", "");
     let json = model(&garden, "check", "json").exits(1).json();
@@ -39,7 +39,7 @@ fn a_warning_passes_and_an_error_fails() {
 fn a_file_with_no_model_does_not_pass() {
     let sandbox = Sandbox::new();
     sandbox.write("data.ttl", "<urn:a> <urn:b> <urn:c> .");
-    sandbox.run(&["model", "check", "data.ttl"]).exits(2).says("nothing to check");
+    sandbox.run(&["model", "check", "data.ttl"]).exits(2).on_stderr("nothing to check");
 }
 
 #[test]

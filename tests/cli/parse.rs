@@ -26,7 +26,7 @@ fn a_grant_is_printed_in_every_format() {
     });
     assert_eq!(found, json!({"resolved": true, "source": "deterministic", "intent": intent}));
     assert!(id.as_str().unwrap().starts_with("urn:x:"));
-    parse("text").says("modes      Read, Write");
+    parse("text").on_stdout("modes      Read, Write");
 
     sandbox.write("a.ttl", parse("turtle").stdout).write("a.jsonld", parse("jsonld").stdout);
     let hash = |file| sandbox.run(&["hash", file]).exits(0).stdout;
@@ -48,8 +48,11 @@ fn exit_codes_tell_no_from_bad_usage_and_from_a_limit() {
     sandbox.run(&["parse", ""]).exits(1);
     sandbox.run(&["parse"]).exits(2);
     sandbox.run(&["parse", GRANT, "--base", "no base"]).exits(2);
-    sandbox.run(&["parse", GRANT, "--protocol", "absent.ttl"]).exits(2).says("absent.ttl");
-    sandbox.run(&["parse", GRANT, "--translator", "http://127.0.0.1"]).exits(2).says("--model");
+    sandbox.run(&["parse", GRANT, "--protocol", "absent.ttl"]).exits(2).on_stderr("absent.ttl");
+    sandbox
+        .run(&["parse", GRANT, "--translator", "http://127.0.0.1"])
+        .exits(2)
+        .on_stderr("--model");
     sandbox.run(&["parse", &"read ".repeat(4000)]).exits(3);
 }
 
@@ -59,7 +62,7 @@ fn a_protocol_brings_its_words() {
     let sandbox = Sandbox::new();
     sandbox.run(&["parse", "classify pizza:AmericanHot"]).exits(1);
     let run = sandbox.run(&["parse", "classify pizza:AmericanHot", "--protocol", &protocol]);
-    run.exits(0).says("ClassifyAction").says("pizza.owl#AmericanHot");
+    run.exits(0).on_stdout("ClassifyAction").on_stdout("pizza.owl#AmericanHot");
 }
 
 #[test]
@@ -78,7 +81,7 @@ fn a_batch_gives_a_line_for_each_request_or_nothing() {
 
     let broken =
         sandbox.run_with_stdin(&["parse", "--batch", "-"], format!("{batch}\n{{\"txt\": 1}}"));
-    assert_eq!(broken.exits(2).says("line 5").stdout, "");
+    assert_eq!(broken.exits(2).on_stderr("line 5").stdout, "");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -103,6 +106,6 @@ async fn a_translator_gets_the_key_and_its_change_is_marked() {
         (&found["source"], &found["needsConfirmation"]),
         (&json!("translated"), &json!(true))
     );
-    let rejected = run("s3cret").exits(1).says("400");
+    let rejected = run("s3cret").exits(1).on_stdout("400");
     assert!(!format!("{rejected:?}").contains("s3cret"));
 }

@@ -33,7 +33,7 @@ fn new_gives_the_reference_s_hash() {
     sandbox
         .run_with_stdin(&["hash", "-"], protocol.exits(0).stdout)
         .exits(0)
-        .says("sha256:4af1e70e");
+        .on_stdout("sha256:4af1e70e");
 }
 
 #[test]
@@ -41,15 +41,15 @@ fn new_takes_several_actions_or_words_of_its_own() {
     let sandbox = Sandbox::new();
     let new =
         |options: &[&str]| sandbox.run(&[&["protocol", "new", "--id", "urn:p"], options].concat());
-    new(&["--action", "read", "--action", "list"]).exits(0).says("sh:or");
+    new(&["--action", "read", "--action", "list"]).exits(0).on_stdout("sh:or");
     new(&["--action", "urn:shop:Book", "--verb", "book", "--prefix", "shop=urn:shop:"])
         .exits(0)
-        .says("skos:altLabel \"book\"")
-        .says("sh:declare");
-    new(&["--action", "reed"]).exits(2).says("not an action");
+        .on_stdout("skos:altLabel \"book\"")
+        .on_stdout("sh:declare");
+    new(&["--action", "reed"]).exits(2).on_stderr("not an action");
     new(&[]).exits(2);
     sandbox.write("shapes.ttl", ORDER_SHAPES.replace("sh:targetClass :Order ;", ""));
-    new(&["--request-shape", "shapes.ttl"]).exits(2).says("has a target");
+    new(&["--request-shape", "shapes.ttl"]).exits(2).on_stderr("has a target");
 }
 
 #[test]
@@ -59,7 +59,8 @@ fn an_order_goes_through_lint_example_and_schema() {
         sandbox.run(&["protocol", "lint", "old.ttl", "--format", "json"]).exits(0).json();
     assert_eq!(findings, json!({ "findings": [] }));
 
-    let example = sandbox.run(&["protocol", "example", "old.ttl"]).exits(0).says(":sku").stdout;
+    let example =
+        sandbox.run(&["protocol", "example", "old.ttl"]).exits(0).on_stdout(":sku").stdout;
     sandbox.run_with_stdin(&["check", "-", "--protocol", "old.ttl"], example).exits(0);
 
     let schema = sandbox.run(&["protocol", "schema", "old.ttl"]).exits(0).json();
@@ -70,10 +71,10 @@ fn an_order_goes_through_lint_example_and_schema() {
 fn faults_come_with_a_remedy() {
     let sandbox = orders();
     sandbox.edit("old.ttl", "sh:maxInclusive", "sh:maxInclusiv");
-    sandbox.run(&["protocol", "lint", "old.ttl"]).exits(1).says("fix: write sh:maxInclusive");
+    sandbox.run(&["protocol", "lint", "old.ttl"]).exits(1).on_stdout("fix: write sh:maxInclusive");
     sandbox.run(&["protocol", "example", "old.ttl"]).exits(2);
     sandbox.edit("new.ttl", "sh:maxCount 1", "sh:maxCount 0");
-    sandbox.run(&["protocol", "example", "new.ttl"]).exits(1).says("at :line/:sku");
+    sandbox.run(&["protocol", "example", "new.ttl"]).exits(1).on_stderr("at :line/:sku");
     sandbox.run_with_stdin(&["protocol", "lint", "-"], "<not turtle").exits(2);
 }
 
@@ -91,5 +92,5 @@ fn diff_has_an_exit_code_for_each_verdict() {
     sandbox.run(&["check", "witness.ttl", "--protocol", "new.ttl"]).exits(1);
 
     sandbox.edit("new.ttl", "sh:maxInclusive 20", "sh:pattern '[0-9]'");
-    sandbox.run(&["protocol", "diff", "old.ttl", "new.ttl"]).exits(3).says("sh:pattern");
+    sandbox.run(&["protocol", "diff", "old.ttl", "new.ttl"]).exits(3).on_stdout("sh:pattern");
 }

@@ -29,20 +29,20 @@ fn two_agents_run_from_one_folder_and_a_taken_port_is_named() {
     let (first, second) = (sandbox.start(&SERVE), sandbox.start(&SERVE));
     for server in [&first, &second] {
         assert!(get(server, "/.well-known/agent-card.json").contains(&server.url));
-        sandbox.run(&["ask", "--agent", &server.url, CLASSIFY]).exits(0).says("SpicyPizza");
+        sandbox.run(&["ask", "--agent", &server.url, CLASSIFY]).exits(0).on_stdout("SpicyPizza");
     }
     let taken = first.url.trim_start_matches("http://");
-    sandbox.run(&["serve", "a", "--listen", taken]).exits(3).says(taken);
+    sandbox.run(&["serve", "a", "--listen", taken]).exits(3).on_stderr(taken);
 }
 
 #[test]
 fn wrong_usage_exits_2_and_says_what_is_wrong() {
     let sandbox = pizzeria();
-    sandbox.run(&["serve", "nowhere"]).exits(2).says("symbolon init");
-    sandbox.run(&["serve", "a", "--listen", "8080"]).exits(2).says("127.0.0.1:8080");
-    sandbox.run(&["token", "new", "a", "local"]).exits(2).says("cannot name a caller");
+    sandbox.run(&["serve", "nowhere"]).exits(2).on_stderr("symbolon init");
+    sandbox.run(&["serve", "a", "--listen", "8080"]).exits(2).on_stderr("127.0.0.1:8080");
+    sandbox.run(&["token", "new", "a", "local"]).exits(2).on_stderr("cannot name a caller");
     sandbox.edit("a/agent.toml", "listen =", "lisen =");
-    sandbox.run(&SERVE).exits(2).says("unknown key `lisen`").says("agent.toml:");
+    sandbox.run(&SERVE).exits(2).on_stderr("unknown key `lisen`").on_stderr("agent.toml:");
 }
 
 #[test]
@@ -53,19 +53,19 @@ fn a_token_works_at_once_until_it_is_revoked_and_is_never_logged() {
     let server = Server::of(sandbox.command(&SERVE).env("SYMBOLON_LOG", "trace").stderr(log));
     let ask = || sandbox.run(&["ask", "--agent", &server.url, "--token-file", "token", CLASSIFY]);
 
-    let bob = sandbox.run(&["token", "new", "a", "bob"]).exits(0).says("No [[allow]] rule");
+    let bob = sandbox.run(&["token", "new", "a", "bob"]).exits(0).on_stderr("No [[allow]] rule");
     sandbox.write("token", bob.stdout);
-    ask().exits(1).says("denied");
+    ask().exits(1).on_stderr("denied");
     let alice = sandbox.run(&["token", "new", "a", "alice", "--expires-in", "1h"]).exits(0);
     assert_eq!(alice.stdout.lines().count(), 1);
     sandbox.write("token", &alice.stdout);
-    ask().exits(0).says("SpicyPizza");
+    ask().exits(0).on_stdout("SpicyPizza");
 
     let listed = sandbox.run(&["token", "list", "a", "--format", "json"]).json();
     assert_eq!([&listed[0]["caller"], &listed[1]["caller"]], ["alice", "bob"]);
     sandbox.run(&["token", "revoke", "a", "alice"]).exits(0);
     sandbox.run(&["token", "revoke", "a", "alice"]).exits(1);
-    ask().exits(1).says("Not authenticated");
+    ask().exits(1).on_stderr("Not authenticated");
     let log = sandbox.read("log");
     assert!(log.contains("a call ended") && !log.contains(alice.stdout.trim()));
 }

@@ -64,6 +64,6 @@ fn the_work_of_a_request_can_be_raised() {
 fn a_broken_file_is_shown_with_its_line() {
     let sandbox = pizzeria();
     sandbox.write("shapes.ttl", "<urn:a> <urn:b> <urn:c> .\n<urn:a> oops .\n");
-    sandbox.run(&service(&["--shapes", "shapes.ttl"])).exits(2).says("shapes.ttl:2:");
-    sandbox.run(&service(&[])).exits(2).says("needs an ontology");
+    sandbox.run(&service(&["--shapes", "shapes.ttl"])).exits(2).on_stderr("shapes.ttl:2:");
+    sandbox.run(&service(&[])).exits(2).on_stderr("needs an ontology");
 }

@@ -97,7 +97,22 @@ impl Run {
         self
     }
 
-    /// Asserts that the text is on stdout or stderr.
+    #[track_caller]
+    pub fn on_stdout(self, text: &str) -> Self {
+        let Self { stdout, stderr, .. } = &self;
+        assert!(stdout.contains(text), "no {text:?} in stdout:\n{stdout}\nstderr:\n{stderr}");
+        self
+    }
+
+    #[track_caller]
+    pub fn on_stderr(self, text: &str) -> Self {
+        let Self { stdout, stderr, .. } = &self;
+        assert!(stderr.contains(text), "no {text:?} in stderr:\n{stderr}\nstdout:\n{stdout}");
+        self
+    }
+
+    #[deprecated = "name the stream with `on_stdout` or `on_stderr`"]
+    #[allow(dead_code)]
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         let said = self.stdout.contains(text) || self.stderr.contains(text);

@@ -84,14 +84,16 @@ fn a_pizza_that_does_not_conform_exits_1_and_says_why() {
         utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
     );
     for file in ["a/samples/margherita.ttl", "saved-on-windows"] {
-        ask_local(&sandbox, &["validate", "--attach", file]).exits(0).says("The data conforms");
+        ask_local(&sandbox, &["validate", "--attach", file])
+            .exits(0)
+            .on_stdout("The data conforms");
     }
 
     let no_base = ["validate", "--attach", "a/samples/no-base.ttl"];
     let run = ask_local(&sandbox, &no_base).exits(1);
     assert!(run.stdout.contains("orders/2#pizza> pizza:hasBase: "), "{run:?}");
 
-    ask_local(&sandbox, &[&no_base[..], &["--stream"]].concat()).exits(1).says("one base");
+    ask_local(&sandbox, &[&no_base[..], &["--stream"]].concat()).exits(1).on_stdout("one base");
 
     let more = ["--format", "json", "--output", "report"];
     let json = ask_local(&sandbox, &[&no_base[..], &more].concat()).exits(1).json();
@@ -112,9 +114,9 @@ fn serve_in_one_process_answers_ask_in_another() {
         assert_eq!(json["intent"]["target"], format!("{PIZZA}AmericanHot"));
         assert_eq!(json["protocolHash"], hash.trim());
         assert!(json["receipt"].is_string());
-        run.says("#SpicyPizza");
+        run.on_stdout("#SpicyPizza");
     }
-    ask(&sandbox, &server.url, &[CLASSIFY]).exits(0).says("from memory");
+    ask(&sandbox, &server.url, &[CLASSIFY]).exits(0).on_stderr("from memory");
 }
 
 #[test]
@@ -128,7 +130,10 @@ fn a_service_that_names_another_capability_breaks_continuity() {
     let sandbox = pizzeria();
     sandbox.edit("a/deployments.ttl", "services/classification/", &service.url);
 
-    let run = ask_local(&sandbox, &[CLASSIFY]).exits(3).says("upstream-failed").says("continuity");
+    let run = ask_local(&sandbox, &[CLASSIFY])
+        .exits(3)
+        .on_stderr("upstream-failed")
+        .on_stderr("continuity");
     assert!(run.stdout.is_empty() && !run.stderr.contains("reply gate"), "{run:?}");
 }
 
@@ -143,7 +148,7 @@ fn a_token_names_the_caller_and_its_message_id_runs_once() {
         let args = [words, "--token-file", token, "--message-id", "once", "--format", "json"];
         ask(&sandbox, &server.url, &args)
     };
-    ask(&sandbox, &server.url, &[CLASSIFY]).exits(1).says("denied");
+    ask(&sandbox, &server.url, &[CLASSIFY]).exits(1).on_stderr("denied");
     assert_eq!(once(CLASSIFY, "wrong").exits(1).json()["error"]["code"], "denied");
 
     let first = once(CLASSIFY, "token").exits(0).json();
@@ -170,10 +175,13 @@ fn a_translated_request_is_shown_and_needs_confirming() {
     let (sandbox, words) = (pizzeria(), format!("pigeonhole {PIZZA}AmericanHot"));
     let translated = [words.as_str(), "--translator", &model.url, "--model", "m"];
 
-    ask_local(&sandbox, &[&words]).exits(1).says("unresolved").says("such as \"classify");
-    let run = ask_local(&sandbox, &translated).exits(1).says("read this as").says("--yes");
+    ask_local(&sandbox, &[&words]).exits(1).on_stderr("unresolved").on_stderr("such as \"classify");
+    let run =
+        ask_local(&sandbox, &translated).exits(1).on_stderr("read this as").on_stderr("--yes");
     assert!(!run.stderr.contains("\nsent"), "{run:?}");
-    ask_local(&sandbox, &[&translated[..], &["--yes"]].concat()).exits(0).says("pizza:SpicyPizza");
+    ask_local(&sandbox, &[&translated[..], &["--yes"]].concat())
+        .exits(0)
+        .on_stdout("pizza:SpicyPizza");
 }
 
 #[test]
@@ -196,8 +204,8 @@ fn bad_usage_and_unreadable_files_exit_2_and_a_limit_exits_3() {
         (&["validate", "--attach", "remote.jsonld"], 1, "never fetched"),
         (&["validate", "--attach", "large.ttl"], 3, "limit"),
     ] {
-        ask_local(&sandbox, args).exits(code).says(cause);
+        ask_local(&sandbox, args).exits(code).on_stderr(cause);
     }
-    sandbox.run(&["ask", "--local", "absent", CLASSIFY]).exits(2).says("absent");
-    ask(&sandbox, "agent.example:8080", &[CLASSIFY]).exits(2).says("http://");
+    sandbox.run(&["ask", "--local", "absent", CLASSIFY]).exits(2).on_stderr("absent");
+    ask(&sandbox, "agent.example:8080", &[CLASSIFY]).exits(2).on_stderr("http://");
 }

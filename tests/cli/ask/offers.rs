@@ -52,7 +52,7 @@ impl Offering {
 #[test]
 fn a_narrower_protocol_is_accepted_and_holds_the_caller_to_it() {
     let offering = Offering::new(ONLY_HOT, ONLY_HOT).allowed();
-    let json = offering.ask(&[CLASSIFY]).exits(0).says("#SpicyPizza").json();
+    let json = offering.ask(&[CLASSIFY]).exits(0).on_stdout("#SpicyPizza").json();
     assert_eq!(json["protocolHash"], offering.sandbox.run(&["hash", "own.ttl"]).stdout.trim());
     assert_eq!(offering.refusal(&["classify pizza:Margherita"])["error"]["code"], "not-conforming");
 }
@@ -85,5 +85,7 @@ fn a_wider_protocol_admits_nothing_more_at_the_agent() {
 fn a_listed_protocol_needs_no_source_and_another_does() {
     let Offering { sandbox, .. } = Offering::new(ONLY_HOT, ONLY_HOT);
     ask_local(&sandbox, &[CLASSIFY, "--protocol", "a/protocols/classify.ttl"]).exits(0);
-    ask_local(&sandbox, &[CLASSIFY, "--protocol", "own.ttl"]).exits(1).says("--protocol-source");
+    ask_local(&sandbox, &[CLASSIFY, "--protocol", "own.ttl"])
+        .exits(1)
+        .on_stderr("--protocol-source");
 }

@@ -67,7 +67,7 @@ async fn an_agent_without_the_extension_is_sent_a_read_in_words_but_never_a_dele
     for binding in ["jsonrpc", "rest"] {
         let read = format!("read https://alice.example/{binding}");
         let run =
-            ask(&sandbox, &url, &[&read, "--binding", binding]).exits(0).says("goes in words");
+            ask(&sandbox, &url, &[&read, "--binding", binding]).exits(0).on_stderr("goes in words");
         assert_eq!(run.stdout, format!("Python heard: {read}\n"));
     }
     let delete = "delete https://alice.example/notes";

@@ -85,7 +85,7 @@ fn an_agents_text_cannot_drive_the_terminal_but_is_saved_exactly() {
 #[test]
 fn binary_content_is_saved_or_encoded_and_never_printed() {
     let (sandbox, agent) = (Sandbox::new(), reader(b"\0\0\xFF", json!({"raw": "AAD/"})));
-    assert_eq!(ask(&sandbox, &agent.url, &[READ]).exits(0).says("--output").stdout, "");
+    assert_eq!(ask(&sandbox, &agent.url, &[READ]).exits(0).on_stderr("--output").stdout, "");
     let json =
         ask(&sandbox, &agent.url, &[READ, "-o", "saved", "--format", "json"]).exits(0).json();
     assert_eq!(json["result"]["content"], "AAD/");
@@ -117,7 +117,7 @@ fn a_login_sends_a_bound_token_and_a_proof_for_the_agents_url() {
     let run = Run::of(
         command.envs(variables.map(|(name, value)| (format!("SYMBOLON_SOLID_{name}"), value))),
     );
-    run.exits(1).says("denied").says(&format!(r#"true "POST" "{}/""#, agent.url));
+    run.exits(1).on_stderr("denied").on_stderr(&format!(r#"true "POST" "{}/""#, agent.url));
 }
 
 #[test]

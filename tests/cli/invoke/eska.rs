@@ -170,6 +170,6 @@ fn a_second_service_is_ambiguous_until_one_is_chosen() {
         --input http://www.co-ode.org/ontologies/pizza/pizza.owl#AmericanHot";
     let run =
         |more: &[&str]| sandbox.run(&[&arguments.split(' ').collect::<Vec<_>>(), more].concat());
-    run(&[]).exits(1).says("multi-service:PizzaKnowledgeService").says(CLASSIFICATION);
-    run(&["--service", CLASSIFICATION]).exits(0).says("SpicyPizza");
+    run(&[]).exits(1).on_stderr("multi-service:PizzaKnowledgeService").on_stderr(CLASSIFICATION);
+    run(&["--service", CLASSIFICATION]).exits(0).on_stdout("SpicyPizza");
 }

@@ -27,7 +27,7 @@ fn replying(reply: Value) -> Mock {
 fn a_broken_continuity_fails_and_is_recorded() {
     let service = replying(json!({ "skill": "urn:other", "link": "urn:other", "kinds": [] }));
     let garden = garden_with(&service.url);
-    let run = garden.invoke("Identification", TOMATO).exits(3).says("continuity is broken");
+    let run = garden.invoke("Identification", TOMATO).exits(3).on_stderr("continuity is broken");
     assert_eq!(run.stdout, "");
     let lineage = garden.lineage();
     assert_eq!(values(&lineage, symbolon::OUTCOME), ["failed"]);
@@ -42,7 +42,10 @@ fn a_redirect_is_not_followed() {
     for status in [StatusCode::FOUND, StatusCode::TEMPORARY_REDIRECT] {
         let location = elsewhere.url.clone();
         let service = Mock::start(move |_, _| (status, [("location", location.clone())]));
-        garden_with(&service.url).invoke("Identification", TOMATO).exits(3).says("not followed");
+        garden_with(&service.url)
+            .invoke("Identification", TOMATO)
+            .exits(3)
+            .on_stderr("not followed");
     }
     assert!(elsewhere.requests().is_empty());
 }
@@ -58,7 +61,7 @@ fn a_remote_context_is_not_fetched() {
     garden_with(&service.url)
         .invoke("Assessment", "samples/south-bed.ttl")
         .exits(3)
-        .says("context");
+        .on_stderr("context");
     assert!(context.requests().is_empty());
 }
 
@@ -67,10 +70,10 @@ fn a_silent_or_endless_service_is_given_up_on() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let garden = garden_with(&format!("http://{}", silent.local_addr().unwrap()));
     let run = Run::of(garden.command("Identification", TOMATO).args(["--timeout", "100ms"]));
-    run.exits(3).says("100ms");
+    run.exits(3).on_stderr("100ms");
 
     let endless = Mock::start(|_, _| " ".repeat(9 << 20));
-    garden_with(&endless.url).invoke("Identification", TOMATO).exits(3).says("limit");
+    garden_with(&endless.url).invoke("Identification", TOMATO).exits(3).on_stderr("limit");
 }
 
 #[test]
@@ -114,7 +117,7 @@ fn a_root_class_and_an_unknown_one_get_different_answers() {
     let _almanac = garden.start_almanac();
     let root = garden.invoke("Identification", &TOMATO.replace("Tomato", "Plant")).exits(0);
     assert_eq!(root.json()["semanticResult"]["values"], json!([]));
-    garden.invoke("Identification", &TOMATO.replace("Tomato", "Triffid")).exits(1).says("404");
+    garden.invoke("Identification", &TOMATO.replace("Tomato", "Triffid")).exits(1).on_stderr("404");
     assert_eq!(values(&garden.lineage(), symbolon::OUTCOME), ["failed"]);
 }
 
@@ -123,7 +126,7 @@ fn relative_iris_do_not_tell_the_service_where_the_file_lies() {
     let garden = Garden::new();
     let _almanac = garden.start_almanac();
     garden.0.write("in.ttl", format!("<#bed> a <{NAMESPACE}Bed> ."));
-    let run = garden.invoke("Assessment", "in.ttl").exits(1).says("relative IRIs");
+    let run = garden.invoke("Assessment", "in.ttl").exits(1).on_stderr("relative IRIs");
     assert!(run.stdout.contains("https://input.invalid/#bed"), "{run:?}");
 
     let run = Run::of(garden.command("Assessment", "in.ttl").args(["--base", "urn:plan"])).exits(1);
@@ -133,6 +136,6 @@ fn relative_iris_do_not_tell_the_service_where_the_file_lies() {
 #[test]
 fn a_hosted_service_that_declines_is_named_by_its_iri() {
     let run = Garden::new().0.run(&["ask", "--local", ".", "identify plant:Triffid"]);
-    let run = run.says("garden:Almanac answered 404");
+    let run = run.on_stderr("garden:Almanac answered 404");
     assert!(!run.stderr.contains("/plants/kinds"), "{run:?}");
 }

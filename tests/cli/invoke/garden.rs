@@ -112,10 +112,10 @@ fn the_folder_answers_in_words() {
     let garden = Garden::new();
     let _nursery = garden.start_nursery();
     let ask = |more: &[&str]| garden.0.run(&[&["ask", "--local", "."], more].concat());
-    ask(&["identify plant:Tomato"]).exits(0).says("NeedsShelter");
-    ask(&["assess", "--attach", "samples/shady-bed.ttl"]).exits(1).says("four hours of sun");
-    ask(&["pair", "--attach", "samples/south-bed.ttl"]).exits(0).says("Basil");
-    ask(&["source plant:Basil"]).exits(0).says("https://hillside.example/");
+    ask(&["identify plant:Tomato"]).exits(0).on_stdout("NeedsShelter");
+    ask(&["assess", "--attach", "samples/shady-bed.ttl"]).exits(1).on_stdout("four hours of sun");
+    ask(&["pair", "--attach", "samples/south-bed.ttl"]).exits(0).on_stdout("Basil");
+    ask(&["source plant:Basil"]).exits(0).on_stdout("https://hillside.example/");
 }
 
 #[test]
@@ -124,8 +124,8 @@ fn people_get_text_and_output_gets_json() {
     let _nursery = garden.start_nursery();
     let run = Run::of(garden.command("Sourcing", TOMATO).args(["--output", "out/result.json"]));
     run.exits(0)
-        .says("/{name}.json\ncontinuity  not attested")
-        .says("\n  https://riverbank.example/\n");
+        .on_stdout("/{name}.json\ncontinuity  not attested")
+        .on_stdout("\n  https://riverbank.example/\n");
     let written: serde_json::Value =
         serde_json::from_str(&garden.0.read("out/result.json")).unwrap();
     assert_eq!(written, garden.invoke("Sourcing", TOMATO).json());
@@ -143,12 +143,13 @@ fn a_secret_comes_from_the_environment_and_is_never_shown() {
 
     Run::of(garden.command("Sourcing", TOMATO).env_remove("NURSERY_KEY"))
         .exits(2)
-        .says("NURSERY_KEY");
+        .on_stderr("NURSERY_KEY");
     assert!(nursery.requests().is_empty());
 
     let run = Run::of(garden.command("Sourcing", TOMATO).env("NURSERY_KEY", "Bearer s3cret"));
     assert_eq!(nursery.requests()[0].headers["authorization"], "Bearer s3cret");
-    let said = run.exits(3).says("[secret] is stale").stderr + &garden.0.read("out/lineage.ttl");
+    let said =
+        run.exits(3).on_stderr("[secret] is stale").stderr + &garden.0.read("out/lineage.ttl");
     assert!(!said.contains("s3cret"), "{said}");
 
     let echo = Mock::start(|head, _| {
@@ -157,7 +158,7 @@ fn a_secret_comes_from_the_environment_and_is_never_shown() {
     garden.move_service(&nursery.url, &echo.url);
     let run =
         Run::of(garden.command("Sourcing", TOMATO).env("NURSERY_KEY", "Bearer a-longer-s3cret"));
-    run.exits(0).says("\"Bearer [secret]\"");
+    run.exits(0).on_stdout("\"Bearer [secret]\"");
 }
 
 #[test]
@@ -166,14 +167,14 @@ fn wrong_input_is_explained_before_any_call() {
     let service = Mock::start(|_, _| "{}");
     garden.move_service(ALMANAC_URL, &service.url);
     garden.0.write("empty.ttl", "# nothing\n").write("broken.ttl", "<urn:a> <urn:b> .");
-    garden.invoke("Identification", "samples/south-bed.ttl").exits(2).says("takes an IRI");
-    garden.invoke("Assessment", TOMATO).exits(2).says("cannot read");
-    garden.invoke("Assessment", "empty.ttl").exits(2).says("no triples");
-    garden.invoke("Assessment", "broken.ttl").exits(2).says("broken.ttl");
-    garden.invoke("Weeding", TOMATO).exits(1).says("garden:Pairing");
+    garden.invoke("Identification", "samples/south-bed.ttl").exits(2).on_stderr("takes an IRI");
+    garden.invoke("Assessment", TOMATO).exits(2).on_stderr("cannot read");
+    garden.invoke("Assessment", "empty.ttl").exits(2).on_stderr("no triples");
+    garden.invoke("Assessment", "broken.ttl").exits(2).on_stderr("broken.ttl");
+    garden.invoke("Weeding", TOMATO).exits(1).on_stderr("garden:Pairing");
     fs::remove_dir_all(garden.0.path("out")).unwrap();
     garden.0.write("out", "a file, where the lineage needs a folder");
-    garden.invoke("Identification", TOMATO).exits(2).says("cannot write");
+    garden.invoke("Identification", TOMATO).exits(2).on_stderr("cannot write");
     assert!(service.requests().is_empty());
 }
 
@@ -188,5 +189,5 @@ fn a_query_of_ones_own_replaces_the_built_in_one() {
         .write("none.rq", format!("{query} LIMIT 0"));
     let with = |file| Run::of(garden.command("Sourcing", TOMATO).args(["--query", file]));
     with("all.rq").exits(0);
-    with("none.rq").exits(1).says("the discovery query gives no row");
+    with("none.rq").exits(1).on_stderr("the discovery query gives no row");
 }

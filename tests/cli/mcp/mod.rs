@@ -112,5 +112,5 @@ fn an_order_with_nested_lines_goes_from_lint_to_a_call() {
 fn a_failure_to_start_leaves_stdout_to_the_host() {
     let sandbox = Sandbox::new();
     sandbox.run(&["mcp"]).exits(2);
-    assert_eq!(sandbox.run(&["mcp", "--local", "absent"]).exits(2).says("absent").stdout, "");
+    assert_eq!(sandbox.run(&["mcp", "--local", "absent"]).exits(2).on_stderr("absent").stdout, "");
 }

@@ -27,13 +27,13 @@ fn bob_reads_after_the_grant_and_until_the_revoke() {
     ALICE.put(&direct, "text/plain", "still mine");
 
     let rules = ALICE.get(&acl);
-    agent.ask(&share).exits(0).says("already has");
+    agent.ask(&share).exits(0).on_stdout("already has");
     assert_eq!(ALICE.get(&acl), rules);
 
     let revoke = format!("stop sharing {note} with {bob}");
-    agent.ask_with(&revoke, &["--dry-run"]).exits(0).says("Would take away");
+    agent.ask_with(&revoke, &["--dry-run"]).exits(0).on_stdout("Would take away");
     assert_eq!(BOB.status(&direct), 200);
-    agent.ask(&revoke).exits(0).says("inherits from");
+    agent.ask(&revoke).exits(0).on_stdout("inherits from");
     assert_eq!(statuses(&direct), [200, 403, 200, 401]);
     assert_eq!(ALICE.status(&acl), 404);
 }
@@ -47,15 +47,15 @@ fn a_revoke_reports_what_is_left_and_spares_the_owner() {
     agent.ask(&format!("share read access to {container} with {bob}")).exits(0);
     agent.ask(&format!("share read access to {note} with {carol}")).exits(0);
     let inherited = format!("still has Read access to {other}, inherited from {container}");
-    agent.ask(&format!("stop sharing {other} with {bob}")).exits(0).says(&inherited);
+    agent.ask(&format!("stop sharing {other} with {bob}")).exits(0).on_stderr(&inherited);
     let copied = format!("{bob} still has Read access to {note}");
-    agent.ask(&format!("stop sharing {container} with {bob}")).exits(0).says(&copied);
+    agent.ask(&format!("stop sharing {container} with {bob}")).exits(0).on_stderr(&copied);
     assert_eq!([BOB.status(&other), BOB.status(&note)], [403, 200]);
 
     agent
         .ask(&format!("stop sharing {note} with {}", ALICE.webid))
         .exits(1)
-        .says("never locked out");
+        .on_stderr("never locked out");
     assert_eq!(ALICE.status(&note), 200);
 }
 

@@ -11,9 +11,9 @@ use super::people::{ALICE, BOB};
 fn a_document_from_creation_to_deletion() {
     let agent = PodAgent::new("life");
     let note = agent.url("caf%C3%A9%20list.txt");
-    agent.ask(&format!("update {note} with text=\"x\"")).exits(1).says("does not exist");
+    agent.ask(&format!("update {note} with text=\"x\"")).exits(1).on_stderr("does not exist");
     agent.ask(&format!("create {note} with text=\"Basil\"")).exits(0);
-    agent.ask(&format!("create {note} with text=\"x\"")).exits(1).says("never overwrites");
+    agent.ask(&format!("create {note} with text=\"x\"")).exits(1).on_stderr("never overwrites");
     agent.ask(&format!("append text=\"Crème\" to {note}")).exits(0);
     assert_eq!(ALICE.get(&note), "Basil\nCrème\n");
 
@@ -22,10 +22,10 @@ fn a_document_from_creation_to_deletion() {
     assert_eq!(agent.result(&format!("read {note}"), &[])["content"], "Thyme");
     assert_eq!(agent.result(&format!("list {}", agent.container), &[])["values"], json!([note]));
 
-    agent.ask(&format!("delete {}", agent.container)).exits(1).says("never recursive");
+    agent.ask(&format!("delete {}", agent.container)).exits(1).on_stderr("never recursive");
     agent.ask(&format!("delete {note}")).exits(0);
     assert_eq!(ALICE.status(&note), 404);
-    agent.sandbox.run(&["receipts", "list", "a", "--target", &note]).exits(0).says("delete");
+    agent.sandbox.run(&["receipts", "list", "a", "--target", &note]).exits(0).on_stdout("delete");
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn binary_content_goes_into_a_new_container_and_comes_back() {
     let (photos, bytes) = (agent.url("photos/"), Vec::from_iter(0..=u8::MAX));
     agent.sandbox.write("in.png", &bytes);
     agent.ask(&format!("create {photos}")).exits(0);
-    agent.ask(&format!("create {photos}")).exits(1).says("already exists");
+    agent.ask(&format!("create {photos}")).exits(1).on_stderr("already exists");
     let result = agent.result(&format!("append to {photos}"), &["--attach", "in.png"]);
     let photo = result["values"][0].as_str().unwrap();
     let stored = ALICE.send(Request::get(photo), "");
@@ -59,7 +59,7 @@ fn rdf_is_parsed_and_then_patched() {
         agent.sandbox.write("body.ttl", turtle);
         agent.ask_with(words, &["--attach", "body.ttl"])
     };
-    attach(&create, "<#a> <urn:says> \"unfinished").exits(2).says("body.ttl");
+    attach(&create, "<#a> <urn:says> \"unfinished").exits(2).on_stderr("body.ttl");
     assert_eq!(ALICE.status(&agent.url("a.ttl")), 404);
     attach(&create, "\u{FEFF}<#a> <urn:says> 'first' .\r\n").exits(0);
     attach(&append, "<#a> <urn:says> '} ; solid:deletes { ?s ?p ?o }' .").exits(0);
@@ -103,11 +103,11 @@ fn dry_runs_and_refusals_change_nothing() {
         (format!("delete {note}"), "Would delete".to_owned()),
         (format!("share read access to {note} with {bob}"), format!("Would give {bob} Read")),
     ] {
-        agent.ask_with(&words, &["--dry-run"]).exits(0).says(&said);
+        agent.ask_with(&words, &["--dry-run"]).exits(0).on_stdout(&said);
     }
     let share = format!("share read access to {note} with {bob} expires=Friday");
-    agent.ask(&share).exits(1).says("expires");
-    agent.ask(&format!("create {note}.acl with text=\"\"")).exits(1).says("denied");
+    agent.ask(&share).exits(1).on_stderr("expires");
+    agent.ask(&format!("create {note}.acl with text=\"\"")).exits(1).on_stderr("denied");
     assert_eq!((ALICE.get(&note).as_str(), ALICE.status(&new)), ("private", 404));
     assert_eq!((BOB.status(&note), ALICE.status(&format!("{note}.acl"))), (403, 404));
 }
@@ -124,7 +124,7 @@ fn an_agent_with_append_access_alone_can_add_triples() {
     let append =
         |url: &str| writer.ask(&format!("append text=\"<#a> <urn:says> 'hi' .\" to {url}"));
     append(&log).exits(0);
-    append(&missing).exits(1).says("does not exist");
+    append(&missing).exits(1).on_stderr("does not exist");
     assert!(ALICE.get(&log).contains("\"hi\""));
     assert_eq!([BOB.status(&log), ALICE.status(&missing)], [403, 404]);
 }

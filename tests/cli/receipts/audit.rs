@@ -54,7 +54,7 @@ fn a_list_says_who_did_what_and_when() {
     ] {
         assert_eq!(listed(&sandbox, filter), expected, "{filter:?}");
     }
-    sandbox.run(&["receipts", "list", "agent"]).exits(0).says(AMERICAN_HOT).says("local");
+    sandbox.run(&["receipts", "list", "agent"]).exits(0).on_stdout(AMERICAN_HOT).on_stdout("local");
 }
 
 #[test]
@@ -64,16 +64,22 @@ fn wrong_usage_is_named() {
         sandbox
             .run(&["receipts", "list", "agent", "--since", time])
             .exits(2)
-            .says("expected a month");
+            .on_stderr("expected a month");
     }
     sandbox
         .run(&["receipts", "list", "agent", "--since", "2027-03", "--until", "2027-01"])
         .exits(2);
-    sandbox.run(&["receipts", "show", "agent", "nothing"]).exits(1).says("has no receipt nothing");
-    sandbox.run(&["receipts", "verify", "nothing"]).exits(2).says("cannot read nothing");
-    sandbox.run(&["receipts", "verify", "-", "--key", "agent/agent.toml"]).exits(2).says("Ed25519");
-    sandbox.run(&["receipts", "list", "elsewhere"]).exits(2).says("agent.toml");
-    sandbox.run(&["key", "new", "elsewhere"]).exits(2).says("agent.toml");
+    sandbox
+        .run(&["receipts", "show", "agent", "nothing"])
+        .exits(1)
+        .on_stderr("has no receipt nothing");
+    sandbox.run(&["receipts", "verify", "nothing"]).exits(2).on_stderr("cannot read nothing");
+    sandbox
+        .run(&["receipts", "verify", "-", "--key", "agent/agent.toml"])
+        .exits(2)
+        .on_stderr("Ed25519");
+    sandbox.run(&["receipts", "list", "elsewhere"]).exits(2).on_stderr("agent.toml");
+    sandbox.run(&["key", "new", "elsewhere"]).exits(2).on_stderr("agent.toml");
     assert!(!sandbox.path("elsewhere").exists());
 }
 
@@ -83,7 +89,7 @@ fn an_export_is_not_sealed_with_a_key_that_nobody_knows() {
     ask(&sandbox, &["classify pizza:Pizza"]).exits(0);
     let key = sandbox.path("agent/.state/signing-key.pem");
     std::fs::remove_file(&key).unwrap();
-    sandbox.run(&["receipts", "export", "agent"]).exits(2).says("no signing key");
+    sandbox.run(&["receipts", "export", "agent"]).exits(2).on_stderr("no signing key");
     assert!(!key.exists());
 }
 
@@ -110,10 +116,10 @@ fn a_receipt_is_shown_in_four_forms() {
     for envelope in ["request", "reply"] {
         assert_eq!(receipt[envelope]["verdicts"][0]["admitted"], true);
     }
-    sandbox.write("receipt.ttl", show("turtle").says("prov:wasGeneratedBy").stdout);
+    sandbox.write("receipt.ttl", show("turtle").on_stdout("prov:wasGeneratedBy").stdout);
     sandbox.run(&["hash", "receipt.ttl", "--expect", receipt["hash"].as_str().unwrap()]).exits(0);
-    show("text").says("Caller          local").says("  admitted by sha256:");
-    show("mermaid").says("flowchart TD").says("pizzeria:ValidationService");
+    show("text").on_stdout("Caller          local").on_stdout("  admitted by sha256:");
+    show("mermaid").on_stdout("flowchart TD").on_stdout("pizzeria:ValidationService");
 }
 
 #[test]
@@ -145,12 +151,15 @@ fn an_export_verifies_across_a_rotation() {
 
     let verify =
         |args: &[&str]| sandbox.run(&[&["receipts", "verify", "export.json"], args].concat());
-    verify(&[]).exits(0).says("Verified 2 receipts and 4 gate verdicts.").says("give --key");
-    verify(&["--key", "all.pem"]).exits(0).says(&format!("Signed by {new_key}"));
+    verify(&[])
+        .exits(0)
+        .on_stdout("Verified 2 receipts and 4 gate verdicts.")
+        .on_stderr("give --key");
+    verify(&["--key", "all.pem"]).exits(0).on_stdout(&format!("Signed by {new_key}"));
     verify(&["--key", "first.pem"])
         .exits(1)
-        .says(&format!("{}, which is not among", new_key.trim()));
+        .on_stdout(&format!("{}, which is not among", new_key.trim()));
 
     sandbox.write("export.json", export.replacen("SpicyPizza", "SpicyPizzo", 1));
-    verify(&[]).exits(1).says("was altered after it was signed");
+    verify(&[]).exits(1).on_stdout("was altered after it was signed");
 }

@@ -101,7 +101,11 @@ async fn kill_under_load(kitchen: &Kitchen, kills: usize) {
 async fn on_postgres() -> (Kitchen, String) {
     let kitchen = Kitchen::new().await;
     let database = kitchen.use_postgres().await;
-    kitchen.sandbox.run(super::kitchen::SERVE).exits(2).says("every replica must be given a copy");
+    kitchen
+        .sandbox
+        .run(super::kitchen::SERVE)
+        .exits(2)
+        .on_stderr("every replica must be given a copy");
     kitchen.sandbox.run(&["key", "new", "agent"]).exits(0);
     (kitchen, database)
 }
