@@ -37,7 +37,7 @@ pub mod vocab;
 
 pub use adapter::{Adapter, Adapters, Input, InputKind, Interpretation};
 pub use attachment::Attachment;
-pub use binding::{Binding, Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope};
+pub use binding::{Binding, Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope, Traits};
 pub use http_binding::HttpBinding;
 pub use lineage::{Entity, Lineage, Provenance};
 pub use model::{

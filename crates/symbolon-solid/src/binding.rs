@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use symbolon_agent::{Binding, Call, CallError, Provenance, Replies, Transport};
+use symbolon_agent::{Binding, Call, CallError, Provenance, Replies, Traits, Transport};
 use symbolon_rdf::Limits;
 use tokio::sync::Mutex;
 use url::Url;
@@ -76,5 +76,9 @@ impl Binding for PodBinding {
 
     fn provenance(&self) -> Arc<Provenance> {
         Arc::clone(&self.provenance)
+    }
+
+    fn traits(&self) -> Traits {
+        Traits::default().confined().private_reads()
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use symbolon_rdf::{Limit, Limits};
 use symbolon_runtime::client::{BearerToken, Binding, Client, ClientBuilder, Memory};
-use symbolon_runtime::folder::{Folder, LocalAgent};
+use symbolon_runtime::folder::{Folder, InProcessAgent};
 use symbolon_runtime::outbound::{Origins, Outbound};
 use symbolon_runtime::webid::CredentialSource;
 use symbolon_solid::oidc::Login;
@@ -75,7 +75,7 @@ enum BindingArg {
 pub struct Session {
     builder: ClientBuilder,
     outbound: Outbound,
-    local: Option<LocalAgent>,
+    local: Option<InProcessAgent>,
 }
 
 impl AgentArgs {
@@ -86,11 +86,10 @@ impl AgentArgs {
         let login = self.login(&outbound)?;
         let (mut builder, local) = match (&self.agent, &self.local) {
             (Some(url), _) => (Client::builder(url.clone()).memory(self.memory(url)?), None),
-            // Its port is new each time, so there is nobody to remember.
+            // Its protocols are read from its own files, so there is nothing to remember.
             (None, Some(folder)) => {
-                let local = Folder::open(folder)?.start_local().await?;
-                let as_local = BearerToken::new(local.token().clone());
-                (Client::builder(local.url().clone()).credentials(as_local), Some(local))
+                let local = Folder::open(folder)?.start_in_process().await?;
+                (local.client(), Some(local))
             }
             (None, None) => return Err(Failure::input("give --agent URL or --local DIR")),
         };
@@ -154,7 +153,7 @@ impl Session {
     /// Stops the agent, if it was started for this command.
     pub async fn close(self) {
         if let Some(local) = self.local {
-            local.stop().await;
+            local.agent().shutdown().await;
         }
     }
 }

@@ -86,6 +86,8 @@ fn text(receipt: &Receipt, details: &Details) -> String {
         ("Error", details.error.clone()),
         ("Protocol", digest(details.protocol_hash)),
         ("Policy", digest(details.policy_hash)),
+        ("Allowed by rule", details.rule.map(|number| number.to_string())),
+        ("Nearest rule", details.nearest_rule.map(|number| number.to_string())),
         ("Attachment in", digest(details.request_attachment)),
         ("Attachment out", digest(details.reply_attachment)),
         ("Lineage", details.execution.clone()),

@@ -114,3 +114,29 @@ fn a_failure_to_start_leaves_stdout_to_the_host() {
     sandbox.run(&["mcp"]).exits(2);
     assert_eq!(sandbox.run(&["mcp", "--local", "absent"]).exits(2).on_stderr("absent").stdout, "");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_local_agent_opens_no_port() {
+    use std::fs;
+
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init", "a"]).exits(0);
+    let mut host = Host::start(&sandbox, &["mcp", "--local", "a"]);
+    let target = "http://www.co-ode.org/ontologies/pizza/pizza.owl#AmericanHot";
+    assert!(host.call("classify", json!({"target": target}))["receipt"].is_string());
+
+    let tcp_sockets = |process: u32| {
+        let tables = ["tcp", "tcp6"].map(|table| fs::read_to_string(format!("/proc/net/{table}")));
+        let tables: String = tables.into_iter().flatten().collect();
+        let inodes = tables.lines().filter_map(|line| line.split_whitespace().nth(9));
+        let sockets: Vec<_> = inodes.map(|inode| format!("socket:[{inode}]")).collect();
+        let files = fs::read_dir(format!("/proc/{process}/fd")).unwrap().flatten();
+        let links = files.filter_map(|file| fs::read_link(file.path()).ok());
+        links.filter(|link| sockets.iter().any(|socket| link.as_os_str() == &**socket)).count()
+    };
+    let _listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    assert!(tcp_sockets(std::process::id()) > 0);
+    assert_eq!(tcp_sockets(host.process.id()), 0);
+    host.close();
+}

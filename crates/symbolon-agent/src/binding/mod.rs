@@ -3,6 +3,7 @@
 mod call;
 mod error;
 mod reply;
+mod traits;
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use async_trait::async_trait;
 pub use call::{Call, Scope};
 pub use error::{CallError, CallErrorKind, Effect};
 pub use reply::{Replies, Reply};
+pub use traits::Traits;
 
 use crate::Provenance;
 
@@ -25,4 +27,9 @@ pub trait Binding: Send + Sync {
 
     /// What the lineage of every call through this binding records.
     fn provenance(&self) -> Arc<Provenance>;
+
+    /// What the engine must know to run it safely. A binding that wraps another passes these on.
+    fn traits(&self) -> Traits {
+        Traits::default()
+    }
 }

@@ -172,6 +172,11 @@ impl Binding for HttpBinding {
         Ok(reply.into())
     }
 
+    fn traits(&self) -> crate::Traits {
+        let is_read_only = self.contract.operation.capability.read_only;
+        crate::Traits { is_read_only, ..crate::Traits::default() }
+    }
+
     fn provenance(&self) -> Arc<Provenance> {
         self.provenance.clone()
     }

@@ -9,9 +9,9 @@ use url::Url;
 use super::plan::{Discovered, Plan};
 use super::pod::Pod;
 use super::{Folder, FolderError};
+use crate::engine::{Capability, Rule};
 use crate::ledger::{Ledger, Location};
 use crate::outbound::{Origins, Outbound};
-use crate::path::{Capability, Rule};
 use crate::receipt::{KeyError, SigningKey};
 use crate::server::{Agent, AgentBuilder, base_url};
 use crate::translator::OpenAiTranslator;
@@ -101,7 +101,6 @@ impl Folder {
         capability.description = operation.capability.description;
         capability.example_targets = operation.capability.example_inputs;
         capability.service = Some(operation.service);
-        capability.on_pod = pod.is_some();
         Ok(if operation.capability.read_only { capability.read_only() } else { capability })
     }
 

@@ -10,8 +10,7 @@ use symbolon_rdf::text;
 use url::Url;
 
 use super::FolderError;
-use crate::path::Rule;
-use crate::server::{Capacity, duration};
+use crate::engine::{Capacity, Rule, duration};
 use crate::translator;
 
 #[derive(Deserialize)]

@@ -23,7 +23,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use error::FolderError;
-pub use start::{Listening, LocalAgent};
+pub use start::{InProcessAgent, Listening, LocalAgent};
 
 use crate::ledger::{Ledger, Location};
 use crate::receipt::KEY_FILE;

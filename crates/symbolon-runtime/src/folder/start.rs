@@ -10,10 +10,13 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
 use super::{Folder, FolderError};
+use crate::client::{BearerToken, ClientBuilder};
 use crate::server::{Agent, AgentBuilder, BuildError, StaticToken, random_token};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
-/// The caller that [`Folder::start_local`] lets in.
+/// The URL of an agent that has no port. No name under `.invalid` ever resolves.
+const IN_PROCESS_URL: &str = "https://local.invalid/";
+/// The caller that this process is, to an agent that it starts for itself.
 const LOCAL_CALLER: &str = "local";
 
 /// A folder's agent that has its port, and answers once it is [served](Self::serve).
@@ -21,6 +24,12 @@ pub struct Listening {
     agent: Agent,
     listener: TcpListener,
     address: Url,
+}
+
+/// A folder's agent that has no port, for this process to call as `local`.
+pub struct InProcessAgent {
+    agent: Agent,
+    token: SecretString,
 }
 
 /// A folder's agent on a loopback port, for this process to call as `local`.
@@ -47,16 +56,27 @@ impl Folder {
         Ok(Listening { agent, listener, address })
     }
 
+    /// Starts the agent for this process alone. It opens no port.
+    pub async fn start_in_process(&self) -> Result<InProcessAgent, FolderError> {
+        self.build_local(IN_PROCESS_URL.parse().map_err(FolderError::input)?).await
+    }
+
     /// Runs the agent on a free loopback port until the result is stopped or dropped.
     pub async fn start_local(&self) -> Result<LocalAgent, FolderError> {
         let (listener, bound) = bind("127.0.0.1:0").await?;
-        let (url, token) = (url_of(bound)?, random_token().map_err(FolderError::unavailable)?);
-        let local = StaticToken::new(LOCAL_CALLER, token.clone());
-        let agent = self.build(self.builder(url.clone()).await?.authenticator(local)).await?;
+        let url = url_of(bound)?;
+        let InProcessAgent { agent, token } = self.build_local(url.clone()).await?;
         let stop = CancellationToken::new();
         let stopped = stop.clone().cancelled_owned();
         let server = tokio::spawn(async move { agent.serve(listener, stopped).await });
         Ok(LocalAgent { url, token, stop: stop.drop_guard(), server })
+    }
+
+    async fn build_local(&self, url: Url) -> Result<InProcessAgent, FolderError> {
+        let token = random_token().map_err(FolderError::unavailable)?;
+        let local = StaticToken::new(LOCAL_CALLER, token.clone());
+        let agent = self.build(self.builder(url).await?.authenticator(local)).await?;
+        Ok(InProcessAgent { agent, token })
     }
 
     async fn build(&self, builder: AgentBuilder) -> Result<Agent, FolderError> {
@@ -81,6 +101,18 @@ impl Listening {
     /// Serves until `stop` completes, then lets calls finish.
     pub async fn serve(self, stop: impl Future<Output = ()>) {
         self.agent.serve(self.listener, stop).await;
+    }
+}
+
+impl InProcessAgent {
+    /// The agent, to [call](Agent::call) as any caller, and to [shut down](Agent::shutdown).
+    pub fn agent(&self) -> &Agent {
+        &self.agent
+    }
+
+    /// A client that calls it as `local`.
+    pub fn client(&self) -> ClientBuilder {
+        self.agent.client().credentials(BearerToken::new(self.token.clone()))
     }
 }
 

@@ -5,20 +5,27 @@ use std::sync::Arc;
 
 use a2a::AgentCard;
 use a2a_server::AgentExecutor;
+use async_trait::async_trait;
+use symbolon_protocol::PinnedProtocol;
 use symbolon_protocol::translate::Translator;
 use symbolon_protocol::words::Grammar;
+use symbolon_rdf::{Digest, Limits};
 use tokio::sync::Semaphore;
 use url::Url;
 
-use super::admission::Admission;
-use super::auth::Authenticators;
-use super::card::{self, About};
-use super::documents::Documents;
-use super::metrics::Metrics;
-use super::{Agent, Authenticator, Capacity, Core};
+use super::{Agent, Authenticator, Capacity};
+use crate::client::fetch_protocol;
+use crate::doors::a2a::card::{self, About};
+use crate::doors::a2a::version_1;
+use crate::doors::http::Server;
+use crate::doors::http::admission::Admission;
+use crate::doors::http::auth::Authenticators;
+use crate::doors::http::documents::Documents;
+use crate::engine::{
+    Caller, Capability, Engine, Metrics, Offers, Policy, ProtocolSource, Refusal, Routes, Rule,
+};
 use crate::ledger::{Ledger, LedgerError, Location};
 use crate::outbound::{Guarded, Origins, Outbound};
-use crate::path::{Capability, Offers, Path, Policy, Routes, Rule};
 use crate::receipt::{KEY_FILE, KeyError, SigningKey};
 
 /// Collects an [`Agent`]'s parts. It must be given a [policy](Self::policy), and a
@@ -144,7 +151,8 @@ impl AgentBuilder {
     /// words, for one of the capabilities. The agent's card is `card` with its own additions.
     ///
     /// Rules do not apply to those messages; the executor finds the caller in its context's `user`.
-    /// Their tasks are kept in the ledger, and seen only by their owners.
+    /// Their tasks are kept in the ledger, and seen only by their owners. The executor has
+    /// [`Capacity::call_timeout`] to finish for a caller who waits, and otherwise for each event.
     pub fn wrap(mut self, executor: impl AgentExecutor, card: AgentCard) -> Self {
         self.executor = Some(Arc::new(executor));
         self.about.wrapped = Some(card);
@@ -184,35 +192,46 @@ impl AgentBuilder {
             ledger.keep_protocol(&served.protocol).await?;
             grammar = grammar.with_protocol(&served.protocol);
         }
-        let metrics = Metrics::new();
         let nowhere = || Outbound::new().guarded(Origins::none());
-        let path = Arc::new(Path {
+        let engine = Arc::new(Engine {
+            iri: self.iri.unwrap_or_else(|| url.to_string()),
             routes,
             policy,
             offers: Offers::new(ledger.clone(), self.offer_sources.unwrap_or_else(nowhere)),
             grammar,
             translator: self.translator,
-            translations: metrics.translations.clone(),
-            limits: self.capacity.rdf,
-            call_timeout: self.capacity.call_timeout,
-        });
-        let card = card::write(self.about, &url, &path, &self.authenticators.schemes());
-        Ok(Agent(Arc::new(Core {
-            iri: self.iri.unwrap_or_else(|| url.to_string()),
-            url,
-            documents: Documents::new(&card, &path.routes),
-            path,
-            executor: self.executor,
             ledger,
             key,
-            admission: Admission::new(self.authenticators, &self.capacity),
-            metrics,
+            read_version_1: version_1::read,
+            metrics: Metrics::new(),
             live: Default::default(),
             streams: Arc::new(Semaphore::new(self.capacity.streams.get() as usize)),
             capacity: self.capacity,
             calls: Default::default(),
             stopping: Default::default(),
-        })))
+        });
+        let card = card::write(self.about, &url, &engine, &self.authenticators.schemes());
+        let is_public = self.executor.is_some() || engine.policy.knows(&Caller::ANONYMOUS);
+        let server = Server {
+            url,
+            documents: Documents::new(&card, &engine.routes),
+            admission: Admission::new(self.authenticators, &engine.capacity, is_public),
+            engine,
+        };
+        Ok(Agent { server: Arc::new(server), executor: self.executor })
+    }
+}
+
+#[async_trait]
+impl ProtocolSource for Guarded {
+    async fn get(
+        &self,
+        url: &Url,
+        hash: &Digest,
+        limits: &Limits,
+    ) -> Result<PinnedProtocol, Refusal> {
+        let fetched = fetch_protocol(self, url, hash, limits).await;
+        fetched.map_err(|error| Refusal::new(error.code(), error.to_string()))
     }
 }
 

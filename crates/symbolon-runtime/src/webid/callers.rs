@@ -1,15 +1,13 @@
 //! Letting in callers who prove a WebID.
 
-use std::error::Error;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use chrono::{DateTime, Utc};
-use symbolon_solid::oidc::{ReplayGuard, Verifier, VerifyError};
+use symbolon_solid::oidc::{Verifier, VerifyError};
 
+use crate::engine::Caller;
 use crate::ledger::Ledger;
 use crate::outbound::{Origins, Outbound};
-use crate::path::Caller;
 use crate::server::{AuthError, Authenticator, Credentials};
 
 /// The `DPoP` scheme. Policy knows such a caller by its WebID.
@@ -38,16 +36,5 @@ impl Authenticator for WebIdCallers {
             Err(VerifyError::Invalid(cause)) => Err(AuthError::Invalid(cause)),
             Err(error) => Err(AuthError::Unavailable(error.to_string())),
         }
-    }
-}
-
-#[async_trait]
-impl ReplayGuard for Ledger {
-    async fn first_use(
-        &self,
-        id: &str,
-        expires: DateTime<Utc>,
-    ) -> Result<bool, Box<dyn Error + Send + Sync>> {
-        Ok(Ledger::first_use(self, id, expires).await?)
     }
 }

@@ -1,17 +1,13 @@
-//! Finding client credentials, and showing a login to an agent.
+//! Finding client credentials.
 
-use std::error::Error;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use async_trait::async_trait;
-use http::{HeaderMap, Method};
 use symbolon_solid::oidc::{ClientCredentials, Login, LoginError};
 use url::Url;
 
-use crate::client::Credentials;
 use crate::outbound::Outbound;
 
 /// Far more than an id and a secret take.
@@ -79,15 +75,4 @@ fn from_environment(
         Err(unset) => default_issuer.cloned().ok_or(unset)?,
     };
     Ok(ClientCredentials::new(issuer, id, secret))
-}
-
-#[async_trait]
-impl Credentials for Login {
-    async fn headers(
-        &self,
-        method: &Method,
-        url: &Url,
-    ) -> Result<HeaderMap, Box<dyn Error + Send + Sync>> {
-        Ok(Login::headers(self, method, url).await?)
-    }
 }

@@ -56,7 +56,7 @@ async fn a_ledger_that_only_reads_is_not_ready(place: Place) {
 
 async fn a_newer_schema_is_left_alone(place: Place) {
     place.open().await.close().await;
-    place.execute("UPDATE symbolon_migrations SET version = 99").await;
+    place.execute("UPDATE symbolon_migrations SET version = 99 WHERE version = 2").await;
     let error = Ledger::open(&place.location).await.unwrap_err().to_string();
     assert!(error.contains("a newer Symbolon has migrated it to version 99"), "{error}");
 }

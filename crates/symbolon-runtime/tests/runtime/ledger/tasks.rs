@@ -12,6 +12,7 @@ on_both_databases!(
     another_replica_shows_and_cancels_a_running_task,
     a_dead_runners_tasks_end,
     one_of_two_updates_wins,
+    a_resumed_task_ends_with_its_runner,
 );
 
 async fn only_its_owner_sees_a_task(place: Place) {
@@ -112,4 +113,18 @@ async fn one_of_two_updates_wins(place: Place) {
     };
     assert_eq!([cancel(BOB).await, cancel(ALICE).await, cancel(ALICE).await], [false, true, false]);
     assert_eq!(ledger.task(ALICE, "t").await.unwrap().unwrap().body, "stopped");
+}
+
+async fn a_resumed_task_ends_with_its_runner(place: Place) {
+    let (ledger, replica) = (place.open().await, place.open().await);
+    ledger.record(done("paused").task(head("t", "paused"))).await.unwrap();
+    let (mut winner, mut loser) = (fresh(&ledger, "a").await, fresh(&ledger, "b").await);
+    assert!(winner.resume_task("paused", &head("t", "working"), "resumed").await.unwrap());
+    assert!(!loser.resume_task("paused", &head("t", "working"), "too late").await.unwrap());
+    loser.finish(done("refused")).await.unwrap();
+    let task = async || replica.task(ALICE, "t").await.unwrap().unwrap();
+    assert_eq!((task().await.body.as_str(), task().await.interrupted), ("resumed", false));
+
+    ledger.close().await;
+    assert!(task().await.interrupted);
 }

@@ -96,7 +96,8 @@ async fn a_caller_that_stops_reading_is_let_go() {
     let requests = "GET /.well-known/agent-card.json HTTP/1.1\r\nhost: a\r\n\r\n".repeat(1000);
     let mut stream = connect(&agent, &requests).await;
     let until_reset = async { while stream.write_all(requests.as_bytes()).await.is_ok() {} };
-    tokio::time::timeout(Duration::from_secs(300), until_reset).await.unwrap();
+    // Were the setting ignored, the default would outlast this wait.
+    tokio::time::timeout(Capacity::default().read_timeout, until_reset).await.unwrap();
 }
 
 #[tokio::test]

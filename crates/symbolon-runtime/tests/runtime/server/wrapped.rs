@@ -1,5 +1,8 @@
 //! An agent around an executor that was there before.
 
+use std::num::NonZeroU32;
+use std::time::Duration;
+
 use a2a::{
     A2AError, Artifact, Message, Part, Role, StreamResponse, TaskArtifactUpdateEvent, TaskState,
     TaskStatus, TaskStatusUpdateEvent,
@@ -8,6 +11,7 @@ use a2a_server::{AgentExecutor, ExecutorContext};
 use futures::stream::{self, BoxStream, StreamExt};
 use serde_json::json;
 use symbolon_protocol::Action;
+use symbolon_runtime::server::Capacity;
 
 use super::support::*;
 
@@ -72,12 +76,19 @@ impl AgentExecutor for Chat {
 }
 
 async fn chat() -> Served {
+    chat_within(Capacity::default()).await
+}
+
+async fn chat_within(capacity: Capacity) -> Served {
     let skill = json!({ "id": "chat", "name": "Chat", "description": "Talks.", "tags": [] });
     let card = json!({
         "name": "Chat", "description": "Talks.", "version": "7", "supportedInterfaces": [],
         "capabilities": {}, "skills": [skill],
     });
-    Served::with(|builder| builder.wrap(Chat, serde_json::from_value(card).unwrap())).await
+    Served::with(|builder| {
+        builder.capacity(capacity).wrap(Chat, serde_json::from_value(card).unwrap())
+    })
+    .await
 }
 
 #[tokio::test]
@@ -130,4 +141,33 @@ async fn a_cancel_reaches_the_executor() {
     let task = agent.alice().send_without_waiting(words_message("wait")).await;
     let cancelled = agent.alice().rpc("CancelTask", json!({ "id": task.is("WORKING").id() })).await;
     assert!(Task(cancelled["result"].clone()).is("CANCELED").0["status"]["message"].is_null());
+}
+
+#[tokio::test]
+async fn an_executor_that_never_ends_runs_out_of_time() {
+    let mut capacity = Capacity::default();
+    capacity.call_timeout = Duration::from_millis(50);
+    let agent = chat_within(capacity).await;
+    let wait = words_message("wait");
+    let task = agent.alice().send(wait.clone()).await;
+    task.is("FAILED").has_code("outcome-unknown").says("50ms");
+    assert_eq!(agent.alice().send(wait).await.receipt(), task.receipt());
+
+    let wait = json!({ "message": words_message("wait") });
+    let mut events = agent.alice().stream("SendStreamingMessage", wait).await;
+    events.task().await.is("WORKING");
+    let mut last = None;
+    while let Some(event) = events.next().await {
+        last = Some(Task(event["statusUpdate"].clone()));
+    }
+    last.unwrap().is("FAILED").has_code("outcome-unknown");
+}
+
+#[tokio::test]
+async fn an_executor_s_long_task_leaves_room_for_other_requests() {
+    let mut capacity = Capacity::default();
+    capacity.concurrent_requests = NonZeroU32::MIN;
+    let agent = chat_within(capacity).await;
+    agent.alice().send_without_waiting(words_message("wait")).await.is("WORKING");
+    agent.bob().send(request(Action::List, NOTE)).await.is("COMPLETED");
 }

@@ -1,0 +1,216 @@
+//! The reply gate, and what comes out of it.
+
+use a2a::{Artifact, PartContent};
+use symbolon_agent::Attachment;
+use symbolon_protocol::{ActionStatus, Admitted, AdmittedReply, PinnedProtocol};
+use symbolon_rdf::oxrdf::NamedNode;
+use symbolon_rdf::{Limit, Reader};
+
+use super::prepare::Form;
+use super::{Client, ClientError, StepKind};
+use symbolon_wire::{self as wire, ErrorCode, Reply, Route};
+
+/// An agent's answer. Its sentences and its attachment are the agent's own: escape them before
+/// they reach a terminal.
+#[derive(Debug, Clone, Default)]
+pub struct Answer {
+    protocol: Option<PinnedProtocol>,
+    reply: Option<AdmittedReply>,
+    attachment: Option<Attachment>,
+    summary: Option<String>,
+    warnings: Vec<String>,
+    verdict: Option<bool>,
+    receipt: Option<String>,
+    went_in_words: bool,
+}
+
+impl Answer {
+    /// The reply as the gate admitted it, or `None` if it came in words or from a dry run.
+    pub fn reply(&self) -> Option<&AdmittedReply> {
+        self.reply.as_ref()
+    }
+
+    /// The protocol that the reply came under.
+    pub fn protocol(&self) -> Option<&PinnedProtocol> {
+        self.protocol.as_ref()
+    }
+
+    /// The results that are IRIs.
+    pub fn values(&self) -> &[NamedNode] {
+        self.reply().map_or(&[], AdmittedReply::values)
+    }
+
+    /// The report, graph or document that the reply names by its digest; or all of an unchecked one.
+    pub fn attachment(&self) -> Option<&Attachment> {
+        self.attachment.as_ref()
+    }
+
+    /// The reply in a sentence.
+    pub fn summary(&self) -> Option<&str> {
+        self.summary.as_deref()
+    }
+
+    /// Sentences that qualify it.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Whether the data conforms, if that was the question.
+    pub fn verdict(&self) -> Option<bool> {
+        self.verdict
+    }
+
+    /// The id of the receipt that the agent kept.
+    pub fn receipt(&self) -> Option<&str> {
+        self.receipt.as_deref()
+    }
+
+    /// Whether the request went in words, with no pin.
+    pub fn went_in_words(&self) -> bool {
+        self.went_in_words
+    }
+
+    pub(super) fn with_receipt(self, receipt: Option<String>) -> Self {
+        Self { receipt, ..self }
+    }
+}
+
+impl Client {
+    /// The answer in what the agent produced. `said` is the text of its status.
+    pub(super) fn answer(
+        &self,
+        form: &Form,
+        artifacts: &[Artifact],
+        said: &str,
+    ) -> Result<Answer, ClientError> {
+        let answer = match form {
+            Form::Rdf(request, _) => self.gate(request, artifacts),
+            Form::Words(words) => match self.protocol_named_in(artifacts) {
+                Some(protocol) => protocol
+                    .admit_intent(&words.intent, &self.limits)
+                    .map_err(ClientError::from)
+                    .and_then(|request| self.gate(&request, artifacts)),
+                None => self.unchecked(artifacts, said),
+            },
+        };
+        let went_in_words = matches!(form, Form::Words(_));
+        answer.map(|answer| Answer { went_in_words, ..answer }).map_err(|error| {
+            // The request was fine, so this is the agent's failure and not a "no".
+            let is_limit = error.code() == ErrorCode::Limit;
+            let code = if is_limit { ErrorCode::Limit } else { ErrorCode::UpstreamFailed };
+            let ran = "the agent says that the action ran, but its reply cannot be accepted";
+            ClientError::new(code, error).context(ran)
+        })
+    }
+
+    /// The answer to a dry run. It has no result yet, so the response shapes do not apply.
+    pub(super) fn preview(
+        &self,
+        form: &Form,
+        artifacts: &[Artifact],
+    ) -> Result<Answer, ClientError> {
+        let Reply { envelope, attachment, summary, warnings, .. } = self.only_reply(artifacts)?;
+        let graph = Reader::message(&self.limits).graph(envelope.text.as_bytes(), envelope.syntax);
+        let graph = graph.unwrap_or_default();
+        if graph.id(ActionStatus::Potential.iri()).is_none() {
+            let cause = "the agent's reply is not that of a dry run, so the action may have run";
+            return Err(ClientError::new(ErrorCode::OutcomeUnknown, cause));
+        }
+        let digest =
+            attachment.as_ref().map(|it| NamedNode::new_unchecked(it.digest().to_string()));
+        if digest.is_some_and(|digest| graph.id(&digest).is_none()) {
+            return Err(ClientError::upstream("the reply does not name its attachment's digest"));
+        }
+        let protocol = form.protocol().cloned();
+        Ok(Answer { protocol, attachment, summary, warnings, ..Answer::default() })
+    }
+
+    /// Some SDKs make an artifact of each part, so the attachment may have one of its own.
+    fn only_reply(&self, artifacts: &[Artifact]) -> Result<Reply, ClientError> {
+        match artifacts {
+            [artifact] => Ok(Reply::read(artifact, &self.limits)?),
+            [first, ..] => {
+                let parts = artifacts.iter().flat_map(|it| &it.parts).cloned().collect();
+                Ok(Reply::read(&Artifact { parts, ..first.clone() }, &self.limits)?)
+            }
+            [] => Err(ClientError::upstream("the task has no artifact")),
+        }
+    }
+
+    fn gate(&self, request: &Admitted, artifacts: &[Artifact]) -> Result<Answer, ClientError> {
+        let Reply { envelope, attachment, summary, warnings, verdict, route, .. } =
+            self.only_reply(artifacts)?;
+        route.iter().for_each(|route| self.report_route(route));
+        if let Some(other) = envelope.protocol.filter(|named| named != request.hash()) {
+            return Err(ClientError::upstream(format!("it is under another protocol, {other}")));
+        }
+        let protocol = request.protocol().clone();
+        let reply =
+            protocol.admit_reply(envelope.text.as_bytes(), envelope.syntax, &self.limits)?;
+        check(&reply, request, attachment.as_ref()).map_err(ClientError::upstream)?;
+        let digest = if attachment.is_some() { ", and its attachment has its digest" } else { "" };
+        self.steps.report(StepKind::ReplyGate, format_args!("the reply conforms{digest}"));
+        let (protocol, reply) = (Some(protocol), Some(reply));
+        Ok(Answer { protocol, reply, attachment, summary, warnings, verdict, ..Answer::default() })
+    }
+
+    /// An agent with the extension answers words in RDF too, under a protocol on its card.
+    fn protocol_named_in(&self, artifacts: &[Artifact]) -> Option<&PinnedProtocol> {
+        let reply = Reply::read(artifacts.first()?, &self.limits).ok()?;
+        self.catalog.find(&reply.envelope.protocol?)
+    }
+
+    /// One part is kept as it is; several are joined as lines of text.
+    fn unchecked(&self, artifacts: &[Artifact], said: &str) -> Result<Answer, ClientError> {
+        let parts: Vec<_> = artifacts.iter().flat_map(|artifact| &artifact.parts).collect();
+        let mut pieces = Vec::new();
+        for part in parts {
+            pieces.push(match &part.content {
+                PartContent::Url(url) => Attachment::new(url.clone(), "text/uri-list"),
+                _ => wire::read_attachment(part, &self.limits)?,
+            });
+        }
+        let attachment = match pieces.as_slice() {
+            [] => Attachment::new(said.to_owned(), "text/plain"),
+            [only] => only.clone(),
+            several => {
+                let lines: Vec<&[u8]> = several.iter().map(|it| it.bytes().as_ref()).collect();
+                Attachment::new(lines.join(&b'\n'), "text/plain")
+            }
+        };
+        self.limits.check(Limit::DataBytes, attachment.bytes().len())?;
+        Ok(Answer { attachment: Some(attachment), ..Answer::default() })
+    }
+
+    fn report_route(&self, route: &Route) {
+        let detail = match (&route.capability, &route.service) {
+            (Some(capability), Some(service)) => format!("to {capability}; called {service}"),
+            (Some(only), None) | (None, Some(only)) => format!("to {only}"),
+            (None, None) => return,
+        };
+        self.steps.report(StepKind::Routed, detail);
+        if route.continuity {
+            self.steps.report(StepKind::Continuity, "the service's answer keeps its contract");
+        }
+    }
+}
+
+/// What the shapes cannot say: that the reply belongs to this request, and to this attachment.
+fn check(
+    reply: &AdmittedReply,
+    request: &Admitted,
+    attachment: Option<&Attachment>,
+) -> Result<(), &'static str> {
+    if !reply.answers(request) {
+        return Err("it answers another action");
+    }
+    if reply.status() == Some(ActionStatus::Failed) {
+        return Err("its status says that it failed");
+    }
+    match (reply.attachment(), attachment.map(Attachment::digest)) {
+        (Some(named), Some(found)) if *named == found => Ok(()),
+        (None, None) => Ok(()),
+        (Some(_), None) => Err("it names an attachment that did not come"),
+        (_, Some(_)) => Err("it does not name its attachment's digest"),
+    }
+}

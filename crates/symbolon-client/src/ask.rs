@@ -1,0 +1,95 @@
+//! What a caller wants.
+
+use symbolon_agent::Attachment;
+use symbolon_protocol::{Intent, PinnedProtocol};
+use symbolon_rdf::{Graph, Prefixes, Syntax, write};
+use url::Url;
+
+use symbolon_wire::Wording;
+
+/// A request, before any check.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Ask {
+    pub(super) content: Content,
+    pub(super) protocol: Option<PinnedProtocol>,
+    pub(super) source: Option<Url>,
+    pub(super) requires_pin: bool,
+    pub(super) extras: Extras,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Content {
+    Words(String),
+    Intent(Intent),
+    Rdf(String, Syntax),
+}
+
+/// What travels with a request, whatever its form.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Extras {
+    pub(super) attachment: Option<Attachment>,
+    pub(super) message_id: Option<String>,
+    pub(super) dry_run: bool,
+    pub(super) words: Option<Wording>,
+}
+
+impl Ask {
+    /// Words, which the client turns into an intent.
+    pub fn words(text: impl Into<String>) -> Self {
+        Self::new(Content::Words(text.into()))
+    }
+
+    /// An intent.
+    pub fn intent(intent: Intent) -> Self {
+        Self::new(Content::Intent(intent))
+    }
+
+    /// A message in RDF: an intent, or a request with no wording, such as an order.
+    pub fn rdf(text: impl Into<String>, syntax: Syntax) -> Self {
+        Self::new(Content::Rdf(text.into(), syntax))
+    }
+
+    /// A message as a graph.
+    pub fn graph(graph: &Graph) -> Self {
+        Self::rdf(write::turtle(graph, &Prefixes::default()), Syntax::Turtle)
+    }
+
+    fn new(content: Content) -> Self {
+        let extras = Extras::default();
+        Self { content, protocol: None, source: None, requires_pin: false, extras }
+    }
+
+    /// Goes under this protocol and no other. If the card does not list it, it is offered.
+    pub fn under(self, protocol: PinnedProtocol) -> Self {
+        Self { protocol: Some(protocol), ..self }
+    }
+
+    /// Where the agent can fetch an offered protocol. The default is the document's own IRI.
+    pub fn source(self, source: Url) -> Self {
+        Self { source: Some(source), ..self }
+    }
+
+    /// Never goes in words, even if it only reads.
+    pub fn require_pin(self, requires_pin: bool) -> Self {
+        Self { requires_pin, ..self }
+    }
+
+    /// Sends content beside the request: the graph to validate, the bytes to store.
+    pub fn attach(mut self, attachment: Attachment) -> Self {
+        self.extras.attachment = Some(attachment);
+        self
+    }
+
+    /// Names the message, so that asking again gets the first answer and runs nothing twice.
+    pub fn message_id(mut self, id: impl Into<String>) -> Self {
+        self.extras.message_id = Some(id.into());
+        self
+    }
+
+    /// Asks what would happen, without having it happen.
+    pub fn dry_run(mut self, dry_run: bool) -> Self {
+        self.extras.dry_run = dry_run;
+        self
+    }
+}

@@ -1,0 +1,178 @@
+//! Configuring a client, and connecting it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use symbolon_agent::Transport;
+use symbolon_protocol::translate::Translator;
+use symbolon_rdf::Limits;
+use url::Url;
+
+use super::address::Address;
+use super::card::read_card;
+use super::catalog::Catalog;
+use super::channel::{Channel, Endpoint, Http};
+use super::step::Steps;
+use super::{Binding, Client, ClientError, Credentials, Memory, Step, StepKind};
+#[cfg(feature = "http")]
+use crate::outbound::Outbound;
+use crate::outbound::{DEFAULT_TIMEOUT, Guarded, Origins, is_loopback, redacted};
+use symbolon_wire::{CardParams, ErrorCode};
+
+/// Text grows threefold in JSON that escapes all but ASCII.
+const JSON_GROWTH: usize = 3;
+
+/// Configures a [`Client`]. By default it is anonymous, remembers nothing, and fetches only from
+/// the agent's own origin.
+#[derive(Clone)]
+#[must_use]
+pub struct ClientBuilder {
+    agent: Url,
+    #[cfg(feature = "http")]
+    outbound: Outbound,
+    transport: Option<Arc<dyn Transport>>,
+    is_in_process: bool,
+    timeout: Duration,
+    origins: Origins,
+    credentials: Option<Arc<dyn Credentials>>,
+    allows_plain_http: bool,
+    binding: Option<Binding>,
+    memory: Memory,
+    translator: Option<Arc<dyn Translator>>,
+    steps: Steps,
+    limits: Limits,
+}
+
+impl ClientBuilder {
+    pub(super) fn new(agent: Url) -> Self {
+        Self {
+            agent,
+            #[cfg(feature = "http")]
+            outbound: Outbound::new(),
+            transport: None,
+            is_in_process: false,
+            timeout: DEFAULT_TIMEOUT,
+            origins: Origins::none(),
+            credentials: None,
+            allows_plain_http: false,
+            binding: None,
+            memory: Memory::none(),
+            translator: None,
+            steps: Steps::default(),
+            limits: Limits::peer(),
+        }
+    }
+
+    /// The HTTP client, with its time-out and trust roots.
+    #[cfg(feature = "http")]
+    pub fn outbound(self, outbound: Outbound) -> Self {
+        Self { timeout: outbound.timeout(), outbound, ..self }
+    }
+
+    /// Sends every request through this, in place of the HTTP client.
+    ///
+    /// URLs are still held to the allowed [origins](Self::origins). Which addresses a name may
+    /// resolve to is then the transport's business.
+    pub fn transport(self, transport: Arc<dyn Transport>) -> Self {
+        Self { transport: Some(transport), is_in_process: false, ..self }
+    }
+
+    /// As [`transport`](Self::transport), to an agent in this process: credentials cross no network.
+    pub fn in_process(self, transport: Arc<dyn Transport>) -> Self {
+        Self { is_in_process: true, ..self.transport(transport) }
+    }
+
+    /// How long to wait for each answer. The default is 30 s.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Where else the card may point, for a protocol or an interface. No credentials go there.
+    pub fn origins(self, origins: Origins) -> Self {
+        Self { origins, ..self }
+    }
+
+    /// Who the caller is.
+    pub fn credentials(self, credentials: impl Credentials + 'static) -> Self {
+        Self { credentials: Some(Arc::new(credentials)), ..self }
+    }
+
+    /// Lets credentials cross a network unencrypted, where anyone on the way can take them.
+    pub fn dangerously_send_credentials_over_http(self) -> Self {
+        Self { allows_plain_http: true, ..self }
+    }
+
+    /// Uses this binding, rather than the first on the card.
+    pub fn binding(self, binding: Binding) -> Self {
+        Self { binding: Some(binding), ..self }
+    }
+
+    /// Where protocols and requirements are kept between runs.
+    pub fn memory(self, memory: Memory) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// Who is asked about words that the grammar does not know.
+    pub fn translator(self, translator: Arc<dyn Translator>) -> Self {
+        Self { translator: Some(translator), ..self }
+    }
+
+    /// The limits on requests, replies and protocols.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Tells of each step once it has happened.
+    pub fn on_step(self, listener: impl Fn(Step) + Send + Sync + 'static) -> Self {
+        Self { steps: Steps::to(listener), ..self }
+    }
+
+    /// Reads the agent's card, and verifies the protocols that it lists.
+    pub async fn connect(self) -> Result<Client, ClientError> {
+        let address = Address::new(self.agent.clone())?;
+        let guarded = self.guarded(self.origins.clone().allow_private(address.card()))?;
+        let Self { credentials, translator, steps, limits, .. } = self;
+        let is_private =
+            self.is_in_process || address.card().scheme() == "https" || is_loopback(address.card());
+        let has_credentials = credentials.is_some();
+        if has_credentials && !is_private && !self.allows_plain_http {
+            let rule = "credentials are not sent to another machine over plain HTTP; use https";
+            return Err(ClientError::input(ErrorCode::Denied, rule));
+        }
+        let (card, sources) = read_card(&guarded, &address)
+            .await
+            .map_err(|error| error.context("cannot read the agent's card"))?;
+        let params = CardParams::read(&card).map_err(|error| {
+            ClientError::upstream(format!("the agent's card is malformed: {error}"))
+        })?;
+        let endpoint = Endpoint::choose(&card, &address, self.binding, has_credentials)?;
+        guarded.check(&endpoint.url).map_err(|error| {
+            ClientError::from(error).context("the card's interface cannot be used")
+        })?;
+        let place = match self.is_in_process {
+            true => "in this process".to_owned(),
+            false => format!("at {}", redacted(&endpoint.url)),
+        };
+        steps.report(StepKind::Card, format_args!("{} {place}", card.name));
+        let content_bytes = limits.message_bytes.saturating_add(limits.data_bytes);
+        let max_bytes = content_bytes.saturating_mul(JSON_GROWTH);
+        let uses_extension = params.is_some();
+        let http = Http { guarded: guarded.clone(), credentials, uses_extension, max_bytes };
+        let channel = Channel::new(endpoint, http);
+        let mut catalog = Catalog::new(address, guarded, self.memory, steps.clone(), limits);
+        if let Some(params) = &params {
+            catalog.load(&params.protocol_documents, &sources).await?;
+        }
+        Ok(Client { card, params, catalog, channel, has_credentials, translator, steps, limits })
+    }
+
+    fn guarded(&self, origins: Origins) -> Result<Guarded, ClientError> {
+        match &self.transport {
+            Some(given) => Ok(Guarded::new(given.clone(), given.clone(), origins, self.timeout)),
+            #[cfg(feature = "http")]
+            None => Ok(self.outbound.with_timeout(self.timeout).guarded(origins)),
+            #[cfg(not(feature = "http"))]
+            None => Err(ClientError::input(ErrorCode::UpstreamFailed, "no transport was given")),
+        }
+    }
+}

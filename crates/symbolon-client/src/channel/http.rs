@@ -1,0 +1,142 @@
+//! One HTTP exchange with the agent: credentials on the way out, and a cap on the way in.
+
+use std::error::Error;
+use std::future::ready;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures::stream::{self, BoxStream, StreamExt};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
+use http::{HeaderValue, Method, Request, Response};
+use serde_json::Value;
+use sse_stream::SseByteStream;
+use symbolon_agent::{ByteStream, Transport, TransportError};
+use symbolon_wire::EXT;
+use url::{Position, Url};
+
+use super::Fault;
+use crate::outbound::{Guarded, collect};
+use crate::{ClientError, Credentials, credentials};
+
+const JSON: &str = "application/json";
+const EVENT_STREAM: &str = "text/event-stream";
+
+/// The way to the agent.
+pub(crate) struct Http {
+    pub guarded: Guarded,
+    pub credentials: Option<Arc<dyn Credentials>>,
+    /// Whether requests activate the extension.
+    pub uses_extension: bool,
+    /// The largest answer, or event of a stream.
+    pub max_bytes: usize,
+}
+
+/// An operation as its binding puts it.
+pub(super) struct Outgoing {
+    pub method: Method,
+    pub url: Url,
+    pub body: Option<Value>,
+}
+
+impl Http {
+    pub(super) async fn json(&self, outgoing: Outgoing) -> Result<Value, Fault> {
+        let url = outgoing.url.clone();
+        self.read_json(self.open(outgoing, "*/*").await?, &url).await
+    }
+
+    /// The data of each event. An agent that refuses to start a stream answers with one document.
+    pub(super) async fn events(
+        &self,
+        outgoing: Outgoing,
+    ) -> Result<BoxStream<'static, Result<Value, Fault>>, Fault> {
+        let url = outgoing.url.clone();
+        let response = self.open(outgoing, EVENT_STREAM).await?;
+        let media_type = response.headers().get(CONTENT_TYPE).map(HeaderValue::as_bytes);
+        if !media_type.is_some_and(|it| it.starts_with(EVENT_STREAM.as_bytes())) {
+            return Ok(stream::iter([self.read_json(response, &url).await]).boxed());
+        }
+        // Some agents close the stream with no blank line after its last event.
+        let end = stream::iter([Ok(Bytes::from_static(b"\n\n"))]);
+        let events =
+            SseByteStream::new(cap_events(response.into_body(), self.max_bytes).chain(end));
+        let data = events.filter_map(|event| {
+            ready(match event {
+                Ok(event) => {
+                    let data = event.data.filter(|data| !data.is_empty());
+                    data.map(|data| Ok(serde_json::from_str(&data)?))
+                }
+                Err(error) => {
+                    let cause = error.source().map_or(error.to_string(), ToString::to_string);
+                    Some(Err(Fault::Lost(format!("the agent gave no usable answer: {cause}"))))
+                }
+            })
+        });
+        Ok(data.boxed())
+    }
+
+    async fn read_json(&self, response: Response<ByteStream>, url: &Url) -> Result<Value, Fault> {
+        Ok(serde_json::from_slice(&collect(response.into_body(), self.max_bytes, url).await?)?)
+    }
+
+    /// The response, if its status is a success.
+    async fn open(&self, outgoing: Outgoing, accept: &str) -> Result<Response<ByteStream>, Fault> {
+        let Outgoing { method, url, body } = outgoing;
+        let mut request = Request::builder()
+            .method(&method)
+            .uri(&url[..Position::AfterQuery])
+            .header(ACCEPT, accept)
+            .header(a2a::SVC_PARAM_VERSION, a2a::VERSION);
+        if self.uses_extension {
+            request = request.header(a2a::SVC_PARAM_EXTENSIONS, EXT);
+        }
+        if body.is_some() {
+            request = request.header(CONTENT_TYPE, JSON);
+        }
+        let request = request.body(body.map(|json| json.to_string()).unwrap_or_default().into());
+        let mut request = request.map_err(|error| {
+            Fault::Known(ClientError::upstream(format!("cannot make the request: {error}")))
+        })?;
+        if let Some(credentials) = &self.credentials {
+            let proof = credentials.headers(&method, &url).await;
+            let proof = proof
+                .map_err(|error| Fault::new(credentials::code_of(&*error), error.to_string()))?;
+            request.headers_mut().extend(proof);
+        }
+        let authorization = request.headers().get(AUTHORIZATION).cloned();
+        let response = self.guarded.open(request).await?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let page = collect(response.into_body(), self.max_bytes, &url).await?;
+        Err(Fault::of_status(status, &without_token(&page, authorization.as_ref())))
+    }
+}
+
+/// An error page may quote the request's headers.
+fn without_token(page: &[u8], authorization: Option<&HeaderValue>) -> String {
+    let page = String::from_utf8_lossy(page);
+    match authorization.and_then(|value| value.to_str().ok()?.split_whitespace().last()) {
+        Some(token) => page.replace(token, "[token]"),
+        None => page.into_owned(),
+    }
+}
+
+/// Breaks the stream once an event is too large. An event ends at a blank line.
+fn cap_events(body: ByteStream, max_bytes: usize) -> ByteStream {
+    let (mut size, mut last) = (0, [0; 4]);
+    let check = move |chunk: Result<Bytes, TransportError>| {
+        for &byte in chunk.iter().flatten() {
+            let [_, a, b, c] = last;
+            last = [a, b, c, byte];
+            let is_end = matches!(&last, [.., b'\n', b'\n'] | [.., b'\r', b'\r'] | b"\r\n\r\n");
+            size = if is_end { 0 } else { size + 1 };
+            if size > max_bytes {
+                let cause = format!("an event is over the limit of {max_bytes} bytes");
+                return Err(TransportError::TooLarge(cause));
+            }
+        }
+        chunk
+    };
+    body.map(check).boxed()
+}

@@ -1,0 +1,166 @@
+//! A2A's operations, over JSON-RPC or REST.
+
+mod endpoint;
+mod fault;
+mod http;
+
+use std::time::Duration;
+
+use ::http::Method;
+use a2a::{
+    CancelTaskRequest, GetTaskRequest, JsonRpcError, Message, SendMessageConfiguration,
+    SendMessageRequest, SendMessageResponse, StreamResponse, Task, TaskState, methods,
+};
+use futures::stream::{BoxStream, StreamExt};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use symbolon_wire::protojson;
+
+pub use self::endpoint::Binding;
+pub(super) use self::endpoint::Endpoint;
+pub(super) use self::fault::Fault;
+pub(super) use self::http::Http;
+use self::http::Outgoing;
+
+/// How often a task is read when an agent answers before it has finished.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+const PATH_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+
+pub(super) type Events = BoxStream<'static, Result<StreamResponse, Fault>>;
+
+/// One interface of one agent.
+pub(super) struct Channel {
+    endpoint: Endpoint,
+    http: Http,
+}
+
+/// An operation, as each binding names it.
+struct Operation<Params> {
+    rpc_method: &'static str,
+    rest: (Method, String, Option<&'static str>),
+    params: Params,
+}
+
+impl Channel {
+    pub(super) fn new(endpoint: Endpoint, http: Http) -> Self {
+        Self { endpoint, http }
+    }
+
+    pub(super) fn binding(&self) -> Binding {
+        self.endpoint.binding
+    }
+
+    /// Sends a message, and waits until its task has ended or paused.
+    pub(super) async fn send(&self, message: Message) -> Result<SendMessageResponse, Fault> {
+        let operation = self.sending(methods::SEND_MESSAGE, "message:send", message);
+        self.with_timeout(async {
+            let mut response = protojson::response(self.call(operation).await?)?;
+            while let SendMessageResponse::Task(task) = &mut response
+                && matches!(task.status.state, TaskState::Submitted | TaskState::Working)
+            {
+                tokio::time::sleep(POLL_INTERVAL).await;
+                // Once a task has started, no refusal means that it did not run.
+                let lost = |fault| Fault::Lost(format!("cannot follow the task: {fault}"));
+                *task = self.task(&task.id).await.map_err(lost)?;
+            }
+            Ok(response)
+        })
+        .await
+    }
+
+    /// Sends a message whose task may go on for ever. Only the wait for its first event is timed.
+    pub(super) async fn stream(&self, message: Message) -> Result<(StreamResponse, Events), Fault> {
+        let operation = self.sending(methods::SEND_STREAMING_MESSAGE, "message:stream", message);
+        self.with_timeout(async {
+            let events = self.http.events(self.outgoing(operation)).await?;
+            let mut events = events.map(|json| Ok(protojson::event(result_of(json?)?)?)).boxed();
+            let empty = || Fault::Lost("the agent's stream was empty".into());
+            Ok((events.next().await.ok_or_else(empty)??, events))
+        })
+        .await
+    }
+
+    pub(super) async fn cancel(&self, id: &str) -> Result<Task, Fault> {
+        let tenant = self.endpoint.tenant.clone();
+        let operation = Operation {
+            rpc_method: methods::CANCEL_TASK,
+            rest: (Method::POST, format!("tasks/{}:cancel", segment(id)), None),
+            params: CancelTaskRequest { id: id.to_owned(), metadata: None, tenant },
+        };
+        self.with_timeout(async { Ok(protojson::task(self.call(operation).await?)?) }).await
+    }
+
+    async fn task(&self, id: &str) -> Result<Task, Fault> {
+        let tenant = self.endpoint.tenant.clone();
+        let operation = Operation {
+            rpc_method: methods::GET_TASK,
+            rest: (Method::GET, format!("tasks/{}", segment(id)), Some("historyLength=0")),
+            params: GetTaskRequest { id: id.to_owned(), history_length: Some(0), tenant },
+        };
+        Ok(protojson::task(self.call(operation).await?)?)
+    }
+
+    fn sending(
+        &self,
+        rpc_method: &'static str,
+        path: &str,
+        message: Message,
+    ) -> Operation<SendMessageRequest> {
+        let configuration = Some(SendMessageConfiguration {
+            // A history would send our own attachment back.
+            history_length: Some(0),
+            accepted_output_modes: None,
+            task_push_notification_config: None,
+            return_immediately: None,
+        });
+        let tenant = self.endpoint.tenant.clone();
+        let params = SendMessageRequest { message, configuration, metadata: None, tenant };
+        Operation { rpc_method, rest: (Method::POST, path.to_owned(), None), params }
+    }
+
+    async fn call(&self, operation: Operation<impl Serialize>) -> Result<Value, Fault> {
+        result_of(self.http.json(self.outgoing(operation)).await?)
+    }
+
+    fn outgoing(
+        &self,
+        Operation { rpc_method, rest, params }: Operation<impl Serialize>,
+    ) -> Outgoing {
+        let mut url = self.endpoint.url.clone();
+        if self.endpoint.binding == Binding::JsonRpc {
+            let id = a2a::new_message_id();
+            let call = json!({"jsonrpc": "2.0", "id": id, "method": rpc_method, "params": params});
+            return Outgoing { method: Method::POST, url, body: Some(call) };
+        }
+        let (method, path, query) = rest;
+        let tenant = self.endpoint.tenant.as_deref().filter(|tenant| !tenant.is_empty());
+        let tenant = tenant.map(|tenant| format!("{}/", segment(tenant))).unwrap_or_default();
+        url.set_path(&format!("{}/{tenant}{path}", url.path().trim_end_matches('/')));
+        url.set_query(query);
+        Outgoing { body: (method == Method::POST).then(|| json!(params)), method, url }
+    }
+
+    async fn with_timeout<T>(
+        &self,
+        work: impl Future<Output = Result<T, Fault>>,
+    ) -> Result<T, Fault> {
+        let timeout = self.http.guarded.timeout();
+        tokio::time::timeout(timeout, work).await.unwrap_or_else(|_| {
+            let limit = humantime::format_duration(timeout);
+            Err(Fault::Lost(format!("the agent did not answer within {limit}")))
+        })
+    }
+}
+
+/// What an answer or an event holds. REST sends it bare, and JSON-RPC as a `result`.
+fn result_of(mut json: Value) -> Result<Value, Fault> {
+    if let Some(error) = json.get("error").filter(|error| !error.is_null()) {
+        return Err(JsonRpcError::deserialize(error)?.into());
+    }
+    Ok(json.get_mut("result").map(Value::take).unwrap_or(json))
+}
+
+fn segment(text: &str) -> impl std::fmt::Display {
+    utf8_percent_encode(text, PATH_SEGMENT)
+}

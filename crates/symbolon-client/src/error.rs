@@ -1,0 +1,146 @@
+//! Why a request has no answer.
+
+use std::fmt::Display;
+
+use serde_json::Value;
+use symbolon_agent::TransportError;
+use symbolon_protocol::{GateError, ProtocolError};
+use symbolon_rdf::LimitExceeded;
+use symbolon_rdf::text::printable;
+
+use crate::outbound::{FetchError, Forbidden};
+use symbolon_wire::{ErrorCode, WireError};
+
+/// A refusal, by the agent or by the client's own checks, or a failure on the way.
+///
+/// Its text is safe to print: control characters that a peer put in it are escaped.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{message}")]
+pub struct ClientError {
+    code: ErrorCode,
+    message: String,
+    results: Option<Box<Value>>,
+    receipt: Option<String>,
+    remedy: Option<Remedy>,
+    is_input: bool,
+}
+
+/// A setting that would let a refused request through, if the caller trusts the agent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Remedy {
+    /// [`ClientBuilder::origins`](super::ClientBuilder::origins).
+    AllowOrigin,
+    /// [`Prepared::confirm`](super::Prepared::confirm).
+    Confirm,
+    /// [`Memory::forget`](super::Memory::forget).
+    Forget,
+    /// [`Ask::source`](super::Ask::source).
+    GiveSource,
+}
+
+impl ClientError {
+    pub(super) fn new(code: ErrorCode, message: impl Display) -> Self {
+        let message = printable(&message.to_string()).into_owned();
+        Self { code, message, results: None, receipt: None, remedy: None, is_input: false }
+    }
+
+    pub(super) fn upstream(message: impl Display) -> Self {
+        Self::new(ErrorCode::UpstreamFailed, message)
+    }
+
+    pub(super) fn input(code: ErrorCode, message: impl Display) -> Self {
+        Self { is_input: true, ..Self::new(code, message) }
+    }
+
+    pub(super) fn with_results(self, results: Option<Value>) -> Self {
+        Self { results: results.map(Box::new), ..self }
+    }
+
+    pub(super) fn with_receipt(self, receipt: Option<String>) -> Self {
+        Self { receipt, ..self }
+    }
+
+    pub(super) fn with_remedy(self, remedy: Remedy) -> Self {
+        Self { remedy: Some(remedy), ..self }
+    }
+
+    /// Says what was being done.
+    pub(super) fn context(self, context: impl Display) -> Self {
+        Self { message: format!("{}: {}", printable(&context.to_string()), self.message), ..self }
+    }
+
+    /// The cause, in the wire's terms, whichever side found it.
+    pub fn code(&self) -> ErrorCode {
+        self.code
+    }
+
+    /// Whether the caller's own input or settings could not be used, so that nothing was asked.
+    pub fn is_input(&self) -> bool {
+        self.is_input
+    }
+
+    /// The validation results behind a gate's refusal, as a JSON array.
+    pub fn results(&self) -> Option<&Value> {
+        self.results.as_deref()
+    }
+
+    /// What the caller can do about it.
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.remedy
+    }
+
+    /// The id of the receipt that the agent kept.
+    pub fn receipt(&self) -> Option<&str> {
+        self.receipt.as_deref()
+    }
+}
+
+impl From<LimitExceeded> for ClientError {
+    fn from(error: LimitExceeded) -> Self {
+        Self::new(ErrorCode::Limit, error)
+    }
+}
+
+impl From<WireError> for ClientError {
+    fn from(error: WireError) -> Self {
+        Self::new(error.code(), error)
+    }
+}
+
+impl From<GateError> for ClientError {
+    fn from(error: GateError) -> Self {
+        let code = if error.is_limit() { ErrorCode::Limit } else { ErrorCode::NotConforming };
+        let report = error.report().and_then(|report| serde_json::to_value(report).ok());
+        let results = report.and_then(|mut report| report.get_mut("results").map(Value::take));
+        Self::new(code, error).with_results(results)
+    }
+}
+
+impl From<ProtocolError> for ClientError {
+    fn from(error: ProtocolError) -> Self {
+        let code = match &error {
+            _ if error.is_limit() => ErrorCode::Limit,
+            // What does not parse is not the document that was pinned.
+            ProtocolError::PinMismatch { .. } | ProtocolError::Unreadable(_) => {
+                ErrorCode::PinMismatch
+            }
+            _ => ErrorCode::UnknownProtocol,
+        };
+        Self::new(code, error)
+    }
+}
+
+impl From<FetchError> for ClientError {
+    fn from(error: FetchError) -> Self {
+        let code = match &error {
+            FetchError::Forbidden { cause: Forbidden::Origin(_), .. } => {
+                return Self::new(ErrorCode::Denied, error).with_remedy(Remedy::AllowOrigin);
+            }
+            FetchError::Forbidden { .. } => ErrorCode::Denied,
+            FetchError::Transport(TransportError::TooLarge(_)) => ErrorCode::Limit,
+            _ => ErrorCode::UpstreamFailed,
+        };
+        Self::new(code, error)
+    }
+}

@@ -1,0 +1,166 @@
+//! The handshake, and sending a request.
+
+use a2a::{Message, TaskState};
+use symbolon_protocol::{Negotiation, NegotiationError, Offer, Response, Settled};
+
+use super::ask::Extras;
+use super::downgrade::PlainWords;
+use super::memory::Fact;
+use super::offers::counter_offer;
+use super::prepare::Form;
+use super::received::Received;
+use super::retry::code_if_lost;
+use super::{Answer, Client, ClientError, Prepared, Remedy, StepKind};
+use symbolon_wire::{Body, ErrorCode, Request};
+
+impl Client {
+    /// Sends a request and waits for its one answer.
+    pub async fn send(&self, prepared: Prepared) -> Result<Answer, ClientError> {
+        // An agent that has forgotten the offer runs nothing. It would repeat that refusal to the
+        // caller's own message id, though, so a named message always has its handshake.
+        if let Some((offer, _)) = &prepared.offer
+            && prepared.extras.message_id.is_none()
+            && self.catalog.has_accepted(offer.hash())
+        {
+            match self.exchange(Prepared { offer: None, ..prepared.clone() }).await {
+                Err(error) if error.code() == ErrorCode::UnknownProtocol => {}
+                outcome => return outcome,
+            }
+        }
+        self.exchange(prepared).await
+    }
+
+    async fn exchange(&self, prepared: Prepared) -> Result<Answer, ClientError> {
+        let Prepared { mut form, extras, takes_offers, .. } = self.agree(prepared).await?;
+        let mut received = self.deliver(&form, &extras, message(&form, &extras, None)).await?;
+        // Other content under the caller's id would conflict, and a new id could run twice.
+        if let Some(offer) = counter_offer(&received, &form)
+            && takes_offers
+            && extras.message_id.is_none()
+        {
+            form = self.accept(offer, &form).await?;
+            let mut message = message(&form, &extras, Some(Response::accept(*offer.hash())));
+            message.task_id =
+                received.task_id.filter(|_| received.state == TaskState::InputRequired);
+            message.context_id = received.context_id;
+            received = self.deliver(&form, &extras, message).await?;
+        } else if takes_offers {
+            self.accept_for_later(&form, &received.status).await;
+        }
+        if received.state != TaskState::Completed {
+            self.report_receipt(received.receipt.as_deref());
+            return Err(received.into_error(code_if_lost(&form, extras.dry_run)));
+        }
+        let Received { artifacts, status, receipt, .. } = received;
+        let answer = if extras.dry_run {
+            self.preview(&form, &artifacts)
+        } else {
+            self.answer(&form, &artifacts, &status.text)
+        };
+        self.report_receipt(receipt.as_deref());
+        match answer {
+            Ok(answer) => Ok(answer.with_receipt(receipt)),
+            Err(error) => Err(error.with_receipt(receipt)),
+        }
+    }
+
+    /// Settles what has to be settled before the request itself goes.
+    pub(super) async fn agree(&self, mut prepared: Prepared) -> Result<Prepared, ClientError> {
+        if prepared.needs_confirmation {
+            let rule = "a translator read this as a change, and nobody has confirmed it";
+            return Err(ClientError::new(ErrorCode::Denied, rule).with_remedy(Remedy::Confirm));
+        }
+        if let Some((offer, fallback)) = prepared.offer.take()
+            && let Some(words) = self.negotiate(offer, fallback).await?
+        {
+            prepared.form = Form::Words(words);
+        }
+        self.warn_if_id_is_ignored(&prepared.form, &prepared.extras);
+        Ok(prepared)
+    }
+
+    /// Makes our offer, alone. Gives the words if they are to take the protocol's place.
+    async fn negotiate(
+        &self,
+        offer: Offer,
+        fallback: Option<PlainWords>,
+    ) -> Result<Option<PlainWords>, ClientError> {
+        let source = offer.source().to_owned();
+        let mut request = Request::default();
+        request.offer = Some(offer.clone());
+        let response = self.channel.send(request.into_message(a2a::new_message_id())).await?;
+        let Received { status, receipt, .. } = Received::read(response, &self.limits);
+        let answer = status.response.as_ref();
+        let settled = match Negotiation::from(offer) {
+            Negotiation::Required(offer) => offer.settle(answer).map(Settled::Agreed),
+            Negotiation::Optional(offer) => offer.settle(answer),
+        };
+        let (code, cause) = match settled {
+            Ok(Settled::Agreed(agreed)) => {
+                self.catalog.note(Fact::Accepted(agreed.offer().hash()));
+                self.steps.report(StepKind::Offer, format_args!("the agent accepted {source}"));
+                return Ok(None);
+            }
+            // A wrong pin means that someone altered the document, which is no time to trust words.
+            Ok(Settled::Words(_)) if status.error == Some(ErrorCode::PinMismatch) => {
+                (ErrorCode::PinMismatch, format!("the agent declined the offer: {}", status.text))
+            }
+            Ok(Settled::Words(allowed)) => {
+                let reason = allowed.reason().unwrap_or("it gave no reason");
+                let why =
+                    format!("the agent declined the offer ({reason}), so this read goes in words");
+                self.steps.report(StepKind::Downgrade, why);
+                return Ok(fallback);
+            }
+            Err(error @ NegotiationError::DowngradeRefused { .. }) => {
+                (ErrorCode::UpgradeRequired, error.to_string())
+            }
+            Err(error) if status.text.is_empty() => (ErrorCode::UpstreamFailed, error.to_string()),
+            Err(error) => (ErrorCode::UpstreamFailed, format!("{error}: {}", status.text)),
+        };
+        Err(ClientError::new(status.error.unwrap_or(code), cause).with_receipt(receipt))
+    }
+
+    async fn deliver(
+        &self,
+        form: &Form,
+        extras: &Extras,
+        message: Message,
+    ) -> Result<Received, ClientError> {
+        let id = message.message_id.clone();
+        let lost = |fault| self.lost(fault, code_if_lost(form, extras.dry_run), &id);
+        let response = self.channel.send(message).await.map_err(lost)?;
+        self.report_sent(form, &id);
+        let received = Received::read(response, &self.limits);
+        self.note_requirement(form, &received.status);
+        Ok(received)
+    }
+
+    pub(super) fn report_sent(&self, form: &Form, id: &str) {
+        let form = match form {
+            Form::Rdf(_, part) => part.syntax.media_type(),
+            Form::Words(_) => "words",
+        };
+        let binding = self.channel.binding().name();
+        self.steps.report(StepKind::Sent, format_args!("{form} over A2A {binding}, message {id}"));
+    }
+
+    pub(super) fn report_receipt(&self, receipt: Option<&str>) {
+        if let Some(receipt) = receipt {
+            self.steps.report(StepKind::Receipt, receipt);
+        }
+    }
+}
+
+pub(super) fn message(form: &Form, extras: &Extras, response: Option<Response>) -> Message {
+    let body = match form {
+        Form::Rdf(_, part) => Body::Rdf(part.clone()),
+        Form::Words(words) => Body::Words(words.text.clone()),
+    };
+    let Extras { attachment, message_id, dry_run, words } = extras.clone();
+    let words = words.filter(|_| matches!(body, Body::Rdf(_)));
+    let mut request = Request::from(body);
+    (request.response, request.attachment) = (response, attachment);
+    (request.dry_run, request.words) = (dry_run, words);
+    request.into_message(message_id.unwrap_or_else(a2a::new_message_id))
+}

@@ -1,0 +1,37 @@
+//! The terms of a receipt.
+
+/// The version of the graph's layout.
+pub const VERSION: &str = "1";
+
+/// What a receipt's id follows in its IRI.
+pub const ID_PREFIX: &str = "urn:uuid:";
+
+symbolon_rdf::vocabulary! { "urn:symbolon:vocab:":
+    RECEIPT = "Receipt",
+    ACTION = "action",
+    ADMITTED_BY = "admittedBy",
+    CALLER = "caller",
+    CAPABILITY = "capability",
+    DIGEST = "digest",
+    DRY_RUN = "dryRun",
+    ERROR = "error",
+    KEY_ID = "keyId",
+    LINEAGE = "lineage",
+    MESSAGE_ID = "messageId",
+    NEAREST_RULE = "nearestRule",
+    OUTCOME = "outcome",
+    POLICY_HASH = "policyHash",
+    PROTOCOL_HASH = "protocolHash",
+    RECEIPT_VERSION = "receiptVersion",
+    RECEIVED_AT = "receivedAt",
+    REFUSED_BY = "refusedBy",
+    REPLY = "reply",
+    REPLY_ATTACHMENT = "replyAttachment",
+    REQUEST = "request",
+    REQUEST_ATTACHMENT = "requestAttachment",
+    RULE = "rule",
+    TARGET = "target",
+    TASK = "task",
+    TRANSLATED_BY = "translatedBy",
+    WORDS = "words",
+}

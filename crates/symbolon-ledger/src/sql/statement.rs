@@ -1,0 +1,154 @@
+//! Fixed SQL with bound values, in the dialect that SQLite and PostgreSQL have in common.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use sha2::{Digest as _, Sha256};
+use sqlx::any::AnyArguments;
+use sqlx::query::Query;
+use sqlx::{Any, AnyConnection, AssertSqlSafe};
+
+use super::LedgerError;
+
+/// Makes a [`Statement`] of constant SQL and the values of `$1`, `$2`, ….
+macro_rules! sql {
+    ($text:expr $(, $value:expr)* $(,)?) => {
+        $crate::sql::statement::Statement::new($text)$(.bind($value))*
+    };
+}
+pub(super) use sql;
+
+#[derive(Clone)]
+pub(super) struct Statement {
+    text: Cow<'static, str>,
+    values: Vec<Value>,
+}
+
+/// A bound value. PostgreSQL needs the type of a null too.
+#[derive(Clone)]
+pub(super) enum Value {
+    Integer(Option<i64>),
+    Text(Option<String>),
+    Bytes(Option<Vec<u8>>),
+}
+
+macro_rules! value_from {
+    ($($variant:ident($source:ty)),+) => {$(
+        impl From<$source> for Value {
+            fn from(value: $source) -> Self {
+                Self::$variant(Some(value.into()))
+            }
+        }
+
+        impl From<Option<$source>> for Value {
+            fn from(value: Option<$source>) -> Self {
+                Self::$variant(value.map(Into::into))
+            }
+        }
+    )+};
+}
+value_from!(Integer(i64), Text(String), Text(&str), Bytes(Vec<u8>), Bytes(&[u8]));
+
+impl Statement {
+    pub fn new(text: &'static str) -> Self {
+        Self { text: text.into(), values: Vec::new() }
+    }
+
+    pub fn bind(mut self, value: impl Into<Value>) -> Self {
+        self.values.push(value.into());
+        self
+    }
+
+    /// The statements as one, for SQLite, which takes several in a query. Each trip to its thread
+    /// costs as much as a small write. Placeholders count through the whole query, so they are
+    /// renumbered.
+    pub fn join(statements: impl IntoIterator<Item = Self>) -> Self {
+        let (mut text, mut values) = (String::new(), Vec::new());
+        for statement in statements {
+            let mut pieces = statement.text.split('$');
+            text.extend(pieces.next());
+            for piece in pieces {
+                let rest = piece.trim_start_matches(|letter: char| letter.is_ascii_digit());
+                let number = piece.strip_suffix(rest).and_then(|digits| digits.parse().ok());
+                // Writing to a string cannot fail.
+                let _ = write!(text, "${}{rest}", values.len() + number.unwrap_or(0_usize));
+            }
+            text.push(';');
+            values.extend(statement.values);
+        }
+        Self { text: text.into(), values }
+    }
+
+    pub fn into_query(self) -> Query<'static, Any, AnyArguments> {
+        let query = match self.text {
+            Cow::Borrowed(constant) => sqlx::query(constant),
+            Cow::Owned(constants) => sqlx::query(AssertSqlSafe(constants)),
+        };
+        self.values.into_iter().fold(query, |query, value| match value {
+            Value::Integer(integer) => query.bind(integer),
+            Value::Text(text) => query.bind(text),
+            Value::Bytes(bytes) => query.bind(bytes),
+        })
+    }
+}
+
+/// Statements that take effect together or not at all.
+#[derive(Clone)]
+pub(super) struct Transaction {
+    /// A first statement that must change a row of the claim, or nothing is written.
+    pub guard: Option<Statement>,
+    pub statements: Vec<Statement>,
+}
+
+impl Transaction {
+    /// Whether it is one statement, which is atomic with no `BEGIN`.
+    pub fn is_single(&self) -> bool {
+        self.guard.is_none() && self.statements.len() == 1
+    }
+}
+
+impl From<Statement> for Transaction {
+    fn from(statement: Statement) -> Self {
+        Self { guard: None, statements: vec![statement] }
+    }
+}
+
+/// Runs a transaction's guard, if it has one.
+pub(super) async fn check_guard(
+    guard: Option<Statement>,
+    connection: &mut AnyConnection,
+) -> Result<(), LedgerError> {
+    let Some(guard) = guard else { return Ok(()) };
+    match guard
+        .into_query()
+        .execute(connection)
+        .await
+        .map_err(LedgerError::writing)?
+        .rows_affected()
+    {
+        0 => Err(LedgerError::Write("another process has taken this message over".into())),
+        _ => Ok(()),
+    }
+}
+
+/// A key of fixed size for strings of any size. Lengths are hashed too, so no two lists collide.
+pub(super) fn key_of(parts: &[&str]) -> [u8; 32] {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_be_bytes());
+        hasher.update(part);
+    }
+    hasher.finalize().into()
+}
+
+/// Text from peers is stored as bytes, since PostgreSQL's own text cannot hold U+0000.
+pub(super) fn text_of(bytes: Vec<u8>) -> Result<String, LedgerError> {
+    String::from_utf8(bytes).map_err(LedgerError::damaged)
+}
+
+/// A random number above zero.
+pub(super) fn random_id() -> i64 {
+    let (high, low) = uuid::Uuid::new_v4().as_u64_pair();
+    // Each half has a few fixed bits, in other places than the other half.
+    ((high ^ low) >> 1).cast_signed().max(1)
+}

@@ -1,0 +1,132 @@
+//! The agent's card.
+
+use a2a::{
+    AgentCapabilities, AgentCard, AgentInterface, AgentSkill, HttpAuthSecurityScheme,
+    SecurityRequirement, SecurityScheme, TRANSPORT_PROTOCOL_HTTP_JSON, TRANSPORT_PROTOCOL_JSONRPC,
+};
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::engine::{Caller, Engine, Route};
+use crate::wire::{CardParams, ListedProtocol};
+
+const MEDIA_TYPES: [&str; 4] =
+    ["text/plain", "text/turtle", "application/ld+json", "application/json"];
+
+/// What the operator says of the agent.
+pub(crate) struct About {
+    name: String,
+    pub description: Option<String>,
+    pub version: Option<String>,
+    /// The card of the executor that the agent wraps.
+    pub wrapped: Option<AgentCard>,
+}
+
+impl About {
+    pub fn named(name: String) -> Self {
+        Self { name, description: None, version: None, wrapped: None }
+    }
+}
+
+pub(crate) fn write(about: About, url: &Url, engine: &Engine, schemes: &[&str]) -> Value {
+    let is_closed = about.wrapped.is_none() && !engine.policy.knows(&Caller::ANONYMOUS);
+    let mut card = about.wrapped.unwrap_or_else(|| blank(engine));
+    card.name = about.name;
+    card.description = about.description.unwrap_or(card.description);
+    card.version = about.version.unwrap_or(card.version);
+    card.signatures = None;
+    // Clients append paths that start with a slash to the second.
+    card.supported_interfaces = vec![
+        AgentInterface::new(url.as_str(), TRANSPORT_PROTOCOL_JSONRPC),
+        AgentInterface::new(url.as_str().trim_end_matches('/'), TRANSPORT_PROTOCOL_HTTP_JSON),
+    ];
+    for modes in [&mut card.default_input_modes, &mut card.default_output_modes] {
+        modes.retain(|mode| !MEDIA_TYPES.contains(&mode.as_str()));
+        modes.extend(MEDIA_TYPES.map(String::from));
+    }
+    let mut extensions = card.capabilities.extensions.unwrap_or_default();
+    extensions.push(CardParams::new(listed_protocols(engine)).to_extension());
+    card.capabilities = AgentCapabilities {
+        streaming: Some(true),
+        push_notifications: Some(false),
+        extensions: Some(extensions),
+        extended_agent_card: Some(false),
+    };
+    for scheme in schemes {
+        let (scheme, name) = ((*scheme).to_owned(), scheme.to_lowercase());
+        let http = HttpAuthSecurityScheme { scheme, description: None, bearer_format: None };
+        card.security_schemes.get_or_insert_default().insert(name, SecurityScheme::HttpAuth(http));
+    }
+    if is_closed {
+        card.security_requirements = any_of(schemes);
+    }
+    card.skills.extend(engine.routes.iter().map(|route| skill(route, engine, schemes)));
+
+    let sources: Vec<_> = engine.routes.protocols().iter().map(|own| own.offer.source()).collect();
+    let mut card = json!(card);
+    if let Some(members) = card.as_object_mut() {
+        members.insert("x-solid".into(), json!({ "protocolSources": sources }));
+    }
+    card
+}
+
+fn blank(engine: &Engine) -> AgentCard {
+    AgentCard {
+        name: String::new(),
+        description: format!("Takes requests in words or RDF to: {}.", engine.routes.names()),
+        version: "1.0.0".into(),
+        supported_interfaces: Vec::new(),
+        capabilities: AgentCapabilities::default(),
+        default_input_modes: Vec::new(),
+        default_output_modes: Vec::new(),
+        skills: Vec::new(),
+        provider: None,
+        documentation_url: None,
+        icon_url: None,
+        security_schemes: None,
+        security_requirements: None,
+        signatures: None,
+    }
+}
+
+fn listed_protocols(engine: &Engine) -> Vec<ListedProtocol> {
+    engine.routes.protocols().iter().map(|served| (&served.offer).into()).collect()
+}
+
+fn skill(route: &Route, engine: &Engine, schemes: &[&str]) -> AgentSkill {
+    let protocol = &route.preferred;
+    let title = route.title.as_deref().or(protocol.name()).unwrap_or(&route.name);
+    let description = route.description.as_deref().or(protocol.description()).unwrap_or(title);
+    let effect = if route.traits.is_read_only { "read-only" } else { "changes" };
+    let is_public = engine.policy.offers(&Caller::ANONYMOUS, route);
+    AgentSkill {
+        id: route.name.clone(),
+        name: title.to_owned(),
+        description: description.to_owned(),
+        tags: vec![route.name.clone(), effect.to_owned()],
+        examples: Some(examples(route, engine)).filter(|examples| !examples.is_empty()),
+        input_modes: None,
+        output_modes: None,
+        security_requirements: any_of(schemes).filter(|_| !is_public),
+    }
+}
+
+/// Sentences about the model's own example inputs if it has any, as those can be sent as they are.
+fn examples(route: &Route, engine: &Engine) -> Vec<String> {
+    let Some(action) = &route.action else { return Vec::new() };
+    let abbreviate = |iri: &str| {
+        let mut prefixes = route.preferred.prefixes().iter();
+        let short = prefixes.find_map(|(name, start)| Some((name, iri.strip_prefix(start)?)));
+        short.map_or_else(|| iri.to_owned(), |(name, rest)| format!("{name}:{rest}"))
+    };
+    let own: Vec<_> = (route.example_targets.iter())
+        .map(|target| format!("{} {}", route.name, abbreviate(target.as_str())))
+        .filter(|sentence| engine.understands(sentence))
+        .collect();
+    if own.is_empty() { engine.grammar.examples(action) } else { own }
+}
+
+fn any_of(schemes: &[&str]) -> Option<Vec<SecurityRequirement>> {
+    let requirement = |scheme: &&str| [(scheme.to_lowercase(), Vec::new())].into();
+    (!schemes.is_empty()).then(|| schemes.iter().map(requirement).collect())
+}

@@ -1,0 +1,246 @@
+//! A2A's operations, as the SDK's JSON-RPC and REST routers call them.
+
+use std::future::ready;
+use std::sync::Arc;
+
+use a2a::{
+    A2AError, AgentCard, CancelTaskRequest, DeleteTaskPushNotificationConfigRequest,
+    GetExtendedAgentCardRequest, GetTaskPushNotificationConfigRequest, GetTaskRequest,
+    ListTaskPushNotificationConfigsRequest, ListTaskPushNotificationConfigsResponse,
+    ListTasksRequest, ListTasksResponse, SendMessageRequest, SendMessageResponse, StreamResponse,
+    SubscribeToTaskRequest, Task, TaskPushNotificationConfig, TaskState,
+};
+use a2a_server::pagination::resolve_page_size;
+use a2a_server::{AgentExecutor, RequestHandler, ServiceParams};
+use async_trait::async_trait;
+use futures::stream::{self, BoxStream, StreamExt};
+
+use super::executor::{self, Execution, is_for_executor};
+use super::task::{self, with_history};
+use crate::doors::http::admission::RequestContext;
+use crate::doors::http::auth::Identity;
+use crate::engine::{Caller, Engine, Job, Outcome, Response, ResponseMode, Stored, Submission};
+use crate::ledger::TaskQuery;
+use crate::wire::{Request, content_digest};
+
+type Stream = BoxStream<'static, Result<StreamResponse, A2AError>>;
+
+pub(super) struct Handler {
+    pub engine: Arc<Engine>,
+    pub executor: Option<Arc<dyn AgentExecutor>>,
+}
+
+impl Handler {
+    async fn send(
+        &self,
+        params: &ServiceParams,
+        mut request: SendMessageRequest,
+        mode: ResponseMode,
+    ) -> Result<Response, A2AError> {
+        let context = request_context()?;
+        let message = &mut request.message;
+        context.large_part.put_back(message);
+        message.task_id.take_if(|id| id.is_empty());
+        message.context_id.take_if(|id| id.is_empty());
+        if message.message_id.is_empty() || message.parts.is_empty() {
+            return Err(A2AError::invalid_params("a message needs a messageId and a part"));
+        }
+        if request.configuration.iter().any(|asked| asked.task_push_notification_config.is_some()) {
+            return Err(A2AError::push_notification_not_supported());
+        }
+        let (engine, identity) = (self.engine.clone(), context.identity.clone());
+        let executor =
+            self.executor.clone().map(|it| (it, identity.caller.clone(), params.clone()));
+        let submission = Submission {
+            caller: identity.caller.clone(),
+            message_id: message.message_id.clone(),
+            digest: content_digest(message),
+            task: message.task_id.clone(),
+            context: message.context_id.clone(),
+            read: Box::new(move |current: &Outcome, paused: Option<Stored>| {
+                let message = &request.message;
+                let executor =
+                    executor.filter(|_| is_for_executor(&engine, message, paused.as_ref()));
+                let Some((executor, caller, params)) = executor else {
+                    return Ok(Job::Request(Box::new(Request::read(
+                        message,
+                        &engine.capacity.rdf,
+                    )?)));
+                };
+                let paused = paused.as_ref().map(|paused| &paused.outcome);
+                let execution =
+                    Execution::new(executor, caller, (request, params), current, paused);
+                Ok(Job::Delegated(Box::new(execution)))
+            }),
+            mode,
+            permit: Some(context),
+            is_withdrawn: Box::new(move || identity.is_withdrawn()),
+        };
+        self.engine.submit(submission).await.map_err(task::error)
+    }
+}
+
+#[async_trait]
+impl RequestHandler for Handler {
+    async fn send_message(
+        &self,
+        params: &ServiceParams,
+        request: SendMessageRequest,
+    ) -> Result<SendMessageResponse, A2AError> {
+        let asked = request.configuration.as_ref();
+        let history_length = asked.and_then(|asked| asked.history_length);
+        let mode = match asked.and_then(|asked| asked.return_immediately) {
+            Some(true) => ResponseMode::Immediate,
+            _ => ResponseMode::Blocking,
+        };
+        Ok(match task::response(&self.send(params, request, mode).await?.outcome) {
+            SendMessageResponse::Task(task) => {
+                SendMessageResponse::Task(with_history(task, history_length))
+            }
+            message => message,
+        })
+    }
+
+    async fn send_streaming_message(
+        &self,
+        params: &ServiceParams,
+        request: SendMessageRequest,
+    ) -> Result<Stream, A2AError> {
+        let response = self.send(params, request, ResponseMode::Streaming).await?;
+        Ok(stream_while_valid(request_context()?.identity.clone(), response))
+    }
+
+    async fn get_task(&self, _: &ServiceParams, request: GetTaskRequest) -> Result<Task, A2AError> {
+        let outcome = self.engine.task(&caller()?, &request.id).await.map_err(task::error)?;
+        Ok(with_history(task::task(&outcome), request.history_length))
+    }
+
+    async fn list_tasks(
+        &self,
+        _: &ServiceParams,
+        request: ListTasksRequest,
+    ) -> Result<ListTasksResponse, A2AError> {
+        let size = resolve_page_size(request.page_size);
+        let state = request.status.filter(|state| *state != TaskState::Unspecified);
+        let query = TaskQuery {
+            context: request.context_id.filter(|id| !id.is_empty()),
+            state: state.map(|state| task::state_of(&state).in_ledger().to_owned()),
+            updated_after: request.status_timestamp_after,
+            page_size: size.try_into().ok(),
+            page_token: request.page_token,
+        };
+        let page = self.engine.tasks(&caller()?, &query).await.map_err(task::error)?;
+        let tasks = page.outcomes.iter().map(|outcome| {
+            let mut task = task::task(outcome);
+            task.artifacts.take_if(|_| request.include_artifacts != Some(true));
+            with_history(task, request.history_length)
+        });
+        Ok(ListTasksResponse {
+            tasks: tasks.collect(),
+            next_page_token: page.next_page_token.unwrap_or_default(),
+            page_size: size.try_into().unwrap_or(i32::MAX),
+            total_size: page.total.try_into().unwrap_or(i32::MAX),
+        })
+    }
+
+    async fn cancel_task(
+        &self,
+        _: &ServiceParams,
+        request: CancelTaskRequest,
+    ) -> Result<Task, A2AError> {
+        let caller = caller()?;
+        let before = self.engine.task(&caller, &request.id).await.map_err(task::error)?;
+        let task =
+            task::task(&self.engine.cancel(&caller, &request.id).await.map_err(task::error)?);
+        // Nobody was working on a paused task, but its executor may have something to let go of.
+        if let Some(executor) = &self.executor
+            && before.state.is_paused()
+            && !before.delegated.is_empty()
+        {
+            self.engine.calls.spawn(executor.cancel(executor::context(&caller, &task)).count());
+        }
+        Ok(task)
+    }
+
+    async fn subscribe_to_task(
+        &self,
+        _: &ServiceParams,
+        request: SubscribeToTaskRequest,
+    ) -> Result<Stream, A2AError> {
+        let identity = request_context()?.identity.clone();
+        let response =
+            self.engine.watch(&identity.caller, &request.id).await.map_err(task::error)?;
+        let state = response.outcome.state;
+        if !state.is_active() && !state.is_paused() {
+            return Err(A2AError::unsupported_operation("the task has ended, so it has no events"));
+        }
+        let permit = self.engine.stream_permit().map_err(|refusal| {
+            self.engine.metrics.refused(refusal.code);
+            A2AError::unsupported_operation(refusal.status.text)
+        })?;
+        Ok(stream_while_valid(identity, response).inspect(move |_| _ = &permit).boxed())
+    }
+
+    async fn create_push_config(
+        &self,
+        _: &ServiceParams,
+        _: TaskPushNotificationConfig,
+    ) -> Result<TaskPushNotificationConfig, A2AError> {
+        Err(A2AError::push_notification_not_supported())
+    }
+
+    async fn get_push_config(
+        &self,
+        _: &ServiceParams,
+        _: GetTaskPushNotificationConfigRequest,
+    ) -> Result<TaskPushNotificationConfig, A2AError> {
+        Err(A2AError::push_notification_not_supported())
+    }
+
+    async fn list_push_configs(
+        &self,
+        _: &ServiceParams,
+        _: ListTaskPushNotificationConfigsRequest,
+    ) -> Result<ListTaskPushNotificationConfigsResponse, A2AError> {
+        Err(A2AError::push_notification_not_supported())
+    }
+
+    async fn delete_push_config(
+        &self,
+        _: &ServiceParams,
+        _: DeleteTaskPushNotificationConfigRequest,
+    ) -> Result<(), A2AError> {
+        Err(A2AError::push_notification_not_supported())
+    }
+
+    async fn get_extended_agent_card(
+        &self,
+        _: &ServiceParams,
+        _: GetExtendedAgentCardRequest,
+    ) -> Result<AgentCard, A2AError> {
+        Err(A2AError::unsupported_operation("this agent has no extended card"))
+    }
+}
+
+fn request_context() -> Result<Arc<RequestContext>, A2AError> {
+    RequestContext::current().ok_or_else(|| A2AError::internal("the request was not admitted"))
+}
+
+fn caller() -> Result<Caller, A2AError> {
+    Ok(request_context()?.identity.caller.clone())
+}
+
+/// A stream outlasts its request, so it stops when the credential that opened it is withdrawn.
+/// A refusal still passes, since it says why.
+fn stream_while_valid(identity: Identity, Response { outcome, updates }: Response) -> Stream {
+    let first = match task::response(&outcome) {
+        SendMessageResponse::Task(task) => StreamResponse::Task(task),
+        SendMessageResponse::Message(message) => StreamResponse::Message(message),
+    };
+    let events = task::events(outcome, updates).take_while(move |event| {
+        let is_refusal = matches!(event, StreamResponse::StatusUpdate(update)
+            if update.status.state == TaskState::Rejected);
+        ready(is_refusal || !identity.is_withdrawn())
+    });
+    stream::once(ready(first)).chain(events).map(Ok).boxed()
+}

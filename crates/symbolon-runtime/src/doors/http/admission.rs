@@ -1,0 +1,232 @@
+//! What a request must pass before A2A sees it: a credential, a rate, a size, a free permit.
+
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use axum::Json;
+use axum::body::{BodyDataStream, Bytes};
+use axum::extract::{ConnectInfo, Request, State};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use http::header::{CONTENT_TYPE, ORIGIN, RETRY_AFTER, WWW_AUTHENTICATE};
+use http::request::Parts;
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use symbolon_rdf::media_type::is_json;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::Server;
+use super::auth::{AuthError, Authenticators, Identity};
+use super::body::{Bodies, LargePart, discard};
+use crate::engine::{Caller, Capacity};
+use crate::wire::{self, EXT, ErrorCode};
+
+const EXTENSIONS: HeaderName = HeaderName::from_static("a2a-extensions");
+/// How many requests pass between sweeps of the callers whose rate has fully recovered.
+const SWEEP_EVERY: usize = 4096;
+
+tokio::task_local! {
+    /// The SDK hands a handler only the headers, in which a caller could claim anything.
+    static CONTEXT: Arc<RequestContext>;
+}
+
+/// A request that has been let in. It holds its permit for as long as anything holds it.
+pub(crate) struct RequestContext {
+    pub identity: Identity,
+    pub large_part: LargePart,
+    _permit: OwnedSemaphorePermit,
+    _memory: OwnedSemaphorePermit,
+}
+
+impl RequestContext {
+    pub fn current() -> Option<Arc<Self>> {
+        CONTEXT.try_with(Arc::clone).ok()
+    }
+}
+
+pub(crate) struct Admission {
+    /// Whether there is anything for an anonymous caller.
+    is_public: bool,
+    authenticators: Authenticators,
+    rates: DefaultKeyedRateLimiter<Sender>,
+    requests: AtomicUsize,
+    permits: Arc<Semaphore>,
+    bodies: Bodies,
+}
+
+/// Whose rate a request counts against.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Sender {
+    Caller(Caller),
+    Address(Option<IpAddr>),
+}
+
+/// A refusal that comes before any task, and leaves no receipt.
+pub(crate) struct Rejection {
+    status: StatusCode,
+    code: ErrorCode,
+    sentence: String,
+}
+
+impl Rejection {
+    pub fn limit(status: StatusCode, sentence: impl Into<String>) -> Self {
+        Self { status, code: ErrorCode::Limit, sentence: sentence.into() }
+    }
+
+    pub fn malformed(status: StatusCode, sentence: impl Into<String>) -> Self {
+        Self { status, code: ErrorCode::NotConforming, sentence: sentence.into() }
+    }
+
+    fn unauthorized(reason: &str) -> Self {
+        let sentence = format!("Not authenticated: {reason}.");
+        Self { status: StatusCode::UNAUTHORIZED, code: ErrorCode::Denied, sentence }
+    }
+}
+
+impl From<AuthError> for Rejection {
+    fn from(error: AuthError) -> Self {
+        match error {
+            AuthError::Invalid(reason) => Self::unauthorized(&reason),
+            AuthError::Unavailable(reason) => {
+                tracing::error!(?reason, "a credential could not be checked");
+                Self {
+                    status: StatusCode::SERVICE_UNAVAILABLE,
+                    code: ErrorCode::UpstreamFailed,
+                    sentence: "The credential could not be checked. Try again.".into(),
+                }
+            }
+        }
+    }
+}
+
+pub(crate) async fn admit(
+    State(server): State<Arc<Server>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let activates_extension = names_extension(request.headers());
+    let (head, body) = request.into_parts();
+    let mut chunks = body.into_data_stream();
+    let (context, body) = match server.admit_request(&head, &mut chunks).await {
+        Ok(admitted) => admitted,
+        Err(rejection) => {
+            discard(chunks);
+            return server.reject(rejection);
+        }
+    };
+    let request = Request::from_parts(head, body.into());
+    let mut response = CONTEXT.scope(Arc::new(context), next.run(request)).await;
+    if activates_extension {
+        response.headers_mut().insert(EXTENSIONS, HeaderValue::from_static(EXT));
+    }
+    response
+}
+
+impl Admission {
+    pub fn new(authenticators: Authenticators, capacity: &Capacity, is_public: bool) -> Self {
+        Self {
+            is_public,
+            authenticators,
+            rates: RateLimiter::keyed(Quota::per_second(capacity.requests_per_second)),
+            requests: AtomicUsize::new(0),
+            permits: Arc::new(Semaphore::new(capacity.concurrent_requests.get() as usize)),
+            bodies: Bodies::new(capacity),
+        }
+    }
+}
+
+impl Server {
+    async fn admit_request(
+        &self,
+        head: &Parts,
+        body: &mut BodyDataStream,
+    ) -> Result<(RequestContext, Bytes), Rejection> {
+        let busy = |sentence| Rejection::limit(StatusCode::SERVICE_UNAVAILABLE, sentence);
+        refuse_forms(head)?;
+        let identity = self.identify(head).await?;
+        // A permit is taken only once the body is here, so slow senders cannot hold them all.
+        let (body, large_part, memory) = self.admission.bodies.read(body).await?;
+        if self.engine.stopping.is_cancelled() {
+            return Err(busy("The agent is shutting down. Try again.".to_owned()));
+        }
+        let permit = self.admission.permits.clone().try_acquire_owned().map_err(|_| {
+            let most = self.engine.capacity.concurrent_requests;
+            busy(format!("The limit of {most} concurrent requests has been hit. Try again."))
+        })?;
+        let context = RequestContext { identity, large_part, _permit: permit, _memory: memory };
+        Ok((context, body))
+    }
+
+    async fn identify(&self, head: &Parts) -> Result<Identity, Rejection> {
+        let identity = self.admission.authenticators.identify(head, &self.url).await;
+        let sender = match &identity {
+            Ok(Identity { caller, .. }) if caller.name().is_some() => {
+                Sender::Caller(caller.clone())
+            }
+            _ => Sender::Address(network(head)),
+        };
+        self.count(&sender)?;
+        let identity = identity?;
+        if identity.caller.name().is_none() && !self.admission.is_public {
+            return Err(Rejection::unauthorized(
+                "nothing here is public, so a credential is needed",
+            ));
+        }
+        Ok(identity)
+    }
+
+    fn count(&self, sender: &Sender) -> Result<(), Rejection> {
+        let Admission { rates, requests, .. } = &self.admission;
+        if requests.fetch_add(1, Ordering::Relaxed).is_multiple_of(SWEEP_EVERY) {
+            rates.retain_recent();
+        }
+        rates.check_key(sender).map_err(|_| {
+            let rate = self.engine.capacity.requests_per_second;
+            let sentence =
+                format!("The limit of {rate} requests a second has been hit. Slow down.");
+            Rejection::limit(StatusCode::TOO_MANY_REQUESTS, sentence)
+        })
+    }
+
+    fn reject(&self, Rejection { status, code, sentence }: Rejection) -> Response {
+        self.engine.metrics.refused(code);
+        tracing::debug!(status = status.as_u16(), ?sentence, "a request was rejected");
+        let mut response =
+            (status, Json(wire::http_refusal(status, code, &sentence))).into_response();
+        let headers = response.headers_mut();
+        if status == StatusCode::UNAUTHORIZED {
+            let schemes = self.admission.authenticators.schemes().into_iter();
+            headers.extend(schemes.filter_map(|name| Some((WWW_AUTHENTICATE, name.parse().ok()?))));
+        } else if matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE)
+        {
+            headers.insert(RETRY_AFTER, HeaderValue::from_static("1"));
+        }
+        response
+    }
+}
+
+/// Any web page can make its reader's browser post a form to loopback, but not JSON.
+fn refuse_forms(head: &Parts) -> Result<(), Rejection> {
+    let media_type = head.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    let is_json = media_type.is_some_and(is_json);
+    if head.method == Method::POST && head.headers.contains_key(ORIGIN) && !is_json {
+        let sentence = "A request from a browser must have a JSON content type.";
+        return Err(Rejection::malformed(StatusCode::UNSUPPORTED_MEDIA_TYPE, sentence));
+    }
+    Ok(())
+}
+
+/// One IPv6 host has a whole /64 to choose addresses from.
+fn network(head: &Parts) -> Option<IpAddr> {
+    let ConnectInfo(peer) = head.extensions.get::<ConnectInfo<SocketAddr>>()?;
+    Some(match peer.ip().to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    })
+}
+
+fn names_extension(headers: &HeaderMap) -> bool {
+    let values = headers.get_all(EXTENSIONS).iter().filter_map(|value| value.to_str().ok());
+    values.flat_map(|value| value.split(',')).any(|uri| uri.trim() == EXT)
+}

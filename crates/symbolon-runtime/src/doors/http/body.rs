@@ -1,0 +1,131 @@
+//! Reading a request's body within a size, a time and a share of memory.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use a2a::{Message, Part};
+use a2a_server::jsonrpc::MAX_REQUEST_BODY_BYTES;
+use axum::body::{BodyDataStream, HttpBody};
+use bytes::Bytes;
+use futures::StreamExt;
+use http::StatusCode;
+use serde_json::{Value, json};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{Instant, timeout_at};
+
+use super::admission::Rejection;
+use crate::engine::Capacity;
+
+/// Room for ids, metadata and a handshake.
+const FRAME_BYTES: usize = 64 * 1024;
+/// How many bodies of the largest size may be in memory at once.
+const LARGEST_AT_ONCE: usize = 8;
+/// A sender earns time by keeping up this many bytes a second, so a large body can be slow.
+const SLOWEST_RATE: u64 = 64 * 1024;
+
+/// How long the rest of a refused request is read and thrown away.
+pub(super) const LINGER: Duration = Duration::from_secs(2);
+
+pub(super) struct Bodies {
+    largest: usize,
+    timeout: Duration,
+    memory: Arc<Semaphore>,
+}
+
+impl Bodies {
+    pub fn new(capacity: &Capacity) -> Self {
+        // Base64 and JSON's usual escapes at most double what they carry.
+        let content = capacity.rdf.data_bytes.saturating_add(capacity.rdf.message_bytes);
+        let largest = content.saturating_mul(2).saturating_add(FRAME_BYTES);
+        let memory = largest.saturating_mul(LARGEST_AT_ONCE).min(Semaphore::MAX_PERMITS);
+        Self { largest, timeout: capacity.read_timeout, memory: Arc::new(Semaphore::new(memory)) }
+    }
+
+    /// The permit stands for the memory that the body takes.
+    pub async fn read(
+        &self,
+        chunks: &mut BodyDataStream,
+    ) -> Result<(Bytes, LargePart, OwnedSemaphorePermit), Rejection> {
+        self.check_size(HttpBody::size_hint(chunks).lower().try_into().unwrap_or(usize::MAX))?;
+        let started = Instant::now();
+        let (mut bytes, mut memory) = (Vec::new(), self.reserve(0)?);
+        loop {
+            let earned = Duration::from_secs(bytes.len() as u64 / SLOWEST_RATE);
+            let next = timeout_at(started + self.timeout + earned, chunks.next()).await;
+            let chunk = match next.map_err(|_| self.too_slow())? {
+                Some(chunk) => chunk.map_err(|_| {
+                    Rejection::malformed(StatusCode::BAD_REQUEST, "The request's body broke off.")
+                })?,
+                None => break,
+            };
+            self.check_size(bytes.len() + chunk.len())?;
+            bytes.extend_from_slice(&chunk);
+            // Small bodies are bounded by the connections, so large ones cannot crowd them out.
+            let owed = bytes.len().saturating_sub(FRAME_BYTES) - memory.num_permits();
+            memory.merge(self.reserve(owed)?);
+        }
+        if bytes.len() <= MAX_REQUEST_BODY_BYTES {
+            return Ok((bytes.into(), LargePart::default(), memory));
+        }
+        let (rest, part) =
+            LargePart::lift(&bytes).ok_or_else(|| too_large(MAX_REQUEST_BODY_BYTES))?;
+        Ok((rest, part, memory))
+    }
+
+    fn check_size(&self, size: usize) -> Result<(), Rejection> {
+        if size > self.largest { Err(too_large(self.largest)) } else { Ok(()) }
+    }
+
+    fn reserve(&self, bytes: usize) -> Result<OwnedSemaphorePermit, Rejection> {
+        let bytes = bytes.try_into().unwrap_or(u32::MAX);
+        self.memory.clone().try_acquire_many_owned(bytes).map_err(|_| {
+            let sentence = "The limit on the memory of all requests has been hit. Try again.";
+            Rejection::limit(StatusCode::SERVICE_UNAVAILABLE, sentence)
+        })
+    }
+
+    fn too_slow(&self) -> Rejection {
+        let timeout = humantime::format_duration(self.timeout);
+        let sentence = format!("The request's body did not arrive within the limit of {timeout}.");
+        Rejection::limit(StatusCode::REQUEST_TIMEOUT, sentence)
+    }
+}
+
+/// A caller who is still sending would see a broken connection in place of its refusal.
+pub(super) fn discard(mut chunks: BodyDataStream) {
+    let read_on = async move { while let Some(Ok(_)) = chunks.next().await {} };
+    tokio::spawn(tokio::time::timeout(LINGER, read_on));
+}
+
+fn too_large(limit: usize) -> Rejection {
+    let sentence = format!("The request is larger than the limit of {limit} bytes.");
+    Rejection::limit(StatusCode::PAYLOAD_TOO_LARGE, sentence)
+}
+
+/// The SDK's limit on a body is fixed, and below the largest attachment in base64. Such an
+/// attachment is lifted out of the body and put back into the message once the SDK has read it.
+#[derive(Default)]
+pub(crate) struct LargePart(Mutex<Option<(usize, Part)>>);
+
+impl LargePart {
+    fn lift(body: &[u8]) -> Option<(Bytes, Self)> {
+        let mut json: Value = serde_json::from_slice(body).ok()?;
+        let place =
+            if json.get("params").is_some() { "/params/message/parts" } else { "/message/parts" };
+        let size = |part: &Value| Some(part.get("raw").or(part.get("text"))?.as_str()?.len());
+        let parts = json.pointer_mut(place)?.as_array_mut()?;
+        let (index, part) = parts.iter_mut().enumerate().max_by_key(|(_, part)| size(part))?;
+        let part = serde_json::from_value(std::mem::replace(part, json!({ "text": "" }))).ok()?;
+        let rest =
+            serde_json::to_vec(&json).ok().filter(|rest| rest.len() <= MAX_REQUEST_BODY_BYTES)?;
+        Some((rest.into(), Self(Mutex::new(Some((index, part))))))
+    }
+
+    pub fn put_back(&self, message: &mut Message) {
+        if let Some((index, part)) = self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+            && let Some(stand_in) = message.parts.get_mut(index)
+        {
+            *stand_in = part;
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! What the agent serves beside A2A's own operations.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Json, Router};
+use bytes::Bytes;
+use http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY};
+use http::{HeaderMap, StatusCode};
+use serde_json::{Value, json};
+use symbolon_rdf::Digest;
+use symbolon_rdf::media_type::essence;
+
+use super::Server;
+use super::admission::RequestContext;
+use crate::engine::Routes;
+use crate::ledger::LedgerError;
+
+const TURTLE: &str = "text/turtle";
+const JSON_LD: &str = "application/ld+json";
+
+/// The documents that never change while the agent runs, written once.
+pub(crate) struct Documents {
+    card: Bytes,
+    card_tag: String,
+    protocols: HashMap<Digest, Protocol>,
+}
+
+struct Protocol {
+    turtle: Bytes,
+    json_ld: Bytes,
+}
+
+impl Documents {
+    pub fn new(card: &Value, routes: &Routes) -> Self {
+        let card = Bytes::from(card.to_string());
+        let protocols = routes.protocols().iter().map(|served| {
+            let protocol = &served.protocol;
+            let (turtle, json_ld) = (protocol.to_turtle().into(), protocol.to_json_ld().into());
+            (*protocol.hash(), Protocol { turtle, json_ld })
+        });
+        let card_tag = format!("\"{}\"", Digest::of_bytes(&card).to_hex());
+        Self { card, card_tag, protocols: protocols.collect() }
+    }
+}
+
+/// What anyone may read.
+pub(crate) fn public(server: Arc<Server>) -> Router {
+    Router::new()
+        .route(a2a_server::WELL_KNOWN_AGENT_CARD_PATH, get(card))
+        .route("/.well-known/jwks.json", get(keys))
+        .route("/protocols/{hash}", get(protocol))
+        .route("/health", get(async || Json(json!({ "status": "ok" }))))
+        .route("/ready", get(ready))
+        .route("/metrics", get(metrics))
+        .with_state(server)
+}
+
+/// What depends on who asks.
+pub(crate) fn private(server: Arc<Server>) -> Router {
+    Router::new().route("/receipts/{id}", get(receipt)).with_state(server)
+}
+
+async fn card(State(server): State<Arc<Server>>, headers: HeaderMap) -> Response {
+    let Documents { card, card_tag, .. } = &server.documents;
+    let caching = [(CACHE_CONTROL, "max-age=60"), (ETAG, card_tag.as_str())];
+    if headers.get(IF_NONE_MATCH).is_some_and(|tag| tag == card_tag) {
+        return (StatusCode::NOT_MODIFIED, caching).into_response();
+    }
+    (caching, [(CONTENT_TYPE, "application/json")], card.clone()).into_response()
+}
+
+async fn protocol(
+    State(server): State<Arc<Server>>,
+    Path(hash): Path<String>,
+    headers: HeaderMap,
+) -> Response {
+    let Some(protocol) = hash.parse().ok().and_then(|hash| server.documents.protocols.get(&hash))
+    else {
+        return (StatusCode::NOT_FOUND, "This agent has no protocol with that hash.\n")
+            .into_response();
+    };
+    let (media_type, body) = if quality(&headers, JSON_LD) > quality(&headers, TURTLE) {
+        (JSON_LD, &protocol.json_ld)
+    } else {
+        ("text/turtle; charset=utf-8", &protocol.turtle)
+    };
+    let caching = [(CACHE_CONTROL, "public, max-age=31536000, immutable"), (VARY, "accept")];
+    (caching, [(CONTENT_TYPE, media_type)], body.clone()).into_response()
+}
+
+/// How much the `Accept` header wants a type that it names outright.
+fn quality(headers: &HeaderMap, media_type: &str) -> f32 {
+    let values = headers.get_all(ACCEPT).iter().filter_map(|value| value.to_str().ok());
+    let ranges = values.flat_map(|value| value.split(','));
+    let qualities = ranges.filter(|range| essence(range) == media_type).map(|range| {
+        range
+            .split(';')
+            .find_map(|field| field.trim().strip_prefix("q=")?.parse().ok())
+            .unwrap_or(1.0)
+    });
+    qualities.fold(0.0, f32::max)
+}
+
+async fn keys(State(server): State<Arc<Server>>) -> Result<Response, Response> {
+    Ok(Json(server.engine.ledger.public_keys().await.map_err(unavailable)?).into_response())
+}
+
+/// Another caller's receipt looks like none at all. Anonymous callers cannot be told apart, so
+/// theirs are for the operator alone.
+async fn receipt(State(server): State<Arc<Server>>, Path(id): Path<String>) -> Response {
+    let context = RequestContext::current();
+    let caller = context.as_ref().and_then(|context| context.identity.caller.name());
+    let may_exist = caller.is_some() && !id.contains(char::is_control);
+    match if may_exist { server.engine.ledger.receipt(&id).await } else { Ok(None) } {
+        Ok(Some(receipt)) if receipt.caller() == caller => {
+            ([(CACHE_CONTROL, "no-store")], Json(receipt)).into_response()
+        }
+        Ok(_) => (StatusCode::NOT_FOUND, "You have no receipt with that id.\n").into_response(),
+        Err(error) => unavailable(error),
+    }
+}
+
+async fn ready(State(server): State<Arc<Server>>) -> Response {
+    if server.engine.stopping.is_cancelled() {
+        let status = Json(json!({ "status": "stopping" }));
+        return (StatusCode::SERVICE_UNAVAILABLE, status).into_response();
+    }
+    match server.engine.ledger.ping().await {
+        Ok(()) => Json(json!({ "status": "ready" })).into_response(),
+        Err(error) => unavailable(error),
+    }
+}
+
+async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
+    let streams =
+        server.engine.capacity.streams.get() as usize - server.engine.streams.available_permits();
+    let media_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    ([(CONTENT_TYPE, media_type)], server.engine.metrics.encode(server.engine.calls.len(), streams))
+}
+
+fn unavailable(error: LedgerError) -> Response {
+    tracing::error!(%error, "the ledger is unavailable");
+    let status = Json(json!({ "status": "the ledger is unavailable" }));
+    (StatusCode::SERVICE_UNAVAILABLE, status).into_response()
+}

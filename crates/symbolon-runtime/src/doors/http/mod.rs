@@ -1,0 +1,23 @@
+//! What any door over HTTP needs: connections, credentials, limits, and the agent's documents.
+
+pub(crate) mod admission;
+pub(crate) mod auth;
+mod body;
+pub(crate) mod documents;
+pub(crate) mod listener;
+pub(crate) mod tokens;
+
+use std::sync::Arc;
+
+use url::Url;
+
+use crate::engine::Engine;
+
+/// What the agent's HTTP routes share.
+pub(crate) struct Server {
+    /// The public URL, ending in `/`.
+    pub url: Url,
+    pub engine: Arc<Engine>,
+    pub admission: admission::Admission,
+    pub documents: documents::Documents,
+}

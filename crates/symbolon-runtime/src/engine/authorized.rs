@@ -1,0 +1,212 @@
+//! From policy's yes to a reply that has passed the gate.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use symbolon_agent::{Attachment, Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope};
+use symbolon_protocol::{Action, ActionStatus, Envelope, Offer, PinnedProtocol};
+use symbolon_rdf::Syntax;
+use symbolon_rdf::oxrdf::NamedNodeRef;
+
+use super::gate::Routed;
+use super::policy::{Decision, document};
+use super::{Access, Caller, Engine, Refusal, Route, Trace};
+use crate::receipt;
+use crate::wire::{self, ErrorCode, RdfPart};
+
+/// A request that policy allows and that its binding can honour: the only way to a call.
+pub struct Authorized {
+    engine: Arc<Engine>,
+    route: Arc<Route>,
+    call: Call,
+    theirs: Option<PinnedProtocol>,
+    pinned: bool,
+}
+
+impl Engine {
+    /// Asks policy, and then the binding, whether the request may be carried out.
+    pub fn authorize(
+        self: &Arc<Self>,
+        caller: &Caller,
+        Routed { route, request, theirs, pinned }: Routed,
+        attachment: Option<Attachment>,
+        dry_run: bool,
+        trace: &mut Trace,
+    ) -> Result<Authorized, Refusal> {
+        self.enforce_policy(caller, &route, Access::new(&route, request.intent()), trace)?;
+        let mut call = Call::new(request);
+        call.attachment = attachment;
+        call.dry_run = dry_run;
+        call.caller = caller.name().map(str::to_owned);
+        call.scope = Arc::new(CallerScope { engine: self.clone(), caller: caller.clone() });
+        trace.lineage.set_input(call.input());
+        route.binding.check(&call).map_err(|error| Refusal::of_call(&error, false))?;
+        Ok(Authorized { engine: self.clone(), route, call, theirs, pinned })
+    }
+
+    /// Judges a retry by today's policy.
+    pub(super) fn authorize_retry(
+        &self,
+        caller: &Caller,
+        access: Access,
+        trace: &mut Trace,
+    ) -> Result<(), Refusal> {
+        let Some(route) = self.routes.of_type(NamedNodeRef::new_unchecked(&access.request_type))
+        else {
+            let sentence = "This agent no longer has the capability that the message asked for.";
+            return Err(Refusal::new(ErrorCode::Denied, sentence));
+        };
+        trace.routed(route);
+        if let Some(target) = &access.target {
+            trace.draft.target(target);
+        }
+        self.enforce_policy(caller, route, access, trace)
+    }
+
+    pub(super) fn enforce_policy(
+        &self,
+        caller: &Caller,
+        route: &Route,
+        access: Access,
+        trace: &mut Trace,
+    ) -> Result<(), Refusal> {
+        // Otherwise another spelling would hide a call from whoever asks who read a resource.
+        if let Some(Ok(target)) =
+            access.target.as_deref().filter(|_| route.traits.is_confined).map(document)
+        {
+            trace.draft.target(target.as_str());
+        }
+        match self.policy.decide(caller, route, trace.access.insert(access)) {
+            Decision::Allow { rule } => {
+                trace.draft.rule(rule);
+                Ok(())
+            }
+            Decision::Deny { nearest_rule, reason } => {
+                if let Some(rule) = nearest_rule {
+                    trace.draft.nearest_rule(rule);
+                }
+                Err(Refusal::new(ErrorCode::Denied, reason))
+            }
+        }
+    }
+}
+
+impl Authorized {
+    pub(super) fn route(&self) -> &Route {
+        &self.route
+    }
+
+    pub(super) fn changes(&self) -> bool {
+        !self.route.traits.is_read_only && !self.call.dry_run
+    }
+
+    /// Whether the ledger may keep a reply's content.
+    pub(super) fn may_store(&self, reply: &Reply) -> bool {
+        let traits = self.route.traits;
+        reply.storable && !(traits.has_private_reads && traits.is_read_only)
+    }
+
+    /// What to offer a caller who did not name a protocol.
+    pub(super) fn offer(&self) -> Option<&Offer> {
+        self.engine.routes.offer(&self.route).filter(|_| !self.pinned)
+    }
+
+    /// Calls the binding, within the time limit.
+    pub async fn call(&self) -> Result<Replies, Refusal> {
+        let timeout = self.engine.capacity.call_timeout;
+        let call = AssertUnwindSafe(self.route.binding.call(&self.call)).catch_unwind();
+        let unknown = |what: String| {
+            Err(CallError::new(CallErrorKind::Upstream, what).with_effect(Effect::Unknown))
+        };
+        let replies = match tokio::time::timeout(timeout, call).await {
+            Ok(Ok(replies)) => replies,
+            Ok(Err(_panic)) => unknown("the capability crashed".to_owned()),
+            Err(_) => unknown(format!("no answer came in {}", humantime::format_duration(timeout))),
+        };
+        replies.map_err(|error| self.failure(&error))
+    }
+
+    pub(super) fn failure(&self, error: &CallError) -> Refusal {
+        Refusal::of_call(error, self.changes())
+    }
+
+    /// Puts a reply in its envelope, and that through the reply gate.
+    pub(super) fn gate_reply(
+        &self,
+        reply: Reply,
+        trace: &mut Trace,
+    ) -> Result<wire::Reply, Refusal> {
+        let request = &self.call.request;
+        let is_storable = self.may_store(&reply);
+        let turtle = self.envelope(&reply).to_turtle();
+        let mut record = receipt::Envelope::new(turtle.clone(), Syntax::Turtle);
+        let mut fault = None;
+        // A dry run has no result yet for the response shapes to judge.
+        let protocols = [Some(request.protocol()), self.theirs.as_ref()];
+        for protocol in protocols.into_iter().flatten().filter(|_| !self.call.dry_run) {
+            let verdict =
+                protocol.admit_reply(turtle.as_bytes(), Syntax::Turtle, &self.engine.capacity.rdf);
+            if !verdict.as_ref().is_err_and(|error| error.is_limit()) {
+                record = record.gated(protocol.hash(), verdict.is_ok());
+            }
+            fault = fault.or(verdict.err());
+        }
+        trace.draft.reply(if is_storable { record } else { record.withheld() });
+        if let Some(attachment) = &reply.attachment {
+            trace.draft.reply_attachment(&attachment.digest());
+        }
+        if let Some(fault) = fault {
+            // The fault quotes the reply, and a refusal is stored.
+            let cause =
+                if is_storable || fault.is_limit() { format!(": {fault}") } else { ".".into() };
+            let sentence = format!("its reply does not pass the protocol's response shapes{cause}");
+            return Err(self.failure(&CallError::bad_reply(sentence)));
+        }
+        trace.lineage.succeed(&reply);
+        let hash = self.theirs.as_ref().map_or(request.hash(), PinnedProtocol::hash);
+        Ok(self.with_route(RdfPart::turtle(turtle, *hash), reply))
+    }
+
+    fn envelope(&self, reply: &Reply) -> Envelope {
+        let mut envelope =
+            Envelope::answering(&self.call.request).with_values(reply.values.iter().cloned());
+        if let Some(attachment) = &reply.attachment {
+            envelope = envelope.with_attachment(attachment.digest());
+        }
+        for (property, value) in &reply.properties {
+            envelope = envelope.with_property(property.clone(), value.clone());
+        }
+        if self.call.dry_run { envelope.with_status(ActionStatus::Potential) } else { envelope }
+    }
+
+    fn with_route(&self, envelope: RdfPart, reply: Reply) -> wire::Reply {
+        let mut route = wire::Route::default();
+        route.capability = Some(self.route.capability.as_str().to_owned());
+        route.service = self.route.service.as_ref().map(|service| service.as_str().to_owned());
+        route.continuity = reply.attested;
+        let mut gated = wire::Reply::new(envelope);
+        (gated.attachment, gated.summary) = (reply.attachment, Some(reply.summary));
+        (gated.warnings, gated.verdict, gated.route) =
+            (reply.warnings, reply.conforms, Some(route));
+        gated
+    }
+}
+
+/// Lets a binding ask about the members and events that it meets.
+struct CallerScope {
+    engine: Arc<Engine>,
+    caller: Caller,
+}
+
+impl Scope for CallerScope {
+    fn allows(&self, action: &Action, target: NamedNodeRef<'_>) -> bool {
+        self.engine.routes.of_type(action.type_iri()).is_some_and(|route| {
+            let access = Access::to_target(route, target.as_str());
+            matches!(
+                self.engine.policy.decide(&self.caller, route, &access),
+                Decision::Allow { .. }
+            )
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! The claim: a message id runs once, and a retry gets the first outcome.
+
+use std::time::Duration;
+
+use super::run::{Message, Run, Stop};
+use super::{Access, Kind, Refusal, Response, ResponseMode, Stored};
+use crate::ledger::{Claim, Claimed};
+use crate::wire::ErrorCode;
+
+const RETRY_POLL: Duration = Duration::from_millis(100);
+
+impl Run {
+    /// The right to run the message, unless it has run or is running.
+    pub(super) async fn claim(&mut self, message: &Message) -> Result<Claim, Stop> {
+        let engine = self.engine.clone();
+        let refused = |code, sentence| Err(Refusal::new(code, sentence).into());
+        loop {
+            let timeout = engine.capacity.call_timeout.saturating_sub(self.started.elapsed());
+            let claimed = engine.ledger.claim_or_wait(
+                self.caller.name(),
+                &message.id,
+                &message.digest,
+                timeout,
+            );
+            match claimed.await.map_err(Refusal::from)? {
+                Claimed::Fresh(claim) => return Ok(claim),
+                Claimed::Answered(text) | Claimed::OutcomeUnknown(text) => {
+                    let stored = engine.read_stored(&text).map_err(Stop::Unavailable)?;
+                    return Err(self.replay(stored.access, stored.outcome.into()));
+                }
+                Claimed::Running(Some(task)) if !timeout.is_zero() => {
+                    let Stored { access, kind, .. } =
+                        engine.find(&self.caller, &task).await.map_err(Stop::Unavailable)?;
+                    if self.mode != ResponseMode::Blocking || kind == Kind::Subscription {
+                        let watched = engine.watch(&self.caller, &task).await;
+                        return Err(self.replay(access, watched.map_err(Stop::Unavailable)?));
+                    }
+                    tokio::time::sleep(RETRY_POLL).await;
+                }
+                Claimed::Running(_) => {
+                    let sentence = "This message is still being carried out. \
+                        Send it again later, with the same id, for its answer.";
+                    return refused(ErrorCode::OutcomeUnknown, sentence);
+                }
+                Claimed::Conflict => {
+                    let sentence = "This message id has been used for other content.";
+                    return refused(ErrorCode::Conflict, sentence);
+                }
+                Claimed::Expired => {
+                    let sentence = "This message has had its answer, which is no longer kept. \
+                        It was not run again.";
+                    return refused(ErrorCode::Conflict, sentence);
+                }
+            }
+        }
+    }
+
+    /// A retry gets the first response only if policy still allows what was asked.
+    fn replay(&mut self, access: Option<Access>, first: Response) -> Stop {
+        match access
+            .map(|access| self.engine.authorize_retry(&self.caller, access, &mut self.trace))
+        {
+            Some(Err(refusal)) => Stop::Refused(refusal),
+            _ => Stop::Replay(Box::new(first)),
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! The gate: from words or RDF to an admitted request and its route.
+
+use std::sync::Arc;
+
+use symbolon_protocol::words::Reading;
+use symbolon_protocol::{Admitted, GateError, Intent, PinnedProtocol};
+use symbolon_rdf::oxrdf::{NamedNodeRef, TermRef};
+use symbolon_rdf::vocab::rdf;
+use symbolon_rdf::{Digest, Graph, Reader, Syntax};
+
+use super::{Access, Caller, Engine, Refusal, Route, Trace};
+use crate::receipt::Envelope;
+use crate::wire::{Body, ErrorCode, RdfPart};
+
+/// A request that a protocol of the agent's own has admitted, and where it goes.
+pub struct Routed {
+    pub(super) route: Arc<Route>,
+    pub(super) request: Admitted,
+    /// The caller's own protocol, if it wrote under one. The reply must pass it too.
+    pub(super) theirs: Option<PinnedProtocol>,
+    /// Whether the caller named a protocol.
+    pub(super) pinned: bool,
+}
+
+impl Engine {
+    /// Reads the request, gates it, and finds its route.
+    pub async fn gate(
+        &self,
+        caller: &Caller,
+        body: Body,
+        trace: &mut Trace,
+    ) -> Result<Routed, Refusal> {
+        match body {
+            Body::Words(words) => {
+                let intent = self.read_words(caller, &words, trace).await?;
+                self.admit_words(caller, &intent, trace)
+            }
+            Body::Rdf(rdf) => {
+                let mut gate = Gate { engine: self, verdicts: Vec::new() };
+                let routed = gate.admit_rdf(caller, &rdf, trace).await;
+                trace.draft.request(gate.envelope(rdf.text, rdf.syntax));
+                routed
+            }
+        }
+    }
+
+    /// Whether the grammar alone reads the words as a request for one of the agent's routes.
+    pub(crate) fn understands(&self, words: &str) -> bool {
+        matches!(self.grammar.parse(words), Reading::Resolved(resolved)
+            if self.routes.of_type(resolved.intent().action().type_iri()).is_some())
+    }
+
+    async fn read_words(
+        &self,
+        caller: &Caller,
+        words: &str,
+        trace: &mut Trace,
+    ) -> Result<Intent, Refusal> {
+        let mut reading = self.grammar.parse(words);
+        // A model costs money, so it is not asked for a caller who could use no answer.
+        let translator = (self.translator.as_deref())
+            .filter(|_| matches!(reading, Reading::Unknown(_)) && self.policy.knows(caller));
+        trace.draft.words(words, translator.map(|translator| translator.name()));
+        if let Some(translator) = translator {
+            self.metrics.translations.inc();
+            reading = self.grammar.parse_or_translate(words, translator).await;
+        }
+        match reading {
+            Reading::Resolved(resolved) => Ok(resolved.into_intent()),
+            Reading::Refused(reason) | Reading::Unknown(reason) => {
+                Err(Refusal::of_words(&reason, &self.routes.names()))
+            }
+        }
+    }
+
+    /// Whatever stops the words, the caller is shown how they were read and what to send instead.
+    fn admit_words(
+        &self,
+        caller: &Caller,
+        intent: &Intent,
+        trace: &mut Trace,
+    ) -> Result<Routed, Refusal> {
+        trace.understood(intent);
+        let route = self.route(Some(intent.action().type_iri()), trace)?;
+        let turtle = intent.to_turtle();
+        let mut gate = Gate { engine: self, verdicts: Vec::new() };
+        let routed = self
+            .enforce_policy(caller, route, Access::new(route, Some(intent)), trace)
+            .and_then(|()| gate.admit_unpinned(route, &intent.to_graph(), trace));
+        trace.draft.request(gate.envelope(turtle.clone(), Syntax::Turtle));
+        routed.map_err(|mut refusal| {
+            if refusal.status.offer.is_some() {
+                refusal.status.text += &format!(" The words were read as: {intent}.");
+                refusal.status.understood = Some(RdfPart::turtle(turtle, *route.preferred.hash()));
+            }
+            refusal
+        })
+    }
+
+    fn route(
+        &self,
+        request_type: Option<NamedNodeRef<'_>>,
+        trace: &mut Trace,
+    ) -> Result<&Arc<Route>, Refusal> {
+        let Some(route) = request_type.and_then(|of| self.routes.of_type(of)) else {
+            let what = request_type.map_or("this kind".into(), |of| format!("type {of}"));
+            let names = self.routes.names();
+            let sentence = format!("This agent takes no request of {what}. It can: {names}.");
+            return Err(Refusal::new(ErrorCode::UnknownProtocol, sentence));
+        };
+        trace.routed(route);
+        Ok(route)
+    }
+
+    /// The route of a request that has been through no gate, if it seems to have just one.
+    fn likely_route(&self, graph: &Graph) -> Option<&Arc<Route>> {
+        if let Ok(intent) = Intent::from_graph(graph) {
+            return self.routes.of_type(intent.action().type_iri());
+        }
+        let typed = graph.iter().filter(|triple| triple.predicate == rdf::TYPE);
+        let mut routes = typed.filter_map(|triple| match triple.object {
+            TermRef::NamedNode(class) => self.routes.of_type(class),
+            _ => None,
+        });
+        routes.next().filter(|first| routes.all(|other| Arc::ptr_eq(first, other)))
+    }
+}
+
+/// Puts one request through protocols, and keeps each verdict for the receipt.
+struct Gate<'a> {
+    engine: &'a Engine,
+    verdicts: Vec<(Digest, bool)>,
+}
+
+impl Gate<'_> {
+    async fn admit_rdf(
+        &mut self,
+        caller: &Caller,
+        rdf: &RdfPart,
+        trace: &mut Trace,
+    ) -> Result<Routed, Refusal> {
+        let engine = self.engine;
+        let Some(hash) = &rdf.protocol else {
+            let graph = self.read(rdf)?;
+            let likely = engine.likely_route(&graph).map(|route| route.request_type.as_ref());
+            return self.admit_unpinned(engine.route(likely, trace)?, &graph, trace);
+        };
+        trace.draft.protocol(hash);
+        let (protocol, is_own) = match engine.routes.served(hash) {
+            Some(served) => (served.protocol.clone(), true),
+            None => match engine.offers.accepted(caller, hash, &engine.capacity.rdf).await? {
+                Some(protocol) => (protocol, false),
+                None => return Err(self.unknown_protocol(hash, rdf)),
+            },
+        };
+        let verdict = protocol.admit(rdf.text.as_bytes(), rdf.syntax, &engine.capacity.rdf);
+        let request = self.note(&protocol, verdict)?;
+        if let Some(intent) = request.intent() {
+            trace.understood(intent);
+        }
+        let route = engine.route(request.route_type(), trace)?.clone();
+        if is_own && route.protocols.contains(hash) {
+            return Ok(Routed { route, request, theirs: None, pinned: true });
+        }
+        // A peer can narrow a contract, never widen it.
+        let request = self.admit_own(&route, request.graph())?;
+        Ok(Routed { route, request, theirs: Some(protocol), pinned: true })
+    }
+
+    /// No silent downgrade: what needs a pin is checked, so as to say what it lacks, and then refused.
+    fn admit_unpinned(
+        &mut self,
+        route: &Arc<Route>,
+        graph: &Graph,
+        trace: &mut Trace,
+    ) -> Result<Routed, Refusal> {
+        let routes = &self.engine.routes;
+        let request = self
+            .admit_own(route, graph)
+            .map_err(|refusal| refusal.offering(routes.offer(route)))?;
+        trace.draft.protocol(request.hash());
+        if let Some(intent) = request.intent() {
+            trace.understood(intent);
+        }
+        if routes.requires_pin(route) {
+            let sentence = format!(
+                "Nothing was done: `{}` is carried out only as RDF under a pinned protocol. \
+                 Send the request under the protocol that is offered.",
+                route.name
+            );
+            return Err(
+                Refusal::new(ErrorCode::UpgradeRequired, sentence).offering(routes.offer(route))
+            );
+        }
+        Ok(Routed { route: route.clone(), request, theirs: None, pinned: false })
+    }
+
+    /// Any of the route's protocols will do. If none does, the preferred one says why.
+    fn admit_own(&mut self, route: &Route, graph: &Graph) -> Result<Admitted, Refusal> {
+        let engine = self.engine;
+        let mut admit = |protocol: &PinnedProtocol| {
+            let request =
+                self.note(protocol, protocol.admit_graph(graph.clone(), &engine.capacity.rdf))?;
+            if request.route_type() != Some(route.request_type.as_ref()) {
+                let sentence = "The protocols disagree on what kind of request this is.";
+                return Err(Refusal::new(ErrorCode::NotConforming, sentence));
+            }
+            Ok(request)
+        };
+        admit(&route.preferred).or_else(|refusal| {
+            let others =
+                route.protocols.iter().skip(1).filter_map(|hash| engine.routes.served(hash));
+            others.into_iter().find_map(|other| admit(&other.protocol).ok()).ok_or(refusal)
+        })
+    }
+
+    fn unknown_protocol(&self, hash: &Digest, rdf: &RdfPart) -> Refusal {
+        let graph = self.read(rdf).ok();
+        let route = graph.and_then(|graph| self.engine.likely_route(&graph));
+        let offer = route.and_then(|route| self.engine.routes.offer(route));
+        let remedy = match offer {
+            Some(offer) => format!("The current one for this request is {}.", offer.hash()),
+            None => "Use one from the card, or offer it first.".to_owned(),
+        };
+        let sentence = format!("This agent does not know the protocol {hash}. {remedy}");
+        Refusal::new(ErrorCode::UnknownProtocol, sentence).offering(offer)
+    }
+
+    fn read(&self, rdf: &RdfPart) -> Result<Graph, Refusal> {
+        Reader::message(&self.engine.capacity.rdf).graph(rdf.text.as_bytes(), rdf.syntax).map_err(
+            |error| {
+                let code = error.limit().map_or(ErrorCode::NotConforming, |_| ErrorCode::Limit);
+                Refusal::new(code, format!("The request cannot be read: {error}"))
+            },
+        )
+    }
+
+    /// A limit gives no verdict, since another machine's limits may differ.
+    fn note(
+        &mut self,
+        protocol: &PinnedProtocol,
+        verdict: Result<Admitted, GateError>,
+    ) -> Result<Admitted, Refusal> {
+        if !verdict.as_ref().is_err_and(GateError::is_limit) {
+            self.verdicts.push((*protocol.hash(), verdict.is_ok()));
+        }
+        Ok(verdict?)
+    }
+
+    fn envelope(self, text: String, syntax: Syntax) -> Envelope {
+        let gated = |envelope: Envelope, (hash, admitted)| envelope.gated(&hash, admitted);
+        self.verdicts.into_iter().fold(Envelope::new(text, syntax), gated)
+    }
+}

@@ -1,0 +1,209 @@
+//! The engine behind every door. It takes a caller, a message id and a request, and gives an
+//! [`Outcome`].
+//!
+//! ```text
+//! claim → read → gate → route → policy → call → reply gate → record
+//! ```
+//!
+//! An [`Agent`](crate::server::Agent) builds one from the [`Capability`]s that it routes to and the
+//! [`Rule`]s that say who may use them. [`Agent::call`](crate::server::Agent::call) enters it.
+//!
+//! # No check can be skipped
+//!
+//! Each check returns the only key to the next step:
+//!
+//! ```
+//! # use std::sync::Arc;
+//! # use symbolon_runtime::engine::{Authorized, Caller, Engine, Refusal, Routed, Trace};
+//! # use symbolon_runtime::wire::Body;
+//! # async fn steps(engine: Arc<Engine>, caller: Caller, body: Body, trace: &mut Trace)
+//! # -> Result<(), Refusal> {
+//! let routed = engine.gate(&caller, body, trace).await?;
+//! let authorized = engine.authorize(&caller, routed, None, false, trace)?;
+//! authorized.call().await?;
+//! # Ok(()) }
+//! ```
+//!
+//! Policy takes nothing that has not been through the gate:
+//!
+//! ```compile_fail,E0308
+//! # use std::sync::Arc;
+//! # use symbolon_runtime::engine::{Authorized, Caller, Engine, Refusal, Routed, Trace};
+//! # use symbolon_runtime::wire::Body;
+//! # async fn steps(engine: Arc<Engine>, caller: Caller, body: Body, trace: &mut Trace)
+//! # -> Result<(), Refusal> {
+//! let authorized = engine.authorize(&caller, body, None, false, trace)?;
+//! authorized.call().await?;
+//! # Ok(()) }
+//! ```
+//!
+//! Nor can what the gate admitted be exchanged afterwards:
+//!
+//! ```compile_fail,E0616
+//! # use std::sync::Arc;
+//! # use symbolon_runtime::engine::{Authorized, Caller, Engine, Refusal, Routed, Trace};
+//! # use symbolon_runtime::wire::Body;
+//! # async fn steps(engine: Arc<Engine>, caller: Caller, body: Body, trace: &mut Trace)
+//! # -> Result<(), Refusal> {
+//! let mut routed = engine.gate(&caller, body.clone(), trace).await?;
+//! routed.request = engine.gate(&caller, body, trace).await?.request;
+//! # Ok(()) }
+//! ```
+//!
+//! What policy has not allowed cannot be called:
+//!
+//! ```compile_fail,E0599
+//! # use std::sync::Arc;
+//! # use symbolon_runtime::engine::{Authorized, Caller, Engine, Refusal, Routed, Trace};
+//! # use symbolon_runtime::wire::Body;
+//! # async fn steps(engine: Arc<Engine>, caller: Caller, body: Body, trace: &mut Trace)
+//! # -> Result<(), Refusal> {
+//! let routed = engine.gate(&caller, body, trace).await?;
+//! routed.call().await?;
+//! # Ok(()) }
+//! ```
+//!
+//! And there is no other way to an `Authorized`:
+//!
+//! ```compile_fail,E0277
+//! # use std::sync::Arc;
+//! # use symbolon_runtime::engine::{Authorized, Caller, Engine, Refusal, Routed, Trace};
+//! # use symbolon_runtime::wire::Body;
+//! # async fn steps(engine: Arc<Engine>, caller: Caller, body: Body, trace: &mut Trace)
+//! # -> Result<(), Refusal> {
+//! let routed = engine.gate(&caller, body, trace).await?;
+//! Authorized::from(routed).call().await?;
+//! # Ok(()) }
+//! ```
+//!
+//! A binding, too, is called only with what a gate admitted:
+//!
+//! ```compile_fail,E0277
+//! # fn skip(graph: symbolon_rdf::Graph) {
+//! symbolon_agent::Call::new(graph);
+//! # }
+//! ```
+
+mod authorized;
+mod call;
+mod caller;
+mod capability;
+mod capacity;
+mod claim;
+mod delegate;
+mod error;
+mod function;
+mod gate;
+mod live;
+mod metrics;
+mod offers;
+mod outcome;
+mod pipeline;
+mod policy;
+mod read;
+mod record;
+mod refusal;
+mod routes;
+mod rule;
+mod run;
+mod stored;
+mod subscription;
+mod tasks;
+mod trace;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use symbolon_protocol::translate::Translator;
+use symbolon_protocol::words::Grammar;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+#[doc(hidden)]
+pub use self::{authorized::Authorized, gate::Routed, refusal::Refusal, trace::Trace};
+pub use caller::Caller;
+pub use capability::Capability;
+pub use capacity::Capacity;
+pub(crate) use capacity::duration;
+pub(crate) use delegate::{Delegate, Progress};
+pub use error::EngineError;
+pub(crate) use live::{LiveTasks, Update, Updates};
+pub(crate) use metrics::Metrics;
+pub(crate) use offers::{Offers, ProtocolSource};
+pub(crate) use outcome::Identified;
+pub use outcome::{Outcome, State};
+pub(crate) use policy::{Access, Policy};
+pub(crate) use routes::{Route, Routes};
+pub use rule::Rule;
+pub(crate) use run::{Job, Response, ResponseMode, Submission};
+pub(crate) use stored::{Kind, Stored};
+
+use crate::ledger::Ledger;
+use crate::receipt::SigningKey;
+use crate::wire::ErrorCode;
+
+/// What a shutdown allows, beyond a call's own time, for its receipt and its reply.
+const SHUTDOWN_MARGIN: Duration = Duration::from_secs(5);
+
+/// All that a request meets between a door and its binding.
+#[doc(hidden)]
+pub struct Engine {
+    /// The agent's IRI in receipts.
+    pub(crate) iri: String,
+    pub(crate) routes: Routes,
+    pub(crate) policy: Policy,
+    pub(crate) offers: Offers,
+    pub(crate) grammar: Grammar,
+    pub(crate) translator: Option<Arc<dyn Translator>>,
+    pub(crate) capacity: Capacity,
+    pub(crate) ledger: Ledger,
+    pub(crate) key: SigningKey,
+    /// Reads an answer in the ledger's first format, which was a door's own.
+    pub(crate) read_version_1: fn(&str) -> Option<Stored>,
+    pub(crate) metrics: Metrics,
+    pub(crate) live: LiveTasks,
+    pub(crate) streams: Arc<Semaphore>,
+    /// Calls run apart from their connections, so that a caller who leaves aborts nothing.
+    pub(crate) calls: TaskTracker,
+    pub(crate) stopping: CancellationToken,
+}
+
+impl Engine {
+    /// A permit for one subscription, or one watcher of a task.
+    pub(crate) fn stream_permit(&self) -> Result<OwnedSemaphorePermit, Refusal> {
+        self.streams.clone().try_acquire_owned().map_err(|_| {
+            let most = self.capacity.streams;
+            Refusal::new(ErrorCode::Limit, format!("The limit of {most} streams has been hit."))
+        })
+    }
+
+    /// Ends subscriptions, waits for the doors and the calls, and closes the ledger.
+    pub(crate) async fn shutdown(&self, doors_closed: impl Future<Output = ()>) {
+        self.stopping.cancel();
+        self.calls.close();
+        let finished = async {
+            doors_closed.await;
+            self.calls.wait().await;
+        };
+        let timeout = self.capacity.call_timeout + SHUTDOWN_MARGIN;
+        if tokio::time::timeout(timeout, finished).await.is_err() {
+            tracing::warn!(calls = self.calls.len(), "stopping with work unfinished");
+        }
+        self.ledger.close().await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_engine_names_no_door_and_no_a2a_type() {
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/engine");
+        for file in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            let source = std::fs::read_to_string(&file).unwrap();
+            for name in ["a2a", "a2a_server", "rmcp", "axum", "doors", "crate::client"] {
+                assert!(!source.contains(&format!("{name}::")), "{file:?} uses {name}");
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! A stream of replies, each gated and shown as it comes.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::stream::{BoxStream, StreamExt};
+use symbolon_agent::{CallError, Reply};
+
+use super::record::Ending;
+use super::run::Run;
+use super::{Authorized, Identified, Kind, Refusal, State};
+use crate::ledger::Claim;
+use crate::wire::{self, ErrorCode, Status};
+
+/// How many of its latest events a task holds, so that one that runs for weeks stays small.
+const EVENTS_KEPT: usize = 16;
+/// How long an anonymous subscription outlives its last watcher, at most.
+const ABANDONED_AFTER: Duration = Duration::from_secs(30);
+
+/// How long a quiet subscription outlives the credential that opened it, at most.
+const RECHECK_EVERY: Duration = Duration::from_secs(5);
+
+impl Run {
+    pub(super) async fn subscribe(
+        &mut self,
+        claim: &mut Claim,
+        call: &Authorized,
+        mut replies: BoxStream<'static, Result<Reply, CallError>>,
+    ) -> Result<Ending, Refusal> {
+        self.kind = Kind::Subscription;
+        // A change has run by now, so it must not be refused as one that may be repeated.
+        if !call.changes() {
+            if self.stream_permit.is_none() {
+                self.stream_permit = Some(self.engine.stream_permit()?);
+            }
+            self.write_stand_in(claim, stopped()).await?;
+        }
+        let mut status = Status::new("Events follow until the task is cancelled.");
+        status.offer = call.offer().cloned();
+        self.outcome = self.outcome.clone().with_state(State::Working, Some(status));
+        self.publish(claim).await.map_err(|refusal| match call.changes() {
+            true => call.failure(&CallError::bad_reply("the agent's ledger cannot be written.")),
+            false => refusal,
+        })?;
+        self.request_permit.take_if(|_| !call.changes());
+        self.respond_early();
+
+        let mut is_storable = true;
+        let ending = loop {
+            let is_withdrawn = || !call.changes() && (self.is_withdrawn)();
+            let reply = tokio::select! {
+                reply = replies.next() => reply,
+                () = self.cancelled() => break self.canceled(),
+                () = self.abandoned() => break self.canceled(),
+                () = until(is_withdrawn) => return Err(withdrawn()),
+                () = self.engine.stopping.cancelled() => return Err(stopped()),
+            };
+            if is_withdrawn() {
+                return Err(withdrawn());
+            }
+            let Some(reply) = reply else {
+                self.trace.lineage.succeed(&Reply::new(""));
+                break self.end(State::Completed, Some(Status::new("There are no more events.")));
+            };
+            let reply = reply.map_err(|error| call.failure(&error))?;
+            is_storable &= call.may_store(&reply);
+            let reply = call.gate_reply(reply, &mut self.trace)?;
+            self.add_event(reply).await;
+            // Only watchers on other replicas need this, and they can catch up at the next event.
+            if is_storable && let Err(error) = self.save(claim, &self.current()).await {
+                tracing::warn!(%error, "an event was not stored");
+            }
+        };
+        Ok(Ending { is_storable, ..ending })
+    }
+
+    async fn add_event(&self, reply: wire::Reply) {
+        let Some(publisher) = &self.publisher else { return };
+        let mut outcome = publisher.live.snapshot();
+        outcome.replies.push(Arc::new(Identified::new(reply)));
+        outcome.replies.drain(..outcome.replies.len().saturating_sub(EVENTS_KEPT));
+        publisher.replace(outcome).await;
+    }
+
+    /// Nobody can list an anonymous task, so one that its caller forgot would run for ever.
+    async fn abandoned(&self) {
+        let Some(publisher) = self.publisher.as_ref().filter(|_| self.caller.name().is_none())
+        else {
+            return std::future::pending().await;
+        };
+        while self.started.elapsed() < ABANDONED_AFTER || publisher.live.is_watched() {
+            tokio::time::sleep(ABANDONED_AFTER).await;
+        }
+    }
+}
+
+async fn until(holds: impl Fn() -> bool) {
+    loop {
+        tokio::time::sleep(RECHECK_EVERY).await;
+        if holds() {
+            return;
+        }
+    }
+}
+
+/// Its caller could no longer cancel it, so it would keep its permit for ever.
+fn withdrawn() -> Refusal {
+    Refusal::new(
+        ErrorCode::Denied,
+        "The token has expired or been revoked, so the events end here.",
+    )
+}
+
+fn stopped() -> Refusal {
+    Refusal::new(ErrorCode::UpstreamFailed, "The agent stopped, so the events end here. Ask again.")
+}

@@ -1,0 +1,40 @@
+//! What is learnt of a request on its way, for its receipt.
+
+use std::sync::Arc;
+
+use symbolon_agent::Lineage;
+use symbolon_protocol::Intent;
+
+use super::{Access, Route};
+use crate::receipt::Draft;
+
+/// What is learnt of a request on its way.
+pub struct Trace {
+    pub(super) draft: Draft,
+    pub(super) lineage: Lineage,
+    pub(super) route: Option<Arc<Route>>,
+    /// What policy was asked, once it has been.
+    pub(super) access: Option<Access>,
+}
+
+impl Trace {
+    pub(super) fn new(draft: Draft) -> Self {
+        Self { draft, lineage: Lineage::start(), route: None, access: None }
+    }
+
+    pub(super) fn understood(&mut self, intent: &Intent) {
+        self.draft.action(intent.action().name());
+        if let Some(target) = intent.target() {
+            self.draft.target(target.as_str());
+        }
+    }
+
+    pub(super) fn routed(&mut self, route: &Arc<Route>) {
+        if route.action.is_none() {
+            self.draft.action(route.request_type.as_str());
+        }
+        self.draft.capability(route.capability.as_str());
+        self.lineage.set_provenance(route.provenance.clone());
+        self.route = Some(route.clone());
+    }
+}

@@ -1,0 +1,96 @@
+//! What an agent's card says about the extension.
+
+use a2a::{AgentCard, AgentExtension};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use symbolon_protocol::Offer;
+use symbolon_rdf::Digest;
+
+use super::parts::{JSON_LD, TURTLE};
+use super::{EXT, WireError};
+
+/// The `params` of the extension's entry on a card.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CardParams {
+    /// The media types in which the agent takes requests.
+    pub formats: Vec<String>,
+    /// Whether the agent reads words, and answers them with an offer.
+    pub nl_negotiation: bool,
+    /// The protocols that need no handshake. Of those for one action, the first is preferred.
+    pub protocol_documents: Vec<ListedProtocol>,
+    /// Whether the agent honours [`DRY_RUN`](super::DRY_RUN). One that does not would act.
+    pub dry_run: bool,
+}
+
+/// A Protocol Document that a card lists.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ListedProtocol {
+    /// Its pin.
+    pub hash: Digest,
+    /// Where it is served.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    /// Its name, for people.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Whether the agent refuses to carry out its actions from words.
+    #[serde(default)]
+    pub required: bool,
+}
+
+impl From<&Offer> for ListedProtocol {
+    fn from(offer: &Offer) -> Self {
+        Self {
+            hash: *offer.hash(),
+            source: Some(offer.source().to_owned()),
+            name: offer.name().map(str::to_owned),
+            required: offer.is_required(),
+        }
+    }
+}
+
+impl CardParams {
+    /// The params of an agent that takes words, Turtle, JSON-LD and dry runs.
+    pub fn new(protocol_documents: Vec<ListedProtocol>) -> Self {
+        let formats = vec![TURTLE.to_owned(), JSON_LD.to_owned()];
+        Self { formats, nl_negotiation: true, protocol_documents, dry_run: true }
+    }
+
+    /// The params on a card, or `None` if it does not declare the extension.
+    pub fn read(card: &AgentCard) -> Result<Option<Self>, WireError> {
+        let mut declared = card.capabilities.extensions.iter().flatten();
+        let Some(AgentExtension { params, .. }) = declared.find(|entry| entry.uri == EXT) else {
+            return Ok(None);
+        };
+        // Skipping a malformed list could hide a requirement, so it is an error.
+        let listed = params.as_ref().and_then(|params| params.get("protocolDocuments"));
+        let protocol_documents = listed
+            .map(Vec::deserialize)
+            .transpose()
+            .map_err(|error| WireError::malformed(format!("`protocolDocuments`: {error}")))?;
+        Ok(Some(Self {
+            formats: super::entry(params, "formats").unwrap_or_default(),
+            nl_negotiation: super::entry(params, "nlNegotiation").unwrap_or(true),
+            protocol_documents: protocol_documents.unwrap_or_default(),
+            dry_run: super::entry(params, "dryRun").unwrap_or(false),
+        }))
+    }
+
+    /// The entry for a card's `capabilities.extensions`.
+    pub fn to_extension(&self) -> AgentExtension {
+        let params = match serde_json::to_value(self) {
+            Ok(Value::Object(params)) => Some(params.into_iter().collect()),
+            _ => None,
+        };
+        AgentExtension {
+            uri: EXT.to_owned(),
+            description: Some("Requests and replies in RDF, under hash-pinned SHACL shapes".into()),
+            // Requiring it would shut out clients that only have words.
+            required: Some(false),
+            params,
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! How requests, replies, handshakes and refusals travel in A2A 1.0. Agents and clients share it.
+//!
+//! Reading is liberal about labels, since other SDKs' clients leave them out, and strict about
+//! meaning: a message with two requests, or with a part that nothing accounts for, is an error.
+
+mod card;
+mod code;
+mod digest;
+mod parts;
+pub mod protojson;
+mod reply;
+mod request;
+mod status;
+mod storage;
+
+use std::collections::HashMap;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use card::{CardParams, ListedProtocol};
+pub use code::{ErrorCode, http_refusal};
+pub use digest::content_digest;
+pub use parts::{RdfPart, WireError, read_attachment};
+pub use reply::{Reply, Route};
+pub use request::{Body, Request, Wording};
+pub use status::Status;
+
+macro_rules! ext {
+    ($($path:literal)?) => {
+        concat!("https://w3id.org/jeswr/a2a-rdf/v1" $(, $path)?)
+    };
+}
+
+/// The URI of the A2A extension for RDF protocols.
+pub const EXT: &str = ext!();
+/// Part metadata: `handshake`, `intent` or `response`.
+pub const KIND: &str = ext!("/kind");
+/// Part metadata: the hash of the protocol that the part is written under.
+pub const PROTOCOL_HASH: &str = ext!("/protocolHash");
+/// Status message metadata: an [`ErrorCode`].
+pub const ERROR: &str = ext!("/error");
+/// Status message metadata: the validation results behind `not-conforming`.
+pub const RESULTS: &str = ext!("/results");
+/// Request message metadata: `true` asks what would happen, and that it not happen.
+pub const DRY_RUN: &str = ext!("/dryRun");
+/// Request message metadata: the [`Wording`] that an RDF request was made from.
+pub const WORDS: &str = ext!("/words");
+/// Task metadata: the id of the call's receipt.
+pub const RECEIPT: &str = ext!("/receipt");
+/// Artifact metadata: the [`Route`] that the request took.
+pub const ROUTE: &str = ext!("/route");
+/// Artifact metadata: sentences that qualify the reply.
+pub const WARNINGS: &str = ext!("/warnings");
+/// Artifact metadata: the answer to a yes-or-no question, such as whether data conforms.
+pub const VERDICT: &str = ext!("/verdict");
+
+type Metadata = Option<HashMap<String, Value>>;
+
+/// The id of the receipt that a task's metadata names.
+pub fn receipt(metadata: &Option<HashMap<String, Value>>) -> Option<String> {
+    entry(metadata, RECEIPT)
+}
+
+/// An entry that only informs, so that one of the wrong type counts as absent.
+fn entry<T: DeserializeOwned>(metadata: &Metadata, key: &str) -> Option<T> {
+    T::deserialize(metadata.as_ref()?.get(key)?).ok()
+}
+
+fn metadata<const N: usize>(entries: [(&str, Option<Value>); N]) -> Metadata {
+    let present = entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?)));
+    Some(present.collect::<HashMap<_, _>>()).filter(|map| !map.is_empty())
+}
+
+fn extensions() -> Option<Vec<String>> {
+    Some(vec![EXT.to_owned()])
+}

@@ -1,0 +1,98 @@
+//! What an agent answers, as a task artifact.
+
+use a2a::Artifact;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use symbolon_agent::Attachment;
+use symbolon_rdf::Limits;
+
+use super::parts::{self, Kind, RdfPart, WireError, only};
+use super::{ROUTE, VERDICT, WARNINGS};
+
+/// One reply: its envelope, and what travels beside it. Its serde form is for storage.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reply {
+    /// The node of the action's type, with its status and results.
+    pub envelope: RdfPart,
+    /// A report, a graph or a document, whose digest the envelope names.
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "crate::storage::attachment")]
+    pub attachment: Option<Attachment>,
+    /// The reply in a sentence, for people.
+    pub summary: Option<String>,
+    /// Sentences that qualify it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// Whether the data conforms, if that was the question.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<bool>,
+    /// The way that the request took.
+    pub route: Option<Route>,
+}
+
+/// The way that a request took inside the agent, by the agent's own account.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Route {
+    /// The IRI of the capability that was executed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capability: Option<String>,
+    /// The IRI of the service that was called.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service: Option<String>,
+    /// Whether the service's answer was compared with its contract.
+    pub continuity: bool,
+}
+
+impl Reply {
+    /// A reply that is only its envelope.
+    pub fn new(envelope: RdfPart) -> Self {
+        let warnings = Vec::new();
+        Self { envelope, attachment: None, summary: None, warnings, verdict: None, route: None }
+    }
+
+    /// Reads an artifact. Its envelope is the part labelled so, or else the first that is RDF.
+    pub fn read(artifact: &Artifact, limits: &Limits) -> Result<Self, WireError> {
+        let is_labelled = |part| matches!(Kind::of(part), Ok(Some(Kind::Response)));
+        let has_label = artifact.parts.iter().any(is_labelled);
+        let (mut envelope, mut attachment) = (None, None);
+        let mut summary = artifact.description.clone();
+        for part in &artifact.parts {
+            let may_be_envelope = !has_label && envelope.is_none();
+            if is_labelled(part) || may_be_envelope && parts::rdf_syntax(part).is_some() {
+                only(&mut envelope, RdfPart::read(part, limits)?, "reply")?;
+            } else if let Some(prose) = parts::prose(part).filter(|_| envelope.is_none()) {
+                summary = Some(prose.to_owned());
+            } else if Kind::of(part)? != Some(Kind::Handshake) {
+                only(&mut attachment, parts::read_attachment(part, limits)?, "attachment")?;
+            }
+        }
+        Ok(Self {
+            envelope: envelope.ok_or_else(|| WireError::malformed("the reply holds no RDF"))?,
+            attachment,
+            summary,
+            warnings: super::entry(&artifact.metadata, WARNINGS).unwrap_or_default(),
+            verdict: super::entry(&artifact.metadata, VERDICT),
+            route: super::entry(&artifact.metadata, ROUTE),
+        })
+    }
+
+    /// The artifact that carries the reply, under a new id.
+    pub fn into_artifact(self) -> Artifact {
+        let mut parts = vec![self.envelope.into_part(Kind::Response)];
+        parts.extend(self.attachment.as_ref().map(parts::attachment_part));
+        Artifact {
+            artifact_id: a2a::new_artifact_id(),
+            name: Some("reply".to_owned()),
+            description: self.summary,
+            parts,
+            metadata: super::metadata([
+                (WARNINGS, (!self.warnings.is_empty()).then(|| self.warnings.into())),
+                (VERDICT, self.verdict.map(Into::into)),
+                (ROUTE, self.route.map(|route| json!(route))),
+            ]),
+            extensions: super::extensions(),
+        }
+    }
+}

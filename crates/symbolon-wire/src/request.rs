@@ -1,0 +1,174 @@
+//! What a caller sends.
+
+use a2a::{Message, Part, Role};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use symbolon_agent::Attachment;
+use symbolon_protocol::{Handshake, Offer, Response};
+use symbolon_rdf::{Digest, Limit, Limits};
+
+use super::parts::{self, Kind, RdfPart, WireError, only};
+use super::{DRY_RUN, PROTOCOL_HASH, WORDS};
+
+/// A caller's message, sorted by what each part is for. It has a body, a handshake, or both.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Request {
+    /// What is asked.
+    pub body: Option<Body>,
+    /// The caller's offer of a protocol.
+    pub offer: Option<Offer>,
+    /// The caller's answer to the agent's offer.
+    pub response: Option<Response>,
+    /// The graph to validate, or the bytes to store.
+    pub attachment: Option<Attachment>,
+    /// Whether the caller only wants to know what would happen.
+    pub dry_run: bool,
+    /// The words that the caller says it made its RDF from.
+    pub words: Option<Wording>,
+}
+
+/// A caller's account of how its RDF came to be. It is for the receipt, and is never acted on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Wording {
+    /// What a person said.
+    pub text: String,
+    /// The model that read it, or `None` if the grammar did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub translator: Option<String>,
+}
+
+impl Wording {
+    /// Words, and the model that read them if the grammar did not.
+    pub fn new(text: impl Into<String>, translator: Option<String>) -> Self {
+        Self { text: text.into(), translator }
+    }
+}
+
+/// What a caller asks.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Body {
+    /// In words.
+    Words(String),
+    /// In RDF. Its protocol is the one that its part or else the message names, or else the one
+    /// that the same message offers or accepts.
+    Rdf(RdfPart),
+}
+
+impl From<Body> for Request {
+    fn from(body: Body) -> Self {
+        Self { body: Some(body), ..Self::default() }
+    }
+}
+
+impl Request {
+    /// Sorts a message's parts.
+    ///
+    /// The request is the part that is labelled as one, or else the first that is words or RDF.
+    /// A further part is the attachment.
+    pub fn read(message: &Message, limits: &Limits) -> Result<Self, WireError> {
+        let words: Option<Wording> = super::entry(&message.metadata, WORDS);
+        for text in words.iter().flat_map(|words| words.translator.iter().chain([&words.text])) {
+            limits.check(Limit::TextBytes, text.len())?;
+        }
+        let mut request = Self { dry_run: dry_run(message)?, words, ..Self::default() };
+        let has_label = message.parts.iter().any(is_labelled_request);
+        for part in &message.parts {
+            request.take(part, has_label, limits)?;
+        }
+        let (offered, accepted) = (request.offer.as_ref(), request.response.as_ref());
+        let accepted = accepted.filter(|response| response.is_accepted()).map(Response::hash);
+        let agreed: Option<Digest> = offered.map(Offer::hash).or(accepted).copied();
+        let has_handshake = request.offer.is_some() || request.response.is_some();
+        match &mut request.body {
+            Some(Body::Rdf(rdf)) if rdf.protocol.is_none() => {
+                rdf.protocol = parts::protocol_hash(&message.metadata)?.or(agreed);
+            }
+            None if !has_handshake || request.attachment.is_some() => {
+                return Err(WireError::malformed("the message holds no request in words or RDF"));
+            }
+            _ => {}
+        }
+        Ok(request)
+    }
+
+    /// Whether the message uses the extension, for a server that passes other messages on.
+    pub fn uses_extension(message: &Message) -> bool {
+        let is_ours = |key: &String| key.starts_with(super::EXT);
+        let is_handshake = |part| !matches!(parts::read_handshake(part, &Limits::peer()), Ok(None));
+        message.extensions.iter().flatten().any(is_ours)
+            || message.metadata.iter().flat_map(|metadata| metadata.keys()).any(is_ours)
+            || message.parts.iter().any(|part| is_labelled_request(part) || is_handshake(part))
+    }
+
+    fn take(&mut self, part: &Part, has_label: bool, limits: &Limits) -> Result<(), WireError> {
+        let may_be_request = self.body.is_none() && !has_label;
+        let handshake = parts::read_handshake(part, limits)?
+            .or_else(|| self.body.is_none().then(|| parts::unlabelled_handshake(part, limits))?);
+        match handshake {
+            Some(Handshake::Offer(offer)) => return only(&mut self.offer, offer, "offer"),
+            Some(Handshake::Response(response)) => {
+                return only(&mut self.response, response, "answer to an offer");
+            }
+            None => {}
+        }
+        if Kind::of(part)? == Some(Kind::Response) {
+            return Err(WireError::malformed("a reply was sent as a request"));
+        }
+        if is_labelled_request(part) || may_be_request && parts::rdf_syntax(part).is_some() {
+            return only(&mut self.body, Body::Rdf(RdfPart::read(part, limits)?), "request");
+        }
+        // Words ahead of a labelled request count as a second one, never as bytes to store.
+        if let Some(words) = parts::prose(part).filter(|_| self.body.is_none()) {
+            limits.check(Limit::TextBytes, words.len())?;
+            return only(&mut self.body, Body::Words(words.to_owned()), "request");
+        }
+        only(&mut self.attachment, parts::read_attachment(part, limits)?, "attachment")
+    }
+
+    /// The message that carries the request. Equal requests give equal messages.
+    pub fn into_message(self, message_id: String) -> Message {
+        let is_plain = matches!(self.body, Some(Body::Words(_)))
+            && self.offer.is_none()
+            && self.response.is_none()
+            && !self.dry_run;
+        let parts = [
+            self.response.map(parts::handshake_part),
+            self.offer.map(parts::handshake_part),
+            self.body.map(|body| match body {
+                Body::Words(words) => Part::text(words),
+                Body::Rdf(rdf) => rdf.into_part(Kind::Intent),
+            }),
+            self.attachment.as_ref().map(parts::attachment_part),
+        ];
+        Message {
+            message_id,
+            metadata: super::metadata([
+                (DRY_RUN, self.dry_run.then_some(Value::Bool(true))),
+                (WORDS, self.words.map(|words| json!(words))),
+            ]),
+            extensions: super::extensions().filter(|_| !is_plain),
+            ..Message::new(Role::User, parts.into_iter().flatten().collect())
+        }
+    }
+}
+
+fn is_labelled_request(part: &Part) -> bool {
+    let names_protocol = part.metadata.as_ref().is_some_and(|map| map.contains_key(PROTOCOL_HASH));
+    match Kind::of(part) {
+        Ok(Some(kind)) => kind == Kind::Intent,
+        _ => names_protocol && part.metadata.iter().all(|map| !map.contains_key(super::KIND)),
+    }
+}
+
+/// A flag of the wrong type is an error: read as false, it would have the action carried out.
+fn dry_run(message: &Message) -> Result<bool, WireError> {
+    let of_parts = message.parts.iter().map(|part| &part.metadata);
+    let mut flags =
+        of_parts.chain([&message.metadata]).filter_map(|map| map.as_ref()?.get(DRY_RUN));
+    flags.try_fold(false, |any, flag| match flag {
+        Value::Bool(flag) => Ok(any || *flag),
+        _ => Err(WireError::malformed(format!("{DRY_RUN} must be true or false"))),
+    })
+}

@@ -1,0 +1,97 @@
+//! What an agent says about a task: a refusal, an offer, an answer to one.
+
+use a2a::{Message, Part, Role};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use symbolon_agent::Effect;
+use symbolon_protocol::{Handshake, Offer, Response};
+use symbolon_rdf::Limits;
+
+use super::parts::{self, Kind, RdfPart, WireError, only};
+use super::{ERROR, ErrorCode, RESULTS};
+
+/// A task's status message. Its serde form is for storage.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Status {
+    /// What happened, for people.
+    pub text: String,
+    /// Why the request was not carried out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<ErrorCode>,
+    /// Whether the action ran, if the request failed and that is recorded.
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "crate::storage::effect")]
+    pub effect: Option<Effect>,
+    /// The validation results behind `not-conforming`, as a JSON array.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub results: Option<Value>,
+    /// The agent's offer of a protocol.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offer: Option<Offer>,
+    /// The agent's answer to the caller's offer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response: Option<Response>,
+    /// The intent that the agent read in the caller's words, ready to be sent back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub understood: Option<RdfPart>,
+}
+
+impl Status {
+    /// A status that is only a sentence.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// A refusal.
+    pub fn refusal(error: ErrorCode, text: impl Into<String>) -> Self {
+        Self { error: Some(error), ..Self::new(text) }
+    }
+
+    /// Reads an agent's message. Parts that are none of the above are passed over.
+    pub fn read(message: &Message, limits: &Limits) -> Result<Self, WireError> {
+        let of_parts = message.parts.iter().map(|part| &part.metadata);
+        let prose: Vec<&str> = message.parts.iter().filter_map(parts::prose).collect();
+        let mut status = Self {
+            error: [&message.metadata]
+                .into_iter()
+                .chain(of_parts)
+                .find_map(|metadata| super::entry(metadata, ERROR)),
+            results: super::entry(&message.metadata, RESULTS),
+            ..Self::new(prose.join("\n"))
+        };
+        for part in &message.parts {
+            let handshake = parts::read_handshake(part, limits)?;
+            match handshake.or_else(|| parts::unlabelled_handshake(part, limits)) {
+                Some(Handshake::Offer(offer)) => only(&mut status.offer, offer, "offer")?,
+                Some(Handshake::Response(response)) => {
+                    only(&mut status.response, response, "answer to an offer")?;
+                }
+                None if Kind::of(part)? == Some(Kind::Intent) => {
+                    only(&mut status.understood, RdfPart::read(part, limits)?, "intent")?;
+                }
+                None => {}
+            }
+        }
+        Ok(status)
+    }
+
+    /// The message that carries the status, under a new id.
+    pub fn into_message(self, task_id: &str, context_id: &str) -> Message {
+        let parts = [
+            Some(Part::text(self.text)),
+            self.response.map(parts::handshake_part),
+            self.offer.map(parts::handshake_part),
+            self.understood.map(|intent| intent.into_part(Kind::Intent)),
+        ];
+        Message {
+            task_id: Some(task_id.to_owned()),
+            context_id: Some(context_id.to_owned()),
+            metadata: super::metadata([
+                (ERROR, self.error.map(|code| code.as_str().into())),
+                (RESULTS, self.results),
+            ]),
+            extensions: super::extensions(),
+            ..Message::new(Role::Agent, parts.into_iter().flatten().collect())
+        }
+    }
+}
