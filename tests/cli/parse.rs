@@ -57,6 +57,37 @@ fn exit_codes_tell_no_from_bad_usage_and_from_a_limit() {
 }
 
 #[test]
+fn a_likely_change_is_marked_or_else_not_printed() {
+    let sandbox = Sandbox::new();
+    let parse = |format| sandbox.run(&["parse", "Remove the song at urn:a:b", "--format", format]);
+    let found = parse("json").exits(0).json();
+    assert_eq!(
+        (&found["needsConfirmation"], &found["sentence"]),
+        (&json!(true), &json!("delete urn:a:b"))
+    );
+    parse("text").exits(0).on_stdout("“the song” was set aside");
+    for format in ["turtle", "jsonld"] {
+        assert_eq!(parse(format).exits(1).on_stderr("suggestion: delete urn:a:b").stdout, "");
+    }
+}
+
+#[test]
+fn a_root_and_names_stand_for_urls() {
+    let sandbox = Sandbox::new();
+    let texts = ["let Bob read /a.txt", "let Dave read /a.txt", "delete /a.txt at noon"];
+    let batch = texts.map(|text| json!({"text": text}).to_string()).join("\n");
+    let known = ["--root", "https://alice.pod/", "--name", "Bob=https://bob.pod/me"];
+    let args = [&["parse", "--batch", "-", "--format", "json"], &known[..]].concat();
+    let results = lines(&sandbox.run_with_stdin(&args, batch).exits(0));
+    assert_eq!(results[0]["intent"]["target"], "https://alice.pod/a.txt");
+    assert_eq!(results[0]["intent"]["recipient"], "https://bob.pod/me");
+    assert_eq!(results[1]["cause"], "unknown-name");
+    assert_eq!(results[2]["suggestion"], "delete https://alice.pod/a.txt");
+    sandbox.run(&["parse", GRANT, "--name", "Bob"]).exits(2).on_stderr("NAME=IRI");
+    sandbox.run(&["parse", GRANT, "--root", "notes"]).exits(2).on_stderr("notes");
+}
+
+#[test]
 fn a_protocol_brings_its_words() {
     let protocol = repository("examples/pizzeria/protocols/classify.ttl").display().to_string();
     let sandbox = Sandbox::new();

@@ -19,10 +19,10 @@ struct Request {
     text: String,
 }
 
-pub async fn run(path: &Path, parser: &Parser, format: Format) -> Outcome {
+pub async fn run(path: &Path, parser: &Parser) -> Outcome {
     let mut block = String::new();
     for request in requests(path)? {
-        block += &entry(&parser.read(&request.text).await, format)?;
+        block += &entry(&parser.read(&request.text).await, parser.format)?;
         if block.len() >= BLOCK_BYTES || parser.translator.is_some() {
             output::bytes(std::mem::take(&mut block))?;
         }

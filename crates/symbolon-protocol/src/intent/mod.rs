@@ -99,6 +99,11 @@ impl Intent {
         self
     }
 
+    pub(crate) fn without_modes(mut self) -> Self {
+        self.modes.clear();
+        self
+    }
+
     /// Adds a parameter.
     #[must_use]
     pub fn with_parameter(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {

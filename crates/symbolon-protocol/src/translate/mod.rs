@@ -32,7 +32,7 @@ use async_trait::async_trait;
 
 pub use self::draft::Draft;
 pub use self::prompt::Prompt;
-use crate::words::{Cause, Grammar, Reading, Reason, Resolution, Source};
+use crate::words::{Cause, Grammar, Reading, Source};
 
 /// Why a translator could not answer.
 pub type TranslatorError = Box<dyn std::error::Error + Send + Sync>;
@@ -50,12 +50,13 @@ pub trait Translator: Send + Sync {
 }
 
 impl Grammar {
-    /// Reads a request, and asks `translator` only if the outcome is [`Reading::Unknown`].
+    /// Reads a request as [`read`](Self::read) does, and asks `translator` only if the outcome is
+    /// [`Reading::Unknown`].
     ///
     /// A bad draft or a failing translator leaves it unknown, with the reason. Before acting on
-    /// what resolves, see [`Resolution::needs_confirmation`].
+    /// what resolves, see [`needs_confirmation`](crate::words::Resolution::needs_confirmation).
     pub async fn parse_or_translate(&self, text: &str, translator: &dyn Translator) -> Reading {
-        let unknown = match self.parse(text) {
+        let unknown = match self.read(text) {
             Reading::Unknown(reason) if !text.trim().is_empty() => reason,
             settled => return settled,
         };
@@ -64,14 +65,15 @@ impl Grammar {
         let (cause, complaint) = match translator.translate(&Prompt::new(text, self)).await {
             Ok(Some(draft)) => match draft.check(text, self) {
                 Ok(intent) => {
-                    return Reading::Resolved(Resolution { intent, source: Source::Translated });
+                    return Reading::Resolved(self.resolution(intent, Source::Translated));
                 }
                 Err(fault) => (no_reading, format!("the translator's draft was rejected: {fault}")),
             },
             Ok(None) => (no_reading, "the translator found no request either".to_owned()),
             Err(error) => (Cause::TranslatorFailed, format!("the translator failed: {error}")),
         };
-        Reason::whole(cause, format!("{unknown}; {complaint}")).into()
+        let message = format!("{unknown}; {complaint}");
+        unknown.restated(cause, message).into()
     }
 
     /// Lets a translator's draft name IRIs that the request does not hold, as one that looks up

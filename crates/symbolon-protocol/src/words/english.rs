@@ -1,13 +1,13 @@
 //! The English rules, compiled on first use.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::Cause;
 use super::automaton::Automaton;
 use super::rules::Rules;
-use super::symbols::Lexicon;
+use super::symbols::{Lexicon, Symbol, Symbols};
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 14] = [
     include_str!("english/words.rules"),
     include_str!("english/courtesy.rules"),
     include_str!("english/things.rules"),
@@ -15,6 +15,13 @@ const FILES: [&str; 7] = [
     include_str!("english/changes.rules"),
     include_str!("english/access.rules"),
     include_str!("english/request.rules"),
+    include_str!("english/obstacles.rules"),
+    include_str!("english/likely/things.rules"),
+    include_str!("english/likely/values.rules"),
+    include_str!("english/likely/reads.rules"),
+    include_str!("english/likely/changes.rules"),
+    include_str!("english/likely/access.rules"),
+    include_str!("english/likely/request.rules"),
 ];
 
 /// The rules that explain a refusal, the most telling first.
@@ -34,14 +41,30 @@ const OBSTACLES: [(&str, Cause, &str); 9] = [
 pub(super) static ENGLISH: LazyLock<English> =
     LazyLock::new(|| English::compile().expect("the built-in rules are well formed"));
 
+#[expect(clippy::expect_used, reason = "the rules are constant, and every test reads them")]
+pub(super) static WIDER: LazyLock<Wider> =
+    LazyLock::new(|| Wider::compile().expect("the built-in rules are well formed"));
+
+/// What every request needs.
 pub(super) struct English {
     pub lexicon: Lexicon,
     pub request: Automaton,
-    /// Courtesies whose words would otherwise look like obstacles.
-    pub harmless: Automaton,
     /// What a protocol's verb must not be.
     pub taken: Automaton,
+}
+
+/// What only a request that is not exact needs, so that an exact one does not wait for it.
+pub(super) struct Wider {
+    pub request: Automaton,
+    /// A request among any other words.
+    pub gist: Automaton,
+    /// Courtesies whose words would otherwise look like obstacles.
+    pub harmless: Automaton,
     pub obstacles: Vec<Obstacle>,
+    /// The words whose misspellings are read.
+    pub mendable: Vec<(&'static str, Symbol)>,
+    /// The words that speak of sharing.
+    pub sharing: Arc<Symbols>,
 }
 
 pub(super) struct Obstacle {
@@ -52,17 +75,26 @@ pub(super) struct Obstacle {
 
 impl English {
     fn compile() -> Result<Self, String> {
-        let rules = Rules::read(&FILES)?;
-        let automaton = |name| rules.get(name).map(|pattern| Automaton::new(pattern));
+        let mut rules = Rules::new(&FILES);
+        let (request, taken) = (rules.compile("<request>")?, rules.compile("<taken>")?);
+        let (request, taken) = (Automaton::new(&request), Automaton::new(&taken));
+        Ok(Self { request, taken, lexicon: rules.lexicon })
+    }
+}
+
+impl Wider {
+    fn compile() -> Result<Self, String> {
+        let mut rules = Rules::new(&FILES);
+        let mendable = rules.compile("<mendable>")?;
+        let mendable = rules.lexicon.words_in(&mendable.first);
+        let sharing = rules.compile("<sharing-word>")?.first.clone();
+        let mut automaton = |name| rules.compile(name).map(|pattern| Automaton::new(&pattern));
+        let (request, gist) = (automaton("<likely-request>")?, automaton("<gist>")?);
+        let harmless = automaton("<harmless>")?;
         let obstacle = |(name, cause, complaint)| {
             automaton(name).map(|pattern| Obstacle { pattern, cause, complaint })
         };
-        Ok(Self {
-            request: automaton("<request>")?,
-            harmless: automaton("<harmless>")?,
-            taken: automaton("<taken>")?,
-            obstacles: OBSTACLES.into_iter().map(obstacle).collect::<Result<_, _>>()?,
-            lexicon: rules.lexicon,
-        })
+        let obstacles = OBSTACLES.into_iter().map(obstacle).collect::<Result<_, _>>()?;
+        Ok(Self { request, gist, harmless, obstacles, mendable, sharing })
     }
 }

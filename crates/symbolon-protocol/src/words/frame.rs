@@ -1,5 +1,7 @@
 //! What one way through the rules has learnt of a request.
 
+use std::num::NonZeroU32;
+
 use crate::Mode;
 
 /// The part that an IRI plays.
@@ -40,6 +42,12 @@ pub(super) enum Note {
     Entry,
     /// The thing named is a picture, which the target may be or may hold.
     Picture,
+    /// The wording suggests a container. With any other target the reading is a guess.
+    Folder,
+    /// The wording suggests a document. With a container the reading is a guess.
+    File,
+    /// The request speaks of something in the target.
+    Within,
     /// "X should be deleted", which with [`Now`](Self::Now) may say that it has been.
     Should,
     Now,
@@ -47,12 +55,18 @@ pub(super) enum Note {
     Container,
     /// The word order leaves the roles open, so the IRIs' form must settle them.
     ByForm,
+    /// The word order suggests the roles, and the IRIs' form may overrule it.
+    ByOrder,
+    /// The words speak of access, as a grant's must.
+    Access,
     /// It says what the request is for, which could imply a mode.
     Purpose,
     /// Of a WebID the verb would mean something else, as "remove" would.
     Impersonal,
     /// The modes are named here, which can happen only once.
     Modes,
+    /// The text to store or to find is given here, which can happen only once.
+    Text,
 }
 
 /// What a rule asserts when it is passed.
@@ -62,6 +76,8 @@ pub(super) enum Tag {
     Give(Mode),
     Withhold(Mode),
     Note(Note),
+    /// Makes the reading a guess, and adds to its cost.
+    Cost(u8),
 }
 
 impl Tag {
@@ -97,6 +113,14 @@ impl Tag {
             "by-form" => Self::Note(Note::ByForm),
             "purpose" => Self::Note(Note::Purpose),
             "impersonal" => Self::Note(Note::Impersonal),
+            "folder" => Self::Note(Note::Folder),
+            "file" => Self::Note(Note::File),
+            "within" => Self::Note(Note::Within),
+            "by-order" => Self::Note(Note::ByOrder),
+            "access" => Self::Note(Note::Access),
+            "text" => Self::Note(Note::Text),
+            "guess" => Self::Cost(1),
+            "rare" => Self::Cost(8),
             "modes" => Self::Note(Note::Modes),
             _ => return None,
         })
@@ -106,35 +130,36 @@ impl Tag {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Frame {
     pub verb: Option<Verb>,
-    /// For each role, the index of the token that fills it.
-    roles: [Option<u32>; 3],
+    /// For each role, the position of the token that fills it, counted from 1.
+    roles: [Option<NonZeroU32>; 3],
     given: u8,
     withheld: u8,
-    notes: u16,
+    notes: u32,
 }
 
 impl Frame {
     /// None if the role is already filled.
     pub fn filled(mut self, role: Role, token: usize) -> Option<Self> {
-        let earlier = self.roles[role as usize].replace(token.try_into().ok()?);
+        let position = NonZeroU32::new(u32::try_from(token + 1).ok()?)?;
+        let earlier = self.roles[role as usize].replace(position);
         earlier.is_none().then_some(self)
     }
 
-    /// None if it names a second action, or the modes a second time.
+    /// None if it names a second action, or the modes or the text a second time.
     pub fn tagged(mut self, tag: Tag) -> Option<Self> {
         match tag {
             Tag::Verb(verb) if *self.verb.get_or_insert(verb) != verb => return None,
-            Tag::Verb(_) => {}
+            Tag::Verb(_) | Tag::Cost(_) => {}
             Tag::Give(mode) => self.given |= 1 << mode as u8,
             Tag::Withhold(mode) => self.withheld |= 1 << mode as u8,
-            Tag::Note(Note::Modes) if self.has(Note::Modes) => return None,
+            Tag::Note(note @ (Note::Modes | Note::Text)) if self.has(note) => return None,
             Tag::Note(note) => self.notes |= 1 << note as u8,
         }
         Some(self)
     }
 
     pub fn token(self, role: Role) -> Option<usize> {
-        self.roles[role as usize].map(|token| token as usize)
+        self.roles[role as usize].map(|position| position.get() as usize - 1)
     }
 
     pub fn has(self, note: Note) -> bool {
@@ -147,6 +172,10 @@ impl Frame {
 
     pub fn modes(self) -> impl Iterator<Item = Mode> {
         Mode::ALL.into_iter().filter(move |&mode| self.gives(mode))
+    }
+
+    pub fn names_modes(self) -> bool {
+        self.given | self.withheld != 0
     }
 
     /// Whether the modes given respect those withheld. Write includes Append, and Control lets

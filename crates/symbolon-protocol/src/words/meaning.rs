@@ -2,9 +2,12 @@
 
 use symbolon_rdf::oxrdf::NamedNode;
 
+use super::addresses::{names_container, names_party, names_picture, party_likeness};
 use super::frame::{Frame, Note, Role, Verb};
-use super::spelling::{names_container, names_party, names_picture};
+use super::grading::is_bare;
+use super::marks::{Mark, Parse};
 use super::tokens::Sentence;
+use super::values::{self, holds_prose};
 use super::vocabulary::{REVOKE, Vocabulary};
 use super::{Cause, Reason};
 use crate::{Action, IdBase, Intent};
@@ -33,32 +36,46 @@ pub(super) enum Fault {
     TwoReadings,
     Part,
     Entry,
-    NoTarget,
-    NoRecipient,
     Misfit,
 }
 
 impl Judge<'_> {
-    /// The only meaning that the frames have, or the gravest of their faults.
-    pub fn intent(&self, frames: &[Frame], base: &IdBase) -> Result<Intent, Fault> {
-        let mut meaning: Option<(Frame, Action)> = None;
+    /// The only meaning that the cheapest parses have, or the gravest of their faults. A dearer
+    /// parse counts only where the cheaper ones do not fit at all, so that no guess hides a fault.
+    pub fn choose<'p>(&self, parses: &'p [Parse]) -> Result<(&'p Parse, Action), Fault> {
+        for equals in parses.chunk_by(|a, b| a.cost == b.cost) {
+            match self.choose_among(equals) {
+                Err(Fault::Misfit) => {}
+                settled => return settled,
+            }
+        }
+        Err(Fault::Misfit)
+    }
+
+    fn choose_among<'p>(&self, parses: &'p [Parse]) -> Result<(&'p Parse, Action), Fault> {
+        let mut meaning: Option<(&Parse, Action)> = None;
         let mut gravest = Fault::Misfit;
-        for &frame in frames {
-            match (self.check(frame), &meaning) {
+        for parse in parses {
+            match (self.check(parse), &meaning) {
                 (Err(fault), _) => gravest = gravest.min(fault),
-                (Ok(action), None) => meaning = Some((frame, action)),
-                (Ok(_), Some((first, _))) if first.means_the_same(frame) => {}
+                (Ok(action), None) => meaning = Some((parse, action)),
+                (Ok(_), Some((first, _))) if first.frame.means_the_same(parse.frame) => {}
                 (Ok(_), Some(_)) => return Err(Fault::TwoReadings),
             }
         }
-        let (frame, action) = meaning.ok_or(gravest)?;
+        meaning.ok_or(gravest)
+    }
+
+    /// The intent of a parse, which may lack its target or its recipient.
+    pub fn intent(&self, parse: &Parse, action: Action, base: &IdBase) -> Intent {
+        let frame = parse.frame;
         let intent = Intent::new(base.mint(self.sentence.text), action)
             .with_target(self.iri(frame, Role::Target).cloned())
             .with_recipient(self.iri(frame, Role::Recipient).cloned())
             .with_agent(self.iri(frame, Role::Agent).cloned())
             .with_modes(frame.modes());
-        let parameters = self.sentence.parameters.iter();
-        Ok(parameters.fold(intent, |intent, next| intent.with_parameter(&next.key, &next.value)))
+        let parameters = values::parameters(self.sentence, parse).into_iter();
+        parameters.fold(intent, |intent, next| intent.with_parameter(next.key, next.value))
     }
 
     fn iri(&self, frame: Frame, role: Role) -> Option<&NamedNode> {
@@ -81,28 +98,57 @@ impl Judge<'_> {
         })
     }
 
-    fn check(&self, frame: Frame) -> Result<Action, Fault> {
+    pub fn check(&self, parse: &Parse) -> Result<Action, Fault> {
+        let frame = parse.frame;
         let verb = frame.verb.ok_or(Fault::Misfit)?;
         let action = self.action(verb).ok_or(Fault::Misfit)?;
+        let changes_access = matches!(verb, Verb::Grant | Verb::Revoke);
+        let (target, recipient) = (frame.token(Role::Target), frame.token(Role::Recipient));
+        require(changes_access || (recipient.is_none() && !frame.names_modes()), Fault::Misfit)?;
+        let has_room = target.is_none() || (changes_access && recipient.is_none());
+        require(has_room || !parse.has(Mark::Unknown), Fault::Misfit)?;
+        require(self.values_fit(parse, verb), Fault::Misfit)?;
         require(frame.has(Note::Asks) || !frame.has(Note::QuestionMark), Fault::Question)?;
         require(!(frame.has(Note::Should) && frame.has(Note::Now)), Fault::Report)?;
         require(self.vocabulary.offers(&action), Fault::Revocation)?;
         require(action.only_reads() || !frame.has(Note::Loose), Fault::Misfit)?;
-        match frame.token(Role::Target) {
+        match target {
             Some(token) => self.check_target(frame, &action, token)?,
-            None => {
-                let says_enough = verb == Verb::Brought || !self.sentence.parameters.is_empty();
-                require(says_enough && !self.vocabulary.needs_target(&action), Fault::NoTarget)?;
-            }
+            // With no target to tell them apart, wording that may read or list is taken to read.
+            None => require(!frame.has(Note::Container), Fault::Misfit)?,
         }
-        if matches!(verb, Verb::Grant | Verb::Revoke) {
+        if changes_access {
             self.check_access(frame)?;
         }
         Ok(action)
     }
 
+    /// Whether the action takes the values that were marked, and none is taken for courtesy, as
+    /// the last word of `text=many thanks` or of "append to X: thanks" could be.
+    fn values_fit(&self, parse: &Parse, verb: Verb) -> bool {
+        let runs_on_past_quote = self.sentence.indexed_parameters().any(|(at, parameter)| {
+            parse.mark_of(at + 1) == Some(Mark::Value)
+                && !is_bare(self.sentence.word(at), &parameter.value)
+        });
+        if runs_on_past_quote {
+            return false;
+        }
+        let stores = matches!(verb, Verb::Create | Verb::Update | Verb::Append | Verb::Brought);
+        if !stores {
+            return verb == Verb::Query || !(parse.frame.has(Note::Text) || parse.has(Mark::Key));
+        }
+        let Some(closing) = parse.marked(Mark::Closing).next() else { return true };
+        let first = &self.sentence.tokens[closing.start];
+        let ends_prose = self.sentence.indexed_parameters().any(|(at, parameter)| {
+            at + 1 == closing.start
+                && holds_prose(&parameter.key)
+                && is_bare(self.sentence.word(at), &parameter.value)
+        });
+        first.is_stop() || !(first.pause.colon || (ends_prose && !first.is_after_pause()))
+    }
+
     fn check_target(&self, frame: Frame, action: &Action, token: usize) -> Result<(), Fault> {
-        let target = self.sentence.iri(token).ok_or(Fault::NoTarget)?.as_str();
+        let target = self.sentence.iri(token).ok_or(Fault::Misfit)?.as_str();
         let is_container = names_container(target);
         let misfit = if is_container { Note::Document } else { Note::Container };
         require(!(frame.has(Note::Impersonal) && names_party(target)), Fault::Party)?;
@@ -112,7 +158,8 @@ impl Judge<'_> {
         require(!frame.has(misfit), Fault::Part)?;
         let holds_picture = frame.has(Note::Picture) && !names_picture(target);
         let may_be_part = match action {
-            Action::Delete => holds_picture || frame.has(Note::Entry),
+            Action::Delete => holds_picture || frame.has(Note::Entry) || frame.has(Note::Within),
+            Action::Create => is_container && frame.has(Note::Within),
             Action::Update => holds_picture,
             _ => false,
         };
@@ -123,12 +170,17 @@ impl Judge<'_> {
     }
 
     fn check_access(&self, frame: Frame) -> Result<(), Fault> {
-        let recipient = self.iri(frame, Role::Recipient).ok_or(Fault::NoRecipient)?;
-        let target = self.iri(frame, Role::Target).ok_or(Fault::NoTarget)?;
-        let roles_fit = match (names_party(recipient.as_str()), names_party(target.as_str())) {
-            (true, false) => true,
-            (false, true) => false,
-            _ => !frame.has(Note::ByForm),
+        require(frame.has(Note::Access) || frame.names_modes(), Fault::Misfit)?;
+        let likeness = |role| self.iri(frame, role).map(|iri| party_likeness(iri.as_str()));
+        let is_party = |role| self.iri(frame, role).is_some_and(|iri| names_party(iri.as_str()));
+        let roles_fit = match (likeness(Role::Recipient), likeness(Role::Target)) {
+            (Some(recipient), Some(target)) if frame.has(Note::ByForm) => recipient > target,
+            (Some(recipient), Some(target)) if frame.has(Note::ByOrder) && recipient < target => {
+                return Err(Fault::Misfit);
+            }
+            (Some(recipient), None) if frame.has(Note::ByForm) => recipient > 0,
+            (None, Some(target)) if frame.has(Note::ByForm) => target <= 0,
+            _ => is_party(Role::Recipient) || !is_party(Role::Target),
         };
         require(roles_fit, Fault::Roles)?;
         let is_field = |key: &str| FIELD_KEYS.iter().any(|field| field.eq_ignore_ascii_case(key));
@@ -172,8 +224,6 @@ impl Fault {
             Self::Entry => {
                 (Cause::Part, "may mean one item there; for all of it, give only its address")
             }
-            Self::NoTarget => (Cause::Incomplete, "names no target; give its IRI"),
-            Self::NoRecipient => (Cause::Incomplete, "names no recipient; give their IRI"),
             Self::Misfit => (Cause::Unrecognised, "is not worded as a request for that resource"),
         };
         Reason::at(cause, sentence.text.trim(), complaint)

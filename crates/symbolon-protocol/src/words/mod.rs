@@ -1,42 +1,63 @@
 //! From an English request to an intent, with no model.
 //!
-//! The grammar accounts for every word or declines.
+//! A reading is exact, or likely with a list of what was guessed. A likely change is shown to a
+//! person before it is sent.
 //!
 //! ```
-//! use symbolon_protocol::words::{Cause, Grammar, Reading};
-//! use symbolon_protocol::{Action, Mode};
+//! use symbolon_protocol::Mode;
+//! use symbolon_protocol::words::{Cause, Grade, Grammar, Reading};
 //!
 //! let grammar = Grammar::new();
-//! let grant = grammar.parse("Let https://bob.pod/me read but not write https://alice.pod/notes");
-//! let intent = grant.into_result()?.into_intent();
-//! assert_eq!((intent.action(), intent.modes()), (&Action::Grant, &[Mode::Read][..]));
+//! let grant = grammar.read("Let https://bob.pod/me read but not write https://alice.pod/notes");
+//! let grant = grant.into_result()?;
+//! assert_eq!((grant.grade(), grant.intent().modes()), (Grade::Exact, &[Mode::Read][..]));
 //!
-//! let refusal = grammar.parse("Don't delete https://alice.pod/notes").into_result().unwrap_err();
+//! let delete = grammar.read("Remove the song at https://alice.pod/mix.m3u").into_result()?;
+//! assert!(delete.needs_confirmation());
+//! assert_eq!(delete.sentence(), "delete https://alice.pod/mix.m3u");
+//! assert_eq!(delete.guesses()[0].to_string(), "“the song” was set aside");
+//!
+//! let refusal = grammar.read("Don't delete https://alice.pod/notes").into_result().unwrap_err();
 //! assert_eq!((refusal.cause(), refusal.words()), (Cause::Negation, "Don't"));
 //!
-//! assert!(matches!(grammar.parse("ponder the universe"), Reading::Unknown(_)));
+//! assert!(matches!(grammar.read("ponder the universe"), Reading::Unknown(_)));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod addresses;
 mod automaton;
 mod english;
 mod examples;
 mod frame;
+mod grading;
+mod guess;
+mod marks;
 mod meaning;
+mod mending;
+mod missing;
+mod names;
 mod obstacles;
+mod phrasing;
 mod reading;
+mod reason;
+mod resolve;
 mod rules;
+mod scanner;
 mod spelling;
+mod suggestion;
 mod symbols;
 mod tokens;
+mod values;
 mod vocabulary;
+mod walk;
 
 use symbolon_rdf::{Limit, Limits};
 
-use self::automaton::Run;
-use self::english::ENGLISH;
-use self::meaning::{Fault, Judge};
-pub use self::reading::{Cause, Reading, Reason, Resolution, Source};
+pub use self::guess::{Grade, Guess, GuessKind};
+pub use self::missing::{Missing, Slot};
+pub use self::names::{NameError, Names};
+pub use self::reading::{Reading, Resolution, Source};
+pub use self::reason::{Cause, Reason};
 pub(crate) use self::tokens::Sentence;
 pub(crate) use self::vocabulary::Vocabulary;
 use crate::{Action, IdBase, Intent, InvalidIri, PinnedProtocol};
@@ -48,13 +69,6 @@ pub struct Grammar {
     pub(crate) base: IdBase,
     pub(crate) allows_invented_iris: bool,
     limits: Limits,
-}
-
-/// Why the rules gave no intent.
-enum Miss {
-    /// They could not place the token at this index.
-    Stuck(usize),
-    Fault(Fault),
 }
 
 impl Grammar {
@@ -84,14 +98,48 @@ impl Grammar {
         self
     }
 
-    /// Reads a request, in time linear in its length.
-    ///
-    /// A grant that names no mode resolves, so that the gate can say what it lacks.
-    pub fn parse(&self, text: &str) -> Reading {
-        match self.intent(text) {
-            Ok(intent) => Reading::Resolved(Resolution { intent, source: Source::Deterministic }),
-            Err(reason) => reason.into(),
+    /// Sets the root and the names with which a request can do without URLs.
+    #[must_use]
+    pub fn with_names(mut self, names: Names) -> Self {
+        self.vocabulary.names = names;
+        self
+    }
+
+    /// Reads a request, in time linear in its length. Before acting on what resolves, see
+    /// [`Resolution::needs_confirmation`].
+    pub fn read(&self, text: &str) -> Reading {
+        if let Err(limit) = self.limits.check(Limit::TextBytes, text.len()) {
+            return Reason::from(limit).into();
         }
+        match self.resolve(self.sentence(text)) {
+            Ok(resolution) => Reading::Resolved(resolution),
+            Err(reason) => {
+                let suggestion = self.suggest(&self.sentence(text), reason.cause());
+                reason.with_suggestion(suggestion).into()
+            }
+        }
+    }
+
+    /// Reads a request for a caller that has nobody to ask: what resolves needs no confirmation.
+    ///
+    /// A likely change is refused as [`Cause::Unconfirmed`], and its exact wording is the
+    /// suggestion. A grant that names no mode is given none, so that the gate can say what it lacks.
+    pub fn parse(&self, text: &str) -> Reading {
+        match self.read(text) {
+            Reading::Resolved(found) if found.needs_confirmation() => self.unconfirmed(found),
+            reading => reading,
+        }
+    }
+
+    fn unconfirmed(&self, found: Resolution) -> Reading {
+        let Resolution { intent, guesses, source, .. } = found;
+        if guesses.iter().all(|guess| guess.kind() == GuessKind::Mode) {
+            return Reading::Resolved(self.resolution(intent.without_modes(), source));
+        }
+        let all: Vec<_> = guesses.iter().map(Guess::to_string).collect();
+        let message = format!("this change rests on a guess: {}", all.join("; "));
+        let suggestion = self.exact_sentence(intent);
+        Reason::whole(Cause::Unconfirmed, message).with_suggestion(suggestion).into()
     }
 
     /// Sentences that this grammar reads as `action`; none if it has no words for it.
@@ -107,38 +155,10 @@ impl Grammar {
         bytes <= self.limits.text_bytes
     }
 
-    fn intent(&self, text: &str) -> Result<Intent, Reason> {
-        self.limits.check(Limit::TextBytes, text.len())?;
-        let mut sentence = self.sentence(text);
-        let mut outcome = self.read(&sentence, None);
-        if let Some((verb, actions)) = self.vocabulary.mark_verb(&mut sentence) {
-            let brought = match self.read(&sentence, actions.first().copied()) {
-                Ok(intent) if actions.iter().any(|&action| action != intent.action()) => {
-                    Err(Miss::Fault(Fault::TwoReadings))
-                }
-                other => other,
-            };
-            // A protocol's "discard" is not the grammar's. A phrase might hold a built-in verb,
-            // so it counts only where there is no other reading.
-            let is_noun = matches!(brought, Err(Miss::Stuck(at)) if at < verb.end);
-            if matches!(outcome, Err(Miss::Stuck(_))) || (verb.len() == 1 && !is_noun) {
-                outcome = brought;
-            }
-        }
-        outcome.map_err(|miss| match miss {
-            Miss::Stuck(at) => {
-                obstacles::find(&sentence).unwrap_or_else(|| obstacles::stuck(&sentence, at))
-            }
-            Miss::Fault(fault) => fault.reason(&sentence),
-        })
-    }
-
-    fn read(&self, sentence: &Sentence, brought: Option<&Action>) -> Result<Intent, Miss> {
-        match ENGLISH.request.run(&sentence.tokens) {
-            Run::Stuck(at) => Err(Miss::Stuck(at)),
-            Run::Accepted(frames) => Judge { sentence, vocabulary: &self.vocabulary, brought }
-                .intent(&frames, &self.base)
-                .map_err(Miss::Fault),
-        }
+    /// An intent for which the grammar guessed nothing.
+    pub(crate) fn resolution(&self, intent: Intent, source: Source) -> Resolution {
+        let brought_verb = self.vocabulary.verbs_of(intent.action()).next();
+        let brought_verb = brought_verb.filter(|_| !intent.action().is_built_in());
+        Resolution { intent, source, guesses: Vec::new(), brought_verb }
     }
 }

@@ -1,22 +1,19 @@
 //! What comes of reading a request.
 
-use std::fmt;
-
 use serde::ser::{Serialize, SerializeMap, Serializer};
-use symbolon_rdf::LimitExceeded;
 
+use super::vocabulary::REVOKE;
+use super::{Cause, Grade, Guess, Reason, phrasing};
 use crate::Intent;
-
-/// The most characters of a request that a reason repeats.
-const QUOTED_CHARACTERS: usize = 120;
 
 /// The outcome of reading a request.
 ///
 /// Its JSON form has `resolved`, then `source` and `intent`, or `outcome` (`refused` or
-/// `unknown`), `cause`, `words` and `reason`.
+/// `unknown`), `cause`, `words` and `reason`. Where they apply, it also has `grade`, `sentence`,
+/// `guesses` and `needsConfirmation`, or `suggestion`, `missing` and `question`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Reading {
-    /// Every word is accounted for, and they make one intent.
+    /// The words make one intent.
     Resolved(Resolution),
     /// The words say something that an intent cannot carry. This is final.
     Refused(Reason),
@@ -44,7 +41,7 @@ impl Reading {
 
 impl From<Reason> for Reading {
     fn from(reason: Reason) -> Self {
-        match reason.cause {
+        match reason.cause() {
             Cause::Unrecognised
             | Cause::Incomplete
             | Cause::Translation
@@ -62,6 +59,11 @@ impl Serialize for Reading {
             Self::Resolved(resolution) => {
                 map.serialize_entry("source", &resolution.source)?;
                 map.serialize_entry("intent", &resolution.intent)?;
+                if resolution.grade() == Grade::Likely {
+                    map.serialize_entry("grade", &Grade::Likely)?;
+                    map.serialize_entry("sentence", &resolution.sentence())?;
+                    map.serialize_entry("guesses", &resolution.guesses)?;
+                }
                 if resolution.needs_confirmation() {
                     map.serialize_entry("needsConfirmation", &true)?;
                 }
@@ -69,9 +71,16 @@ impl Serialize for Reading {
             Self::Refused(reason) | Self::Unknown(reason) => {
                 let outcome = if matches!(self, Self::Refused(_)) { "refused" } else { "unknown" };
                 map.serialize_entry("outcome", outcome)?;
-                map.serialize_entry("cause", &reason.cause)?;
-                map.serialize_entry("words", &reason.words)?;
-                map.serialize_entry("reason", &reason.message)?;
+                map.serialize_entry("cause", &reason.cause())?;
+                map.serialize_entry("words", reason.words())?;
+                map.serialize_entry("reason", &reason.to_string())?;
+                if let Some(suggestion) = reason.suggestion() {
+                    map.serialize_entry("suggestion", suggestion)?;
+                }
+                if let Some(missing) = reason.missing() {
+                    map.serialize_entry("missing", &missing.slot())?;
+                    map.serialize_entry("question", &missing.question())?;
+                }
             }
         }
         map.end()
@@ -81,8 +90,11 @@ impl Serialize for Reading {
 /// An intent, and how it was found.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Resolution {
-    pub(crate) intent: Intent,
-    pub(crate) source: Source,
+    pub(super) intent: Intent,
+    pub(super) source: Source,
+    pub(super) guesses: Vec<Guess>,
+    /// A protocol's word for its action.
+    pub(super) brought_verb: Option<String>,
 }
 
 impl Resolution {
@@ -101,10 +113,35 @@ impl Resolution {
         self.source
     }
 
-    /// Whether a person must see the intent and agree before it is sent: a translator found it,
-    /// and it changes something.
+    /// How sure the reading is.
+    pub fn grade(&self) -> Grade {
+        let is_exact = self.source == Source::Deterministic && self.guesses.is_empty();
+        if is_exact { Grade::Exact } else { Grade::Likely }
+    }
+
+    /// What the grammar set aside or guessed.
+    pub fn guesses(&self) -> &[Guess] {
+        &self.guesses
+    }
+
+    /// Whether a person must see the intent and agree before it is sent: it is only likely, and
+    /// it changes something.
     pub fn needs_confirmation(&self) -> bool {
-        self.source == Source::Translated && !self.intent.action().only_reads()
+        self.grade() == Grade::Likely && !self.intent.action().only_reads()
+    }
+
+    /// The whole intent as one plain sentence, with full IRIs. Its values are as they were given,
+    /// so they may hold line ends and control characters.
+    pub fn sentence(&self) -> String {
+        phrasing::sentence(&self.intent, self.brought_verb.as_deref())
+    }
+
+    /// The action as a person would name it.
+    pub(super) fn verb(&self) -> &str {
+        match self.intent.action() {
+            action if action.type_iri() == REVOKE => "revoke",
+            action => self.brought_verb.as_deref().unwrap_or(action.name()),
+        }
     }
 }
 
@@ -117,83 +154,4 @@ pub enum Source {
     Deterministic,
     /// A translator, whose draft passed every check.
     Translated,
-}
-
-/// Why a request has no intent. Its `Display` is a sentence for the person who wrote it.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct Reason {
-    cause: Cause,
-    words: String,
-    message: String,
-}
-
-impl Reason {
-    /// A reason that quotes the words at fault and then says what is wrong with them.
-    pub(crate) fn at(cause: Cause, words: &str, complaint: impl fmt::Display) -> Self {
-        let words: String = words.chars().take(QUOTED_CHARACTERS).collect();
-        let message = format!("“{}” {complaint}", symbolon_rdf::text::printable(&words));
-        Self { cause, words, message }
-    }
-
-    /// A reason that concerns the whole request.
-    pub(crate) fn whole(cause: Cause, message: impl fmt::Display) -> Self {
-        Self { cause, words: String::new(), message: message.to_string() }
-    }
-
-    /// The kind of obstacle.
-    pub fn cause(&self) -> Cause {
-        self.cause
-    }
-
-    /// The words that stopped the reading; empty if no particular ones did.
-    pub fn words(&self) -> &str {
-        &self.words
-    }
-
-    /// Whether the request was not read at all, being over the limit on its length.
-    pub fn is_limit(&self) -> bool {
-        self.cause == Cause::Limit
-    }
-}
-
-impl From<LimitExceeded> for Reason {
-    fn from(limit: LimitExceeded) -> Self {
-        Self::whole(Cause::Limit, limit)
-    }
-}
-
-/// The kinds of obstacle. The last three leave a request unknown; the others refuse it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Cause {
-    /// It says not to do something, or to stop.
-    Negation,
-    /// It holds a condition or an exception.
-    Condition,
-    /// It says when, or for how long.
-    Time,
-    /// It asks for more than one thing.
-    SeveralRequests,
-    /// It is a question.
-    Question,
-    /// It tells of a request, or of something that happened.
-    Report,
-    /// It takes access away, and no loaded protocol reads it so.
-    Revocation,
-    /// It would change a part of a resource, where an intent names the whole.
-    Part,
-    /// It has more than one reading.
-    Ambiguous,
-    /// It is too long.
-    Limit,
-    /// It holds words that the grammar cannot place.
-    Unrecognised,
-    /// It lacks a target or a recipient.
-    Incomplete,
-    /// A translator was asked, and gave no acceptable draft.
-    Translation,
-    /// A translator was asked and could not answer, so asking again may help.
-    TranslatorFailed,
 }

@@ -8,7 +8,9 @@ use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
 use super::frame::{Role, Tag};
+use super::marks::Mark;
 use super::symbols::{Lexicon, Symbol, Symbols};
+use super::tokens::Boundary;
 
 /// A piece of a rule.
 pub(super) struct Pattern {
@@ -22,8 +24,9 @@ pub(super) enum Form {
     /// One token out of `first`, which may fill a role.
     Token(Option<Role>),
     Tag(Tag),
-    /// Holds before punctuation, a line end or the end of the text.
-    Break,
+    Boundary(Boundary),
+    /// Says what becomes of the tokens that the inner pattern takes.
+    Marked(Mark, Arc<Pattern>),
     Sequence(Vec<Arc<Pattern>>),
     Choice(Vec<Arc<Pattern>>),
     Optional(Arc<Pattern>),
@@ -84,20 +87,26 @@ pub(super) struct Rules {
 }
 
 impl Rules {
-    pub fn read(files: &[&'static str]) -> Result<Self, String> {
+    pub fn new(files: &[&'static str]) -> Self {
         let lines = files.iter().flat_map(|file| file.lines());
         let pieces: Vec<_> = lines.filter(|line| !line.starts_with('#')).flat_map(pieces).collect();
         let mut lexicon = Lexicon::default();
         pieces.iter().filter(|piece| is_word(piece)).for_each(|word| lexicon.add(word));
         let pieces = pieces.into_iter().peekable();
-        let mut rules = Self { lexicon, named: HashMap::default(), pieces };
-        while let Some(name) = rules.pieces.next() {
-            rules.define(name).map_err(|fault| format!("in {name}: {fault}"))?;
-        }
-        Ok(rules)
+        Self { lexicon, named: HashMap::default(), pieces }
     }
 
-    pub fn get(&self, name: &str) -> Result<&Arc<Pattern>, String> {
+    /// The pattern of a rule. Rules are compiled only as far as the one that is asked for.
+    pub fn compile(&mut self, name: &str) -> Result<Arc<Pattern>, String> {
+        while !self.named.contains_key(name)
+            && let Some(next) = self.pieces.next()
+        {
+            self.define(next).map_err(|fault| format!("in {next}: {fault}"))?;
+        }
+        self.get(name).cloned()
+    }
+
+    fn get(&self, name: &str) -> Result<&Arc<Pattern>, String> {
         self.named.get(name).ok_or_else(|| format!("{name} is not defined yet"))
     }
 
@@ -165,10 +174,18 @@ impl Rules {
                 Pattern::optional(inner.first.clone(), Form::Optional(inner))
             }
             "WORD" => Pattern::token(self.lexicon.any_word(), None),
-            "BREAK" => Pattern::optional(Arc::default(), Form::Break),
             "TARGET" => one(Symbol::IRI, Some(Role::Target)),
             "RECIPIENT" => one(Symbol::IRI, Some(Role::Recipient)),
             "AGENT" => one(Symbol::IRI, Some(Role::Agent)),
+            "HOLDER" => one(Symbol::HOLDER, Some(Role::Recipient)),
+            _ if let Some(boundary) = Boundary::named(piece) => {
+                Pattern::optional(Arc::default(), Form::Boundary(boundary))
+            }
+            _ if let Some(mark) = Mark::named(piece) => {
+                let inner = self.atom()?;
+                let (first, may_be_empty) = (inner.first.clone(), inner.may_be_empty);
+                Arc::new(Pattern { form: Form::Marked(mark, inner), first, may_be_empty })
+            }
             _ if piece.starts_with('<') => self.get(piece)?.clone(),
             _ if piece.starts_with('{') => {
                 let tag = Tag::named(piece).ok_or_else(|| format!("{piece} is no tag"))?;

@@ -1,11 +1,6 @@
-//! Where words, values and addresses end in running text, and what their form tells.
+//! Where words, keys and quotations end in running text, and what their form tells.
 
 use super::symbols::{Lexicon, Symbol};
-
-pub(super) const POSSESSIVES: [&str; 3] = ["'s", "’s", "'S"];
-
-/// Schemes without `//`. Any other `word:` is a label or a prefix.
-const BARE_SCHEMES: [&str; 4] = ["urn", "did", "mailto", "tag"];
 
 /// How far a full-width letter lies from its ASCII twin.
 const FULL_WIDTH_OFFSET: u32 = 'Ａ' as u32 - 'A' as u32;
@@ -38,15 +33,15 @@ pub(super) fn closing_quote(opening: char) -> Option<char> {
 }
 
 /// A letter, a digit or a combining accent.
-fn is_letter(character: char) -> bool {
+pub(super) fn is_letter(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '\u{300}'..='\u{36F}')
 }
 
-fn head(text: &str, length: usize) -> &str {
+pub(super) fn head(text: &str, length: usize) -> &str {
     text.get(..length).unwrap_or(text)
 }
 
-fn until(text: &str, is_end: impl Fn(char) -> bool) -> &str {
+pub(super) fn until(text: &str, is_end: impl Fn(char) -> bool) -> &str {
     head(text, text.find(is_end).unwrap_or(text.len()))
 }
 
@@ -121,29 +116,6 @@ pub(super) fn form(word: &str, folded: &str) -> Symbol {
     }
 }
 
-/// Whether `text` starts as an absolute IRI does.
-pub(super) fn is_absolute(text: &str) -> bool {
-    let scheme = name(text);
-    let Some(rest) = text.get(scheme.len()..).and_then(|rest| rest.strip_prefix(':')) else {
-        return false;
-    };
-    match rest.strip_prefix("//") {
-        Some(authority) => !scheme.contains('.') && authority.starts_with(|c| !is_space(c)),
-        None => {
-            rest.starts_with(char::is_alphanumeric)
-                && BARE_SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme))
-        }
-    }
-}
-
-/// Whether an address holds an invisible character, or ends in a sign that may not be its own.
-pub(super) fn is_doubtful(address: &str) -> bool {
-    let is_invisible = |character| matches!(character, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}');
-    !address.is_ascii()
-        && (address.contains(is_invisible)
-            || address.ends_with(|last: char| !last.is_ascii() && !is_letter(last)))
-}
-
 /// What stands between two marks, and the length with them. A mark inside a word, or after a
 /// backslash, does not close.
 pub(super) fn quoted(text: &str, opening: char, closing: char) -> Option<(&str, usize)> {
@@ -160,93 +132,49 @@ pub(super) fn quoted(text: &str, opening: char, closing: char) -> Option<(&str, 
     None
 }
 
-pub(super) fn unescape(quoted: &str) -> String {
-    quoted.replace("\\\"", "\"")
+/// The value of a whole quotation, marks and all. Only straight double marks have an escape.
+pub(super) fn unquote(quotation: &str) -> String {
+    if let Some((inside, _)) = fenced(quotation) {
+        return inside.to_owned();
+    }
+    let mut inside = quotation.chars();
+    let opening = inside.next();
+    inside.next_back();
+    let inside = inside.as_str();
+    if opening == Some('"') { inside.replace("\\\"", "\"") } else { inside.to_owned() }
 }
 
-/// The characters up to a space or a delimiter, and up to a separator that `starts_next` follows.
-fn chunk(text: &str, starts_next: impl Fn(char, &str) -> bool) -> &str {
-    for (at, character) in text.char_indices() {
-        let ends = match character {
-            'a'..='z' | '/' | '.' => false,
-            ',' | ';' | '&' => starts_next(character, text.get(at + 1..).unwrap_or("")),
-            '<' | '>' | '"' | '`' | '“' | '”' | '‘' | '«' | '»' | '—' | '…' => true,
-            ']' => text.get(at..).is_some_and(|rest| rest.starts_with("](")),
-            '。' | '，' | '？' => true,
-            _ => is_space(character),
-        };
-        if ends {
-            return head(text, at);
+/// The lines of the Markdown code block with which `text` starts, and the length of it all.
+pub(super) fn fenced(text: &str) -> Option<(&str, usize)> {
+    const FENCE: &str = "```";
+    let (block, _) = text.strip_prefix(FENCE)?.split_once(FENCE)?;
+    let is_language = |line: &str| line.trim_end().chars().all(char::is_alphanumeric);
+    let inside = match block.split_once('\n') {
+        Some((first, lines)) if is_language(first) => {
+            let lines = lines.strip_suffix('\n').unwrap_or(lines);
+            lines.strip_suffix('\r').unwrap_or(lines)
         }
+        _ => block,
+    };
+    Some((inside, block.len() + 2 * FENCE.len()))
+}
+
+/// The key of the `key=value` with which `text` starts, signs and all: `@type`, `dc:title`, `a[0]`.
+pub(super) fn key(text: &str) -> Option<&str> {
+    let is_sign = |next| matches!(next, '_' | '-' | '.' | ':' | '@' | '$' | '#' | '[' | ']');
+    let key = until(text, |next| !is_letter(next) && !is_sign(next));
+    let after = text.get(key.len()..)?;
+    let is_key = after.trim_start_matches(' ').starts_with('=') && key.contains(is_letter);
+    (is_key && !key.starts_with('[')).then_some(key)
+}
+
+/// A number with the signs between its digits and the letters after them: `1,000.5`, `07:45`, `3rd`.
+pub(super) fn number(text: &str) -> &str {
+    let is_digit = |at| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    let is_sign = |at| text.as_bytes().get(at).is_some_and(|byte| b".,:".contains(byte));
+    let mut end = 0;
+    while is_digit(end) || (end > 0 && is_sign(end) && is_digit(end + 1)) {
+        end += 1;
     }
-    text
-}
-
-/// Drops the punctuation of the sentence, and brackets that were opened before `text`.
-fn trimmed(mut text: &str, emphasis: Option<char>) -> &str {
-    let count = |bracket| text.bytes().filter(|&byte| byte == bracket).count();
-    let opens_square = count(b'[') > 0;
-    let mut spare_brackets = count(b')').saturating_sub(count(b'('));
-    loop {
-        let mut characters = text.chars();
-        match characters.next_back() {
-            Some('.' | ',' | ';' | ':' | '!' | '?' | '\'' | '’') => {}
-            Some(']') if !opens_square => {}
-            Some(mark) if emphasis == Some(mark) => {}
-            Some(')') if spare_brackets > 0 => spare_brackets -= 1,
-            _ => return text,
-        }
-        text = characters.as_str();
-    }
-}
-
-pub(super) fn bare_address(text: &str, emphasis: Option<char>) -> &str {
-    let whole = chunk(text, |separator, rest| separator != '&' && is_absolute(rest));
-    let address = trimmed(whole, emphasis);
-    let after = whole.get(address.len()..).unwrap_or("");
-    // Without its dots, `/a/..` would name the wrong container.
-    if address.ends_with('/') && until(after, |next| next != '.').len() == 2 {
-        return head(whole, address.len() + 2);
-    }
-    POSSESSIVES.iter().find_map(|suffix| address.strip_suffix(suffix)).unwrap_or(address)
-}
-
-pub(super) fn bare_value(text: &str, emphasis: Option<char>) -> &str {
-    if is_absolute(text) {
-        return bare_address(text, emphasis);
-    }
-    let starts_parameter = |_, rest: &str| rest.as_bytes().get(name(rest).len()) == Some(&b'=');
-    trimmed(chunk(text, starts_parameter), emphasis)
-}
-
-/// Whether an IRI has the usual form of a WebID or another name for a person or an agent.
-pub(super) fn names_party(iri: &str) -> bool {
-    const NAMES: [&str; 9] = ["me", "i", "id", "webid", "agent", "self", "moi", "bot", "app"];
-    let is_usual = |name: &str| NAMES.iter().any(|usual| usual.eq_ignore_ascii_case(name));
-    match iri.split_once('#') {
-        Some((document, fragment)) => {
-            is_usual(fragment) || document.ends_with("/card") || document.ends_with("/profile")
-        }
-        None => {
-            ["did:", "mailto:"].iter().any(|scheme| iri.starts_with(scheme))
-                || ["/me", "/webid"].iter().any(|name| iri.ends_with(name))
-        }
-    }
-}
-
-/// Whether an IRI names a container: its path ends with a slash, or is empty.
-pub(super) fn names_container(iri: &str) -> bool {
-    let path = until(iri, |character| matches!(character, '?' | '#'));
-    path.ends_with('/') || path.split_once("://").is_some_and(|(_, rest)| !rest.contains('/'))
-}
-
-/// Whether an IRI names an image file.
-pub(super) fn names_picture(iri: &str) -> bool {
-    const EXTENSIONS: [&str; 14] = [
-        "avif", "bmp", "dng", "gif", "heic", "heif", "ico", "jpeg", "jpg", "png", "svg", "tif",
-        "tiff", "webp",
-    ];
-    let path = until(iri, |character| matches!(character, '?' | '#'));
-    let extension = path.rsplit('.').next().unwrap_or_default();
-    EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
+    head(text, end + until(text.get(end..).unwrap_or(""), |next| !is_letter(next)).len())
 }

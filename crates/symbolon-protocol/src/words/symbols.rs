@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 pub(super) struct Symbol(usize);
 
 impl Symbol {
-    /// Something that no rule accepts.
+    /// A sign that means nothing to the rules.
     pub const STRAY: Self = Self(0);
     pub const IRI: Self = Self(1);
     pub const PARAMETER: Self = Self(2);
@@ -23,15 +23,21 @@ impl Symbol {
     pub const POSSESSIVE: Self = Self(9);
     /// A verb that a protocol brought.
     pub const VERB: Self = Self(10);
+    /// A dash that starts a word, as in `-write`.
+    pub const MINUS: Self = Self(11);
+    /// A known name with `'s`.
+    pub const HOLDER: Self = Self(12);
+    /// An address or a parameter that cannot be used. No rule accepts it.
+    pub const UNUSABLE: Self = Self(13);
     /// A word outside the lexicon that has none of the forms below. Words start here.
-    pub const OTHER: Self = Self(11);
-    pub const NAME: Self = Self(12);
-    pub const OWNER: Self = Self(13);
-    pub const ADVERB: Self = Self(14);
-    pub const SUPERLATIVE: Self = Self(15);
-    pub const PARTICIPLE: Self = Self(16);
-    pub const GERUND: Self = Self(17);
-    const FIRST_LISTED: usize = 18;
+    pub const OTHER: Self = Self(14);
+    pub const NAME: Self = Self(15);
+    pub const OWNER: Self = Self(16);
+    pub const ADVERB: Self = Self(17);
+    pub const SUPERLATIVE: Self = Self(18);
+    pub const PARTICIPLE: Self = Self(19);
+    pub const GERUND: Self = Self(20);
+    const FIRST_LISTED: usize = 21;
 
     /// The kind of token that the rules call by this name.
     pub fn kind(name: &str) -> Option<Self> {
@@ -45,6 +51,8 @@ impl Symbol {
             "QUESTION_MARK" => Self::QUESTION_MARK,
             "LINK" => Self::LINK,
             "POSSESSIVE" => Self::POSSESSIVE,
+            "MINUS" => Self::MINUS,
+            "STRAY" => Self::STRAY,
             "VERB" => Self::VERB,
             "NAME" => Self::NAME,
             "OWNER" => Self::OWNER,
@@ -77,6 +85,16 @@ impl Lexicon {
 
     pub fn get(&self, word: &str) -> Option<Symbol> {
         self.0.get(word).copied()
+    }
+
+    pub fn word(&self, symbol: Symbol) -> Option<&'static str> {
+        self.0.iter().find(|(_, listed)| **listed == symbol).map(|(word, _)| *word)
+    }
+
+    /// The listed words that are in a set.
+    pub fn words_in(&self, set: &Symbols) -> Vec<(&'static str, Symbol)> {
+        let all = self.0.iter().map(|(word, symbol)| (*word, *symbol));
+        all.filter(|(_, symbol)| set.contains(*symbol)).collect()
     }
 
     /// All words, listed or not.

@@ -1,14 +1,15 @@
-//! The verbs and prefixes that protocols bring.
+//! The verbs and prefixes that protocols bring, and the names that an agent knows.
 
 use std::ops::Range;
 
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
 
-use super::automaton::Run;
+use super::addresses;
 use super::english::ENGLISH;
-use super::spelling;
+use super::names::Names;
 use super::symbols::Symbol;
 use super::tokens::Sentence;
+use super::walk::{Guessing, Run};
 use crate::{Action, PinnedProtocol};
 
 pub(super) const REVOKE: NamedNodeRef<'static> =
@@ -17,6 +18,7 @@ pub(super) const REVOKE: NamedNodeRef<'static> =
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Vocabulary {
     pub protocols: Vec<PinnedProtocol>,
+    pub names: Names,
     /// Each verb as its words in lower case.
     verbs: Vec<(Vec<String>, Action)>,
 }
@@ -75,10 +77,10 @@ impl Vocabulary {
     /// The IRI that an address or a prefixed name stands for. A prefix cannot rebind a scheme,
     /// and one that two protocols bind differently stands for nothing.
     pub fn resolve(&self, text: &str) -> Option<NamedNode> {
-        if spelling::is_doubtful(text) {
+        if addresses::is_doubtful(text) {
             return None;
         }
-        if spelling::is_absolute(text) {
+        if addresses::is_absolute(text) {
             return NamedNode::new(text).ok();
         }
         let mut namespaces = self.namespaces(text);
@@ -125,5 +127,5 @@ fn free_verb(verb: &str) -> Option<Vec<String>> {
 fn is_built_in_phrase(verb: &str) -> bool {
     let text = format!("{verb} urn:example:thing");
     let sentence = Sentence::new(&text, &Vocabulary::default());
-    matches!(ENGLISH.request.run(&sentence.tokens), Run::Accepted(_))
+    matches!(ENGLISH.request.run(&sentence.tokens, Guessing::Allowed), Run::Accepted(_))
 }

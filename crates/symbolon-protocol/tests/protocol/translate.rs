@@ -96,7 +96,7 @@ fn a_draft_may_name_a_value_that_the_request_gives_in_words() {
     let author = json!([{"key": "author", "value": "Le Guin"}]);
     let translator =
         Scripted::new(json!({"action": "query", "target": "$D", "parameters": author}));
-    let reading = translator.read(&Grammar::new(), "search $D for le guin");
+    let reading = translator.read(&Grammar::new(), "durchsuche $D nach le guin");
     assert_eq!(summary(&reading), expand("query $D author=Le Guin"));
 }
 

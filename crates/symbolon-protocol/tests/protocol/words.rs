@@ -1,9 +1,12 @@
 //! The grammar.
 
 mod corpus;
+mod grades;
+mod names;
 mod properties;
 mod protocols;
 mod readings;
+mod shared;
 
 use serde_json::Value;
 use symbolon_protocol::words::{Grammar, Reading};
@@ -37,7 +40,7 @@ pub fn summary(reading: &Reading) -> String {
 #[track_caller]
 fn assert_reads(grammar: &Grammar, cases: &[(&str, &str)]) {
     for (text, expected) in cases {
-        let reading = grammar.parse(&expand(text));
+        let reading = grammar.read(&expand(text));
         assert_eq!(summary(&reading), expand(expected), "{text}: {reading:?}");
     }
 }

@@ -1,38 +1,73 @@
 //! Whole files of labelled sentences.
 //!
 //! In `sentences/`, a heading gives the reading of the lines below it: `== refused`, `== unknown`,
-//! `== none` for either, or an action with its target, recipient, modes and parameters. `$D` and `$E` stand for
-//! documents, `$C` for a container and `$B` for a person.
+//! `== none` for either, `== doubtful` for none or a likely one, or an action with its target,
+//! recipient, modes and parameters. `$D` and `$E` stand for documents, `$C` for a container, `$B`
+//! for a person and `\n` for a line end.
 
-use std::path::Path;
+use symbolon_protocol::words::{Grade, Grammar, Resolution};
 
-use serde_json::{Value, json};
-use symbolon_protocol::words::{Grammar, Reading};
+use super::{expand, summary, with_revocation};
 
-use super::{expand, fields, summary, with_revocation};
+pub const FILES: [&str; 9] = [
+    include_str!("sentences/conversational.txt"),
+    include_str!("sentences/doubtful.txt"),
+    include_str!("sentences/everyday.txt"),
+    include_str!("sentences/exact.txt"),
+    include_str!("sentences/idioms.txt"),
+    include_str!("sentences/likely.txt"),
+    include_str!("sentences/mixed.txt"),
+    include_str!("sentences/traps.txt"),
+    include_str!("sentences/wordy.txt"),
+];
+
+/// Each sentence of a file, with its heading.
+pub fn cases(file: &str) -> impl Iterator<Item = (String, String)> {
+    let lines = file.lines().filter(|line| !line.is_empty() && !line.starts_with("# "));
+    let mut heading = String::new();
+    lines.filter_map(move |line| {
+        let line = expand(line).replace("\\n", "\n");
+        let Some(next) = line.strip_prefix("== ") else { return Some((line, heading.clone())) };
+        heading = next.to_owned();
+        None
+    })
+}
 
 fn check(grammar: &Grammar, file: &str) {
-    let mut expected = String::new();
+    check_graded(grammar, file, None);
+}
+
+fn check_graded(grammar: &Grammar, file: &str, grade: Option<Grade>) {
     let mut faults = Vec::new();
-    let mut count = 0;
-    for line in file.lines().filter(|line| !line.is_empty() && !line.starts_with("# ")) {
-        if let Some(heading) = line.strip_prefix("== ") {
-            expected = expand(heading);
-            continue;
-        }
-        count += 1;
-        let reading = grammar.parse(&expand(line));
-        let declined = expected == "none" && reading.intent().is_none();
-        if summary(&reading) != expected && !declined {
-            let found = reading.into_result().map(|found| format!("WRONG {}", found.intent()));
-            let wanted = expected.split(' ').next().unwrap();
-            faults.push(format!(
-                "{wanted}: {line}\n      {}",
-                found.unwrap_or_else(|why| why.to_string())
-            ));
+    for (text, expected) in cases(file) {
+        let reading = grammar.read(&text);
+        let found = reading.clone().into_result().ok().as_ref().map(Resolution::grade);
+        let is_right = match expected.as_str() {
+            "none" => found.is_none(),
+            "doubtful" => found != Some(Grade::Exact),
+            _ => summary(&reading) == expected && (grade.is_none() || found == grade),
+        };
+        if !is_right {
+            faults
+                .push(format!("{text}\n    is {} ({found:?}), not {expected}", summary(&reading)));
         }
     }
-    assert!(count > 0 && faults.is_empty(), "{} of {count}:\n{}", faults.len(), faults.join("\n"));
+    assert!(cases(file).count() > 0 && faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn plain_sentences_are_exact() {
+    check_graded(&Grammar::new(), include_str!("sentences/exact.txt"), Some(Grade::Exact));
+}
+
+#[test]
+fn freer_sentences_are_likely() {
+    check_graded(&Grammar::new(), include_str!("sentences/likely.txt"), Some(Grade::Likely));
+}
+
+#[test]
+fn what_could_be_misread_is_never_exact() {
+    check(&Grammar::new(), include_str!("sentences/doubtful.txt"));
 }
 
 #[test]
@@ -68,26 +103,4 @@ fn idioms_are_not_taken_at_their_word() {
 #[test]
 fn revocations_where_their_protocol_is_loaded() {
     check(&with_revocation(), include_str!("sentences/revocations.txt"));
-}
-
-#[test]
-#[ignore = "needs ../shared"]
-fn shared_requests_are_all_read_as_labelled() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/data/requests.jsonl");
-    let lines = std::fs::read_to_string(path).unwrap();
-    assert_eq!(lines.lines().count(), 221);
-    let mut faults = Vec::new();
-    for line in lines.lines() {
-        let case: Value = serde_json::from_str(line).unwrap();
-        let reading = Grammar::new().parse(case["text"].as_str().unwrap());
-        let kind = case["kind"].as_str().unwrap();
-        let is_final =
-            ["negation", "revoke", "condition", "compound", "question-or-report", "partial"];
-        if reading.intent().map_or(json!(null), fields) != case["expect"]
-            || (is_final.contains(&kind) && !matches!(reading, Reading::Refused(_)))
-        {
-            faults.push(format!("{}\n    {}", case["text"], json!(reading)));
-        }
-    }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
 }

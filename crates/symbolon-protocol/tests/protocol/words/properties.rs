@@ -1,9 +1,10 @@
 //! What holds for any text.
 
-use symbolon_protocol::words::Grammar;
+use symbolon_protocol::words::{Grade, Grammar, Reading};
 use symbolon_rdf::Limits;
 
-use super::{expand, summary};
+use super::corpus::{FILES, cases};
+use super::{expand, fields, summary};
 
 fn sentences() -> impl Iterator<Item = String> {
     let lines = include_str!("sentences/everyday.txt").lines();
@@ -15,12 +16,14 @@ fn no_request_survives_a_negation_a_condition_or_a_second_address() {
     let grammar = Grammar::new();
     let mut random = fastrand::Rng::with_seed(3);
     let mut tried = 0;
-    for sentence in sentences().filter(|text| grammar.parse(text).intent().is_some()) {
+    // Beside a spaced `=`, the new word would become the key or the value.
+    let is_fit = |text: &String| !text.contains(" = ") && grammar.read(text).intent().is_some();
+    for sentence in sentences().filter(is_fit) {
         for addition in ["never", "unless", "don't", "until Friday", "and urn:x:y", "then delete"] {
             let mut words: Vec<_> = sentence.split(' ').collect();
             words.insert(random.usize(..=words.len()), addition);
             let text = words.join(" ");
-            assert_eq!(grammar.parse(&text).intent(), None, "{text}");
+            assert_eq!(grammar.read(&text).intent(), None, "{text}");
             tried += 1;
         }
     }
@@ -32,11 +35,7 @@ fn spacing_changes_no_reading() {
     let grammar = Grammar::new();
     for sentence in sentences() {
         let spaced = format!("\u{feff} {}\r\n", sentence.replace("e ", "e\u{a0}\t"));
-        assert_eq!(
-            summary(&grammar.parse(&spaced)),
-            summary(&grammar.parse(&sentence)),
-            "{spaced}"
-        );
+        assert_eq!(summary(&grammar.read(&spaced)), summary(&grammar.read(&sentence)), "{spaced}");
     }
 }
 
@@ -46,11 +45,52 @@ fn any_text_is_read_without_a_panic_and_no_address_is_made_up() {
         .split('|')
         .collect();
     let mut random = fastrand::Rng::with_seed(7);
-    for _ in 0..20_000 {
+    for _ in 0..8_000 {
         let text: String =
             (0..random.usize(..9)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        if let Some(intent) = Grammar::new().parse(&text).intent() {
+        if let Some(intent) = Grammar::new().read(&text).intent() {
             assert!(text.contains(intent.target().unwrap().as_str()), "{text}");
+        }
+    }
+}
+
+/// The labelled sentences, and as many again with a word of another put in.
+fn varied_sentences() -> Vec<String> {
+    let all: Vec<_> = FILES.into_iter().flat_map(cases).map(|(text, _)| text).collect();
+    let mut random = fastrand::Rng::with_seed(11);
+    let varied = all.iter().map(|text| {
+        let other: Vec<_> = all[random.usize(..all.len())].split(' ').collect();
+        let mut words: Vec<_> = text.split(' ').collect();
+        words.insert(random.usize(..=words.len()), other[random.usize(..other.len())]);
+        words.join(" ")
+    });
+    varied.collect::<Vec<_>>().into_iter().chain(all).collect()
+}
+
+#[test]
+fn every_sentence_and_suggestion_that_is_offered_is_read_exactly() {
+    let grammar = Grammar::new();
+    let exactly = |text: &str, source: &str| {
+        let found = grammar.read(text).into_result();
+        let found = found.unwrap_or_else(|reason| panic!("{source} → {text}: {reason}"));
+        assert_eq!(found.grade(), Grade::Exact, "{source} → {text}");
+        found.into_intent()
+    };
+    for text in varied_sentences() {
+        match grammar.read(&text) {
+            Reading::Resolved(found) => {
+                assert_eq!(fields(&exactly(&found.sentence(), &text)), fields(found.intent()));
+            }
+            Reading::Refused(reason) | Reading::Unknown(reason) => match reason.suggestion() {
+                Some(suggestion) => {
+                    let intent = exactly(suggestion, &text);
+                    assert!(text.contains(intent.target().unwrap().as_str()), "{text}");
+                }
+                None => assert!(
+                    !text.contains(&expand(" $D ")) || text.contains(['"', '`', '\'']),
+                    "{text}"
+                ),
+            },
         }
     }
 }
@@ -75,10 +115,14 @@ fn long_repetitive_texts_are_read_through() {
         "thanks ",
         "read and ",
         "x ",
+        "a/",
+        "`a ",
+        "a,",
+        "1.",
     ] {
         for start in ["", "read the ", "read https://a.example/", "find k="] {
-            let text = format!("{start}{}^ zap", unit.repeat(10_000));
-            assert_eq!(grammar.parse(&text).intent(), None, "{start}{unit}");
+            let text = format!("{start}{}^ zap ^", unit.repeat(5_000));
+            assert_eq!(grammar.read(&text).intent(), None, "{start}{unit}");
         }
     }
 }

@@ -26,7 +26,7 @@ fn every_synonym_of_solid_a2a_is_read() {
         }
     }
     for verb in ["share", "grant", "give-access", "authorize"] {
-        assert_reads(&Grammar::new(), &[(&format!("{verb} $D to $B"), "grant $D $B")]);
+        assert_reads(&Grammar::new(), &[(&format!("{verb} $D to $B"), "grant $D $B Read")]);
     }
 }
 
