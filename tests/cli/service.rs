@@ -37,7 +37,7 @@ fn one_process_serves_both_capabilities() {
     ]));
     let class = r#"{"class": "http://www.co-ode.org/ontologies/pizza/pizza.owl#Margherita"}"#;
     let reply = post(&server.url, "/classify", class);
-    assert!(reply.contains("#VegetarianPizza") && !reply.contains("warnings"), "{reply}");
+    assert!(reply.contains("#VegetarianPizza") && !reply.contains("dropped"), "{reply}");
     // A caller who is still sending gets the refusal, not a broken connection.
     let reply = post(&server.url, "/validate", &" ".repeat(20 << 20));
     assert!(reply.contains(" 413 ") && reply.contains(r#""error":"limit""#), "{reply}");

@@ -20,6 +20,12 @@ impl Source {
         Ok(Self { path: path.to_owned(), bytes })
     }
 
+    /// The same file with other content.
+    #[cfg(feature = "reasoner")]
+    pub fn with_bytes(&self, bytes: Vec<u8>) -> Self {
+        Self { path: self.path.clone(), bytes }
+    }
+
     /// What replies call the file. Its folder is left out: callers need not learn the server's layout.
     pub fn name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()

@@ -1,14 +1,18 @@
 //! Running the reasoner within a budget, and owning up to what it left out.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use owl_dl_reasoner::{Classification, ClassificationStats, classify_with_budget};
+use owl_dl_reasoner::{
+    Classification, ClassificationStats, FragmentClassification, classify_saturation_only,
+    classify_with_budget,
+};
 use symbolon_rdf::text::printable_line;
 use symbolon_rdf::vocab::owl;
 
-use super::{disjointness, ontology};
+use super::{INCOMPLETE, ontology};
 use crate::StartError;
 use crate::source::Source;
 
@@ -71,10 +75,18 @@ impl Hierarchy {
     fn classify(source: &Source, budget: Duration) -> Result<Self, StartError> {
         let (axioms, mut warnings) = ontology::read(source)?;
         // No single pair of classes may take the whole budget.
-        let classification = classify_with_budget(&axioms, Some(budget / 4), Some(budget))
-            .map_err(|error| {
-                StartError::file(&source.path, format!("cannot be classified: {error}"))
-            })?;
+        let full = || classify_with_budget(&axioms, Some(budget / 4), Some(budget));
+        let classification = match catch_unwind(AssertUnwindSafe(full)) {
+            Ok(Ok(classification)) => classification,
+            _ => {
+                warnings.push(format!(
+                    "the reasoner gave up on the full logic and used OWL 2 EL's rules, {INCOMPLETE}"
+                ));
+                classify_saturation_only(&axioms).map_err(|_| {
+                    StartError::file(&source.path, "the reasoner cannot classify it")
+                })?
+            }
+        };
         if classification.classes().is_empty() {
             return Err(StartError::file(&source.path, "there is no OWL class in it"));
         }
@@ -110,34 +122,43 @@ impl Hierarchy {
 }
 
 fn is_reported(class: &str) -> bool {
-    class != owl::THING.as_str()
-        && class != owl::NOTHING.as_str()
-        && !disjointness::is_stand_in(class)
+    class != owl::THING.as_str() && class != owl::NOTHING.as_str()
 }
 
-/// The reasoner's own `completeness_guaranteed` is false for most exact results and true with an
-/// import missing, so the causes are read one by one.
+/// The causes for which the reasoner's `completeness_guaranteed` is false, each in a sentence.
 fn shortfalls(stats: &ClassificationStats, budget: Duration) -> Vec<String> {
-    let mut found = Vec::new();
     if stats.inconsistent {
-        found.push("the ontology is inconsistent".to_owned());
-    } else if stats.consistency_undetermined {
-        found.push("the reasoner could not tell whether the ontology is consistent".to_owned());
+        return vec!["the ontology is inconsistent".to_owned()];
+    }
+    let mut found = Vec::new();
+    if stats.consistency_undetermined {
+        found.push(format!(
+            "the reasoner could not tell whether the ontology is consistent, {INCOMPLETE}"
+        ));
     }
     if stats.timed_out_pairs > 0 || stats.prep_timed_out || stats.conversion_timed_out {
+        found.push(format!("the reasoning budget of {budget:?} was spent, {INCOMPLETE}"));
+    }
+    // A label is the axiom's name in OWL 2, a colon, and a cause in the reasoner's own terms.
+    let mut dropped = BTreeMap::<_, u64>::new();
+    for (label, count) in stats.dropped.by_kind() {
+        *dropped.entry(label.split(':').next().unwrap_or(label)).or_default() += count;
+    }
+    if !dropped.is_empty() {
+        let counts: Vec<_> =
+            dropped.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
         found.push(format!(
-            "the reasoning budget of {budget:?} was spent, so superclasses may be missing"
+            "the reasoner dropped axioms that it does not support ({}), {INCOMPLETE}",
+            counts.join(", ")
         ));
     }
-    for (kind, count) in stats.dropped.by_kind() {
+    if stats.fragment != FragmentClassification::PureEl
+        || stats.wedge_hierarchy_blind
+        || stats.wedge_clauses_refused > 0
+    {
         found.push(format!(
-            "the reasoner dropped {count} axiom(s), so superclasses may be missing: {kind}"
+            "the ontology goes beyond what the reasoner decides completely, {INCOMPLETE}"
         ));
-    }
-    if stats.wedge_hierarchy_blind || stats.wedge_clauses_refused > 0 {
-        found.push(
-            "the reasoner could not use every axiom, so superclasses may be missing".to_owned(),
-        );
     }
     found
 }

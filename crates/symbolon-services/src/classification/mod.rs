@@ -1,9 +1,9 @@
 //! OWL 2 DL classification. The reasoning is done once, at start-up; a request is a look-up.
 
-mod declarations;
-mod disjointness;
 mod entities;
 mod hierarchy;
+mod identifiers;
+mod mapping;
 mod nesting;
 mod ontology;
 
@@ -20,6 +20,9 @@ use crate::StartError;
 use crate::engine::{Answer, Engine, Input};
 use crate::refusal::Refusal;
 use crate::source::Source;
+
+/// The words in every warning that an answer may lack a superclass.
+const INCOMPLETE: &str = "so the answer may be incomplete";
 
 pub(crate) struct Classifier {
     hierarchy: Hierarchy,

@@ -1,10 +1,7 @@
 //! Refusing class expressions so deep that the OWL libraries would overflow the stack.
 
-use std::collections::HashMap;
-
 use quick_xml::events::Event;
-use symbolon_rdf::vocab::rdf;
-use symbolon_rdf::{Graph, Limit, LimitExceeded, Limits, TermId, TermKind};
+use symbolon_rdf::{Limit, LimitExceeded, Limits};
 
 fn check(depth: usize) -> Result<(), LimitExceeded> {
     Limits::local().check(Limit::Nesting, depth)
@@ -44,26 +41,4 @@ pub(super) fn check_xml(text: &str) -> Result<(), LimitExceeded> {
         }
         check(depth)?;
     }
-}
-
-/// Measures chains of blank nodes. The cells of a list are all on one level.
-pub(super) fn check_graph(graph: &Graph) -> Result<(), LimitExceeded> {
-    let rest = graph.id(rdf::REST);
-    let is_blank = |node| graph.kind(node) == TermKind::Blank;
-    let mut deepest: HashMap<TermId, usize> = HashMap::new();
-    let subjects = graph.ids().iter().map(|triple| triple.subject);
-    let mut pending: Vec<_> =
-        subjects.filter(|&node| is_blank(node)).map(|node| (node, 1)).collect();
-    while let Some((node, depth)) = pending.pop() {
-        check(depth)?;
-        let known = deepest.entry(node).or_default();
-        if depth > *known {
-            *known = depth;
-            let links = graph.outgoing(node).iter().filter(|link| is_blank(link.object));
-            pending.extend(
-                links.map(|link| (link.object, depth + usize::from(Some(link.predicate) != rest))),
-            );
-        }
-    }
-    Ok(())
 }

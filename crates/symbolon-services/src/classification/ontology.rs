@@ -1,14 +1,14 @@
 //! Reading an ontology's axioms from functional syntax, OWL/XML or RDF.
 
+use std::collections::BTreeSet;
+
 use horned_owl::error::{HornedError, Location};
-use horned_owl::io::rdf::reader::IncompleteParse;
-use horned_owl::io::{self, ParserConfiguration, RDFParserConfiguration, ResourceType};
-use horned_owl::model::{Component, MutableOntology, RcAnnotatedComponent, RcStr};
+use horned_owl::io::{self, ParserConfiguration, ResourceType};
+use horned_owl::model::{Component, RcStr};
 use horned_owl::ontology::set::SetOntology;
 use symbolon_rdf::vocab::{owl, rdf, rdfs, xsd};
-use symbolon_rdf::write;
 
-use super::{declarations, disjointness, entities, nesting};
+use super::{INCOMPLETE, entities, identifiers, mapping, nesting};
 use crate::StartError;
 use crate::source::Source;
 
@@ -40,15 +40,8 @@ pub(super) fn read(source: &Source) -> Result<(Axioms, Vec<String>), StartError>
         }
         _ => read_rdf(source)?,
     };
-    let mut imports: Vec<_> = axioms.iter().filter_map(|axiom| match &axiom.component {
-        Component::Import(import) => Some(format!(
-            "the import of <{}> is not followed, so superclasses may be missing; merge it into the file",
-            import.0
-        )),
-        _ => None,
-    }).collect();
-    imports.sort();
-    warnings.append(&mut imports);
+    let ignored = axioms.iter().filter_map(|axiom| ignored(&axiom.component));
+    warnings.extend(ignored.collect::<BTreeSet<_>>());
     Ok((axioms, warnings))
 }
 
@@ -83,41 +76,27 @@ fn offline() -> ParserConfiguration<RcStr> {
 }
 
 fn read_rdf(source: &Source) -> Result<(Axioms, Vec<String>), StartError> {
-    let document = source.rdf()?;
-    nesting::check_graph(&document.graph)
-        .map_err(|overrun| StartError::limit(&source.path, overrun))?;
-    let (graph, disjoint) = disjointness::extract(&declarations::complete(&document.graph));
-    let configuration =
-        RDFParserConfiguration { common: offline(), format: Some(oxrdfio::RdfFormat::NTriples) };
-    let (parsed, left) = io::rdf::reader::read::<RcStr, RcAnnotatedComponent, _, _>(
-        &mut write::n_triples(&graph).as_bytes(),
-        configuration,
-    )
-    .map_err(|error| StartError::file(&source.path, explain(&error, "")))?;
-    let mut axioms = Axioms::from(parsed);
-    for axiom in disjoint {
-        axioms.insert(axiom);
-    }
-    let mut warnings: Vec<_> = document.warnings.iter().map(ToString::to_string).collect();
-    warnings.extend(unread(&left));
-    Ok((axioms, warnings))
+    let document = source.rdf().or_else(|error| {
+        let mended = source.text().ok().and_then(|xml| identifiers::without_repeats(&xml));
+        mended.map_or(Err(error), |xml| source.with_bytes(xml).rdf())
+    })?;
+    let (axioms, dropped) =
+        mapping::axioms(&document).map_err(|overrun| StartError::limit(&source.path, overrun))?;
+    Ok((axioms, document.warnings.iter().map(ToString::to_string).chain(dropped).collect()))
 }
 
-/// Says how much RDF made no axiom, with an example to search for.
-fn unread(left: &IncompleteParse<RcStr>) -> Option<String> {
-    if left.is_complete() {
-        return None;
-    }
-    let named = left.simple.iter().map(|triple| triple.triple());
-    let triples = named.chain(left.bnode.iter().flat_map(|node| node.vec_triple()));
-    let mut iris = triples.flatten().filter_map(|term| match term {
-        io::rdf::reader::Term::Iri(iri) => Some(iri.to_string()),
+/// What the reasoner passes over without a word.
+fn ignored(axiom: &Component<RcStr>) -> Option<String> {
+    match axiom {
+        Component::Import(import) => Some(format!(
+            "the import of <{}> is not followed, {INCOMPLETE}; merge it into the file",
+            import.0
+        )),
+        Component::Rule(_) => {
+            Some(format!("SWRL rules were dropped, {INCOMPLETE}: the reasoner does not run them"))
+        }
         _ => None,
-    });
-    let example = iris.next().map(|iri| format!(", such as one with <{iri}>")).unwrap_or_default();
-    Some(format!(
-        "some triples make no OWL 2 axiom and were dropped{example}, so superclasses may be missing"
-    ))
+    }
 }
 
 fn explain(error: &HornedError, text: &str) -> String {

@@ -78,7 +78,7 @@ async fn all_disjoint_classes_count_even_with_an_expression_among_them() {
     }
     let (_, noir) = classify(&services, &iri("Noir")).await;
     assert_eq!(noir["broader"], json!([iri("Book"), iri("Mystery")]));
-    assert_eq!(noir.get("warnings"), None);
+    assert!(!noir["warnings"].to_string().contains("dropped"), "{noir}");
 }
 
 #[tokio::test]

@@ -36,7 +36,7 @@ fn essence(report: &Value) -> String {
 
 fn comparable(mut body: Value) -> Value {
     let members = body.as_object_mut().unwrap();
-    for free in ["message", "semanticArtifact", "focusNodes"] {
+    for free in ["message", "semanticArtifact", "focusNodes", "warnings"] {
         members.remove(free);
     }
     if let Some(report) = members.get_mut("report") {
@@ -103,7 +103,8 @@ async fn the_full_pizza_ontology_gives_hermits_answers_in_each_syntax() {
         for (class, expected) in &superclasses {
             let (_, reply) = classify(class).await;
             assert_eq!(reply["classifications"], json!(expected), "{file}: {reply}");
-            assert_eq!(reply.get("warnings"), None, "{file}");
+            assert_eq!(reply["warnings"].as_array().map(Vec::len), Some(1), "{file}: {reply}");
+            assert!(reply["warnings"].to_string().contains("decides completely"), "{file}");
         }
         for class in &unsatisfiable {
             assert_eq!(classify(class).await.1["error"], "unsatisfiable-class", "{file}: {class}");
