@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use symbolon_protocol::{GateError, Intent, PinnedProtocol, ProtocolError};
-use symbolon_rdf::{Digest, Limit, Limits};
+use symbolon_rdf::{Digest, Limit, Limits, text};
 
 use super::protocol::{explain, open};
 use crate::failure::{Answer, Failure, Outcome};
@@ -76,6 +76,12 @@ impl Args {
         if let Some(intent) = intent {
             sentence = format!("{sentence}: {intent}");
             verdict["intent"] = json!(intent);
+        }
+        if !protocol.unchecked().is_empty() {
+            let unchecked = protocol.unchecked().join(", ");
+            let unchecked = text::printable_line(&unchecked);
+            output::note(format_args!("warning: the protocol leaves unchecked: {unchecked}"));
+            verdict["unchecked"] = json!(protocol.unchecked());
         }
         self.print(&sentence, &verdict).map(|()| Answer::Yes)
     }

@@ -94,3 +94,76 @@ fn diff_has_an_exit_code_for_each_verdict() {
     sandbox.edit("new.ttl", "sh:maxInclusive 20", "sh:pattern '[0-9]'");
     sandbox.run(&["protocol", "diff", "old.ttl", "new.ttl"]).exits(3).on_stdout("sh:pattern");
 }
+
+const PREFIXES: &str =
+    "PREFIX : <https://shop.example/ns#> PREFIX sh: <http://www.w3.org/ns/shacl#>";
+
+/// A sandbox with a shape for orders and one for people, each in a file of its own.
+fn published() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let write = |name, triples: &str| _ = sandbox.write(name, format!("{PREFIXES} {triples}"));
+    write(
+        "order.ttl",
+        ":O sh:targetClass :Order ; sh:property [ sh:path :buyer ; sh:class :Person ] .",
+    );
+    write(
+        "person.ttl",
+        ":P sh:targetClass :Person ; sh:property [ sh:path :name ; sh:minCount 1 ] .",
+    );
+    write("data.ttl", ":o a :Order ; :buyer [ a :Person ; :name 'Ann' ] .");
+    sandbox
+}
+
+const NEW: [&str; 7] =
+    ["protocol", "new", "--id", "urn:p", "--request-shape", "order.ttl", "person.ttl"];
+
+#[test]
+fn several_files_and_a_root_class_make_one_protocol() {
+    let sandbox = published();
+    let new = |class| sandbox.run(&[&NEW[..], &["--root-class", class]].concat());
+    let protocol = new("https://shop.example/ns#Order").exits(0).stdout;
+    sandbox.write("p.ttl", &protocol);
+    sandbox.run(&["protocol", "lint", "p.ttl"]).exits(0);
+    sandbox.run(&["check", "data.ttl", "--protocol", "p.ttl"]).exits(0);
+    sandbox.edit("data.ttl", ":name", ":nick");
+    sandbox
+        .run(&["check", "data.ttl", "--protocol", "p.ttl"])
+        .exits(1)
+        .on_stdout("name is missing");
+    new("https://shop.example/ns#Oder").exits(2).on_stderr("no shape targets the root class");
+    sandbox.run(&NEW).exits(0).on_stderr("--root-class");
+}
+
+#[test]
+fn a_check_is_left_out_only_when_that_is_allowed_and_said() {
+    let sandbox = published();
+    sandbox.edit("order.ttl", "sh:class", "sh:shape");
+    sandbox.edit("person.ttl", "sh:minCount 1", "sh:sparql []");
+    sandbox
+        .run(&NEW)
+        .exits(2)
+        .on_stderr("sh:node")
+        .on_stderr("sh:sparql")
+        .on_stderr("--allow-unchecked");
+    let allowed =
+        [&NEW[..], &["--root-class", "https://shop.example/ns#Order", "--allow-unchecked"]];
+    sandbox.write("p.ttl", sandbox.run(&allowed.concat()).exits(0).on_stderr("not checked").stdout);
+    let verdict = sandbox.run(&["check", "data.ttl", "--protocol", "p.ttl", "--format", "json"]);
+    assert_eq!(verdict.exits(0).json()["unchecked"][1], "http://www.w3.org/ns/shacl#sparql");
+}
+
+#[test]
+fn diff_and_lint_take_plain_shapes() {
+    let sandbox = published();
+    sandbox.write("next.ttl", format!("{PREFIXES} :P sh:targetClass :Person ; sh:shape :Named ."));
+    sandbox.run(&["protocol", "lint", "person.ttl"]).exits(0);
+    sandbox.run(&["protocol", "lint", "next.ttl"]).exits(1).on_stdout("fix: write sh:node");
+    sandbox.run(&["protocol", "diff", "person.ttl", "next.ttl"]).exits(0).on_stderr("sh:shape");
+    sandbox
+        .run(&["protocol", "diff", "next.ttl", "person.ttl"])
+        .exits(1)
+        .on_stdout("sh:minCount 1");
+    sandbox.write("p.ttl", sandbox.run(&NEW).stdout);
+    sandbox.run(&["protocol", "diff", "p.ttl", "person.ttl"]).exits(2).on_stderr("only one");
+    sandbox.run(&["protocol", "diff", "data.ttl", "person.ttl"]).exits(2).on_stderr("no shape");
+}

@@ -35,7 +35,8 @@ pub mod vocab;
 pub mod words;
 
 pub use document::{
-    PinnedProtocol, ProtocolBuilder, ProtocolError, matches_pin, request_shape, response_shape,
+    CoreShapes, PinnedProtocol, ProtocolBuilder, ProtocolError, ShapeFault, matches_pin,
+    request_shape, response_shape,
 };
 pub use gate::{Admitted, GateError};
 pub use handshake::{

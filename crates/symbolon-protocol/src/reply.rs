@@ -4,7 +4,6 @@ use symbolon_rdf::oxrdf::{BlankNode, NamedNode, NamedNodeRef, Term, TermRef};
 use symbolon_rdf::vocab::rdf;
 use symbolon_rdf::{Digest, Graph, GraphBuilder, Limits, Reader, Syntax, write};
 
-use crate::document::target_classes;
 use crate::gate::Passed;
 use crate::vocab::schema;
 use crate::{Admitted, GateError, PinnedProtocol};
@@ -118,7 +117,7 @@ impl Envelope {
 
 /// The one class that replies are selected by, unless it is a request's own.
 fn sole_reply_class(protocol: &PinnedProtocol) -> Option<NamedNodeRef<'_>> {
-    let mut classes = protocol.reply_gate().roots().flat_map(|(_, shape)| target_classes(shape));
+    let mut classes = protocol.reply_gate().root_classes();
     let first = classes.next()?;
     let own = protocol.route_types().any(|class| class == first);
     (!own && classes.all(|class| class == first)).then_some(first)

@@ -35,6 +35,18 @@ pub mod a2a {
     }
 }
 
+/// Symbolon's own terms in a Protocol Document.
+pub mod symbolon {
+    symbolon_rdf::vocabulary! { "urn:symbolon:vocab:":
+        /// A class of a request's root. The request shapes then check nested nodes too.
+        ROOT_CLASS = "rootClass",
+        /// The same, for a reply.
+        RESPONSE_ROOT_CLASS = "responseRootClass",
+        /// Something that the source of a shape asked for, and that the gate does not check.
+        UNCHECKED = "unchecked",
+    }
+}
+
 /// The modes of Web Access Control.
 pub mod acl {
     symbolon_rdf::vocabulary! { "http://www.w3.org/ns/auth/acl#":

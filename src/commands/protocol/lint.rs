@@ -2,15 +2,16 @@
 
 use serde_json::json;
 use symbolon_protocol::analysis;
-use symbolon_rdf::Limits;
+use symbolon_rdf::{Limit, Limits};
 
-use super::{OneFile, explain, open};
+use super::{OneFile, explain};
 use crate::failure::Outcome;
+use crate::input::Source;
 use crate::output::{self, Format};
 
 pub fn run(args: &OneFile) -> Outcome {
     let limits = Limits::local();
-    let source = open(&args.file, &limits)?;
+    let source = Source::open(&args.file, &limits, Limit::DataBytes)?;
     let findings = analysis::lint(source.bytes(), source.syntax(args.syntax.input_format), &limits);
     let findings = findings.map_err(|error| explain(&source, &error))?;
     match args.format {

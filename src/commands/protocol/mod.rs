@@ -3,6 +3,7 @@
 mod diff;
 mod lint;
 mod new;
+mod shapes;
 
 use std::path::{Path, PathBuf};
 
@@ -25,13 +26,13 @@ pub struct Args {
 enum Command {
     /// Write a Protocol Document as Turtle
     New(Box<new::Args>),
-    /// Find the faults in a Protocol Document, and say how to mend them
+    /// Find the faults in a Protocol Document or a shapes file, and say how to mend them
     Lint(OneFile),
     /// Write a request that the gate admits, as Turtle
     Example(OneFile),
     /// Write a JSON Schema for the requests
     Schema(OneFile),
-    /// Say whether a new version breaks those who use the old one
+    /// Say whether a new version of a protocol or a shapes file breaks those who use the old one
     Diff(diff::Args),
 }
 

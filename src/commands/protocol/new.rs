@@ -1,14 +1,16 @@
 //! `symbolon protocol new`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use symbolon_protocol::analysis::{Rule, lint};
-use symbolon_protocol::{Action, ProtocolBuilder, iri};
+use symbolon_protocol::{Action, PinnedProtocol, ProtocolBuilder, iri};
 use symbolon_rdf::oxrdf::NamedNode;
-use symbolon_rdf::{Document, Limits, Prefixes, Reader, Syntax};
+use symbolon_rdf::vocab::{owl, rdf, rdfs, sh};
+use symbolon_rdf::{Document, Graph, Limits, Prefixes, Syntax};
 
-use crate::failure::{Answer, Failure, Outcome};
-use crate::input::SyntaxArg;
+use super::shapes;
+use crate::failure::{Answer, Outcome};
+use crate::input::Options;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -18,9 +20,21 @@ pub struct Args {
     #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
     action: Vec<Action>,
 
-    /// A file of request shapes
-    #[arg(long, value_name = "FILE")]
-    request_shape: Option<PathBuf>,
+    /// Files of request shapes, which are read as one graph
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    request_shape: Vec<PathBuf>,
+
+    /// The class of a request's outermost node; other targets are checked on nested nodes; repeatable
+    #[arg(long, value_name = "IRI", value_parser = iri, conflicts_with = "action")]
+    root_class: Vec<NamedNode>,
+
+    /// A file whose subclasses and individuals count for sh:class and targets; repeatable
+    #[arg(long, value_name = "FILE", conflicts_with = "action")]
+    ontology: Vec<PathBuf>,
+
+    /// Leave out checks that are ill formed or beyond SHACL Core, and say so in the document
+    #[arg(long)]
+    allow_unchecked: bool,
 
     /// A word for the protocol's own action; repeatable
     #[arg(long, value_name = "WORD")]
@@ -50,25 +64,40 @@ pub struct Args {
     #[arg(long, value_name = "IRI", value_parser = iri, conflicts_with = "response_shape")]
     response_class: Option<NamedNode>,
 
-    /// A file of response shapes
-    #[arg(long, value_name = "FILE")]
-    response_shape: Option<PathBuf>,
+    /// Files of response shapes, which are read as one graph
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    response_shape: Vec<PathBuf>,
+
+    /// As --root-class, for a reply
+    #[arg(long, value_name = "IRI", value_parser = iri, requires = "response_shape")]
+    response_root_class: Vec<NamedNode>,
 
     #[command(flatten)]
-    syntax: SyntaxArg,
+    input: Options,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let mut builder = match &args.request_shape {
-        Some(path) => {
-            let shapes = read_shapes(path, args.syntax)?;
-            ProtocolBuilder::new(args.id, shapes.graph).abbreviations(&shapes.prefixes)
+    let read = |paths: &[PathBuf]| {
+        let core = || shapes::core(shapes::read(paths, &args.input)?, args.allow_unchecked);
+        (!paths.is_empty()).then(core).transpose()
+    };
+    let (requests, responses) = (read(&args.request_shape)?, read(&args.response_shape)?);
+    let mut builder = match requests {
+        Some(Document { graph, prefixes, .. }) => {
+            advise(&args, &graph);
+            let builder = ProtocolBuilder::new(args.id, graph).abbreviations(&prefixes);
+            expanded(&args.root_class, &prefixes).fold(builder, ProtocolBuilder::root_class)
         }
         None => ProtocolBuilder::for_actions(args.id, args.action),
     };
-    if let Some(path) = &args.response_shape {
-        let shapes = read_shapes(path, args.syntax)?;
-        builder = builder.response_shapes(shapes.graph).abbreviations(&shapes.prefixes);
+    if let Some(Document { graph, prefixes, .. }) = responses {
+        builder = expanded(&args.response_root_class, &prefixes).fold(
+            builder.response_shapes(graph).abbreviations(&prefixes),
+            ProtocolBuilder::response_root_class,
+        );
+    }
+    if !args.ontology.is_empty() {
+        builder = builder.ontology(shapes::read(&args.ontology, &args.input)?.graph);
     }
     builder = args.response_class.iter().fold(builder, ProtocolBuilder::response_class);
     builder = args.name.iter().fold(builder, ProtocolBuilder::name);
@@ -78,10 +107,10 @@ pub fn run(args: Args) -> Outcome {
     for (name, namespace) in args.prefix {
         builder = builder.prefix(name, namespace);
     }
-    let protocol = builder.build().map_err(|error| {
-        if error.is_limit() { Failure::undecided(error) } else { Failure::input(error) }
-    })?;
-    let turtle = protocol.to_turtle();
+    let turtle = builder.build().map_err(shapes::failure)?.to_turtle();
+    if let Err(error) = PinnedProtocol::load(turtle.as_bytes(), Syntax::Turtle, &Limits::peer()) {
+        output::note(format_args!("warning: under the default limits, {error}"));
+    }
     for finding in lint(turtle.as_bytes(), Syntax::Turtle, &Limits::local()).unwrap_or_default() {
         // --response-class asks for just such a shape.
         if finding.rule != Rule::CannotFail || args.response_class.is_none() {
@@ -92,12 +121,32 @@ pub fn run(args: Args) -> Outcome {
     Ok(Answer::Yes)
 }
 
-/// Takes no base from where the file lies, since that would be under the hash.
-fn read_shapes(path: &Path, syntax: SyntaxArg) -> Result<Document, Failure> {
-    let limits = Limits::local();
-    let source = super::open(path, &limits)?;
-    let read = Reader::protocol(&limits).read(source.bytes(), source.syntax(syntax.input_format));
-    read.map_err(|error| source.explain(&error))
+/// A name such as `dcat:Dataset` is also an IRI, so the files' prefixes decide.
+fn expanded(classes: &[NamedNode], prefixes: &Prefixes) -> impl Iterator<Item = NamedNode> {
+    classes.iter().map(|class| prefixes.expand(class.as_str()).unwrap_or_else(|| class.clone()))
+}
+
+/// Points to the options that shapes written for plain validation usually need.
+fn advise(args: &Args, shapes: &Graph) {
+    let has_subclass = |class| shapes.subjects_of(rdfs::SUB_CLASS_OF, class).next().is_some();
+    if args.ontology.is_empty() && shapes.triples_of(sh::CLASS).any(|t| has_subclass(t.object)) {
+        output::note(
+            "warning: the subclasses in the shapes do not count for sh:class or targets; \
+             pass the file as --ontology too if they should",
+        );
+    }
+    let mut targets = shapes.triples_of(sh::TARGET_CLASS).map(|triple| triple.object);
+    let first = targets.next();
+    let has_own_shape = |class| shapes.objects_of(class, sh::PROPERTY).next().is_some();
+    let mut classes = shapes.subjects_of(rdf::TYPE, owl::CLASS);
+    if args.root_class.is_empty()
+        && (targets.any(|other| Some(other) != first) || classes.any(has_own_shape))
+    {
+        output::note(
+            "note: with no --root-class, the linked shapes must select just one node of a request, \
+             and an owl:Class is no target",
+        );
+    }
 }
 
 fn prefix(argument: &str) -> Result<(String, String), &'static str> {

@@ -131,6 +131,8 @@ pub(super) struct Case<'s> {
     /// The only predicates that the node may have.
     pub closed: Option<BTreeSet<NamedNodeRef<'s>>>,
     pub opaque: Vec<Opaque<'s>>,
+    /// Whether it may have `rdfs:subClassOf`, as plain data may and a message may not.
+    pub has_hierarchy: bool,
 }
 
 impl<'s> Case<'s> {
@@ -154,7 +156,7 @@ impl<'s> Case<'s> {
     }
 
     pub fn allows(&self, predicate: NamedNodeRef<'s>) -> bool {
-        predicate != rdfs::SUB_CLASS_OF
+        (self.has_hierarchy || predicate != rdfs::SUB_CLASS_OF)
             && self.closed.as_ref().is_none_or(|allowed| allowed.contains(&predicate))
     }
 

@@ -37,7 +37,7 @@ pub enum ExampleError {
 pub fn example(protocol: &PinnedProtocol, limits: &Limits) -> Result<Admitted, ExampleError> {
     let model = Model::new(protocol, protocol.request_gate(), limits);
     let (mut roots, mut contradiction) = (Vec::new(), None);
-    for root in model.intended_roots(protocol)? {
+    for root in model.intended_roots(protocol) {
         match model.refute(&root.demand, root.place)? {
             Some(found) => contradiction = Some(found),
             None => roots.push(root),

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use symbolon_rdf::Graph;
 use symbolon_rdf::oxrdf::NamedNodeRef;
 use symbolon_rdf::vocab::rdf;
-use symbolon_shacl::Constraint;
+use symbolon_rdf::{Graph, LimitExceeded};
+use symbolon_shacl::{Constraint, Target};
 
 use super::Bounded;
 use super::case::Case;
@@ -32,6 +32,8 @@ pub(super) struct Gap<'s> {
     pub graft: Option<Node>,
     /// The way to the node, innermost step first.
     pub trail: Vec<Step<'s>>,
+    /// Which nodes the way starts from, if not the root.
+    pub scope: Option<Rc<Scope<'s>>>,
     /// False for a gap to a branch of `sh:or` that is not the nearest. It only guides the search.
     pub is_reported: bool,
 }
@@ -45,6 +47,17 @@ pub(super) enum Need {
     Room,
     /// The first gate admits roots that this target selects.
     Target(String),
+    /// The proof was cut short.
+    Limit(LimitExceeded),
+}
+
+/// The nodes that a target selects anywhere in a message.
+pub(super) struct Scope<'s> {
+    pub target: &'s Target,
+    /// Ways, each with its innermost step first, by which a witness may put such a node below a root.
+    pub entries: Vec<Vec<Step<'s>>>,
+    /// Whether the node must also lead to the root.
+    pub leads_back: bool,
 }
 
 #[derive(Clone)]
@@ -65,6 +78,7 @@ impl<'s> Gap<'s> {
             failing: None,
             graft: None,
             trail: Vec::new(),
+            scope: None,
             is_reported: true,
         }
     }
@@ -98,21 +112,35 @@ impl<'s> Gap<'s> {
 
     /// A message under the first gate that is made to fall into the gap.
     pub fn message(&self, model: &Model<'s>, attempt: u64) -> Bounded<Option<Graph>> {
-        let mut generator = Generator::new(model, attempt);
+        let entry = match &self.scope {
+            None => &[][..],
+            Some(scope) => match scope.entries.iter().cycle().nth(attempt as usize) {
+                Some(entry) => entry,
+                None => return Ok(None),
+            },
+        };
+        // Each way gets the plain first attempt.
+        let ways = self.scope.as_ref().map_or(1, |scope| scope.entries.len() as u64);
+        let mut generator = Generator::new(model, attempt / ways);
         let given = self.graft.clone().map(|node| (UNNAMED, node));
-        let is_nested = !self.trail.is_empty();
-        let order = Order { failing: self.failing, given, is_nested, taken: None };
-        let mut node = generator.make(&self.probe, self.place, order)?;
-        for (index, step) in self.trail.iter().enumerate() {
-            let Some(inner) = node else { break };
+        let steps = self.trail.len() + entry.len();
+        let order = Order { failing: self.failing, given, is_nested: steps > 0, taken: None };
+        let Some(mut node) = generator.make(&self.probe, self.place, order)? else {
+            return Ok(None);
+        };
+        let innermost = node.term.clone();
+        for (index, step) in self.trail.iter().chain(entry).enumerate() {
             let mut case = Case::clone(&step.case);
             case.slot(step.predicate).at_least(1);
             case.settle();
-            let is_nested = index + 1 < self.trail.len();
-            let order =
-                Order { given: Some((step.predicate, inner)), is_nested, ..Order::default() };
-            node = generator.make(&case, step.place, order)?;
+            let given = Some((step.predicate, node));
+            let order = Order { given, is_nested: index + 1 < steps, ..Order::default() };
+            let Some(outer) = generator.make(&case, step.place, order)? else { return Ok(None) };
+            node = outer;
         }
-        Ok(node.as_ref().map(Node::to_graph))
+        if self.scope.as_ref().is_some_and(|scope| scope.leads_back) {
+            node = Node { term: innermost, edges: vec![(UNNAMED.into_owned(), node)] };
+        }
+        Ok(Some(node.to_graph()))
     }
 }

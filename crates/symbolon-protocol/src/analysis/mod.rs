@@ -14,17 +14,20 @@ mod generate;
 mod lint;
 mod model;
 mod opaque;
+mod plain;
 mod proof;
 mod ranges;
 mod rules;
 mod samples;
 mod schema;
+mod targets;
 mod values;
 mod wording;
 
-pub use diff::{Change, Diff, Side, Verdict, Witness, diff};
+pub use diff::{Change, Diff, Side, Verdict, Witness, diff, diff_shapes};
 pub use example::{ExampleError, example};
 pub use lint::{Finding, Rule, lint};
+pub use plain::PlainShapes;
 pub use schema::{LiftError, RequestSchema};
 
 /// The result of work that is counted.

@@ -7,15 +7,16 @@ use foldhash::HashSet;
 use symbolon_rdf::oxrdf::Term;
 use symbolon_rdf::vocab::rdf;
 use symbolon_rdf::{Budget, Limit, Limits, Prefixes};
-use symbolon_shacl::{Constraint, ShapeId, Target};
+use symbolon_shacl::{Constraint, ShapeId};
 
 use super::Bounded;
 use super::case::{Case, Demand, Opaque, Source, is_collective};
+use super::plain::PlainShapes;
 use super::rules::{Place, Rules};
-use super::values::{Kinds, Values};
+use super::targets::Targets;
+use super::values::Values;
 use crate::PinnedProtocol;
-use crate::gate::Gate;
-use crate::vocab::a2a;
+use crate::gate::{Gate, Rooting};
 
 /// Each `sh:or` on a node multiplies its cases. Past this many, one is left opaque.
 const MOST_CASES: usize = 256;
@@ -26,14 +27,9 @@ pub(super) struct Model<'s> {
     pub prefixes: &'s Prefixes,
     pub limits: &'s Limits,
     pub rules: Rules<'s>,
+    pub targets: Targets<'s>,
+    triples: usize,
     budget: RefCell<Budget>,
-}
-
-/// The root of a message, as one target selects it.
-pub(super) struct Root<'s> {
-    pub target: &'s Target,
-    pub demand: Demand<'s>,
-    pub place: Place,
 }
 
 /// A case that is being put together.
@@ -48,8 +44,22 @@ struct Draft<'s> {
 
 impl<'s> Model<'s> {
     pub fn new(protocol: &'s PinnedProtocol, gate: &'s Gate, limits: &'s Limits) -> Self {
-        let budget = limits.budget(Limit::ValidationSteps, protocol.graph().len()).into();
-        Self { gate, prefixes: protocol.abbreviations(), limits, rules: Rules::of(gate), budget }
+        Self::over(gate, protocol.abbreviations(), protocol.graph().len(), limits)
+    }
+
+    pub fn of_shapes(shapes: &'s PlainShapes, limits: &'s Limits) -> Self {
+        Self::over(&shapes.gate, &shapes.prefixes, shapes.triples, limits)
+    }
+
+    /// The same shapes, with a new allowance.
+    pub fn fresh(&self) -> Self {
+        Self::over(self.gate, self.prefixes, self.triples, self.limits)
+    }
+
+    fn over(gate: &'s Gate, prefixes: &'s Prefixes, triples: usize, limits: &'s Limits) -> Self {
+        let budget = limits.budget(Limit::ValidationSteps, triples).into();
+        let (rules, targets) = (Rules::of(gate), Targets::of(gate));
+        Self { gate, prefixes, limits, rules, targets, triples, budget }
     }
 
     pub fn budget(&self) -> RefMut<'_, Budget> {
@@ -62,48 +72,10 @@ impl<'s> Model<'s> {
         self.limits.check(Limit::Nesting, depth).map(|()| depth + 1)
     }
 
-    /// One root for each distinct target of the linked shapes.
-    pub fn roots(&self) -> Bounded<Vec<Root<'s>>> {
-        let mut roots: Vec<Root<'s>> = Vec::new();
-        for (id, shape) in self.gate.roots() {
-            for target in shape.targets() {
-                self.budget().spend(1 + roots.len() as u64)?;
-                if roots.iter().all(|root| root.target != target) {
-                    roots.push(self.root(target));
-                }
-                for root in roots.iter_mut().filter(|root| root.target == target) {
-                    root.demand.sources.insert(Source::Focus(id));
-                }
-            }
-        }
-        Ok(roots)
-    }
-
-    fn root(&self, target: &'s Target) -> Root<'s> {
-        let mut demand = Demand { kinds: Kinds::NODE, ..Demand::default() };
-        match target {
-            Target::Class(class) => demand.selected_by = Some((rdf::TYPE, Some(class.as_ref()))),
-            Target::SubjectsOf(predicate) => demand.selected_by = Some((predicate.as_ref(), None)),
-            Target::Node(node) => demand.only = Some(vec![node.term().clone()]),
-            _ => {}
-        }
-        let is_intent = demand.selected_by == Some((rdf::TYPE, Some(a2a::INTENT)));
-        Root { target, demand, place: if is_intent { Place::Intent } else { Place::Free } }
-    }
-
-    /// The roots of the messages that the protocol is meant for.
-    pub fn intended_roots(&self, protocol: &PinnedProtocol) -> Bounded<Vec<Root<'s>>> {
-        let mut roots = self.roots()?;
-        if protocol.is_for_intents() && protocol.root_classes().is_empty() {
-            roots.iter_mut().for_each(|root| root.place = Place::Intent);
-        }
-        Ok(roots)
-    }
-
     /// The cases of a node in a message that the gate admits, with what its rules add.
     pub fn admitted_cases(&self, demand: &Demand<'s>, place: Place) -> Bounded<Vec<Case<'s>>> {
         let mut cases = Vec::new();
-        for case in self.cases(demand)? {
+        for case in self.targeted_cases(demand)? {
             for mut case in self.by_action(case, place)? {
                 self.rules.apply(&mut case, place);
                 self.budget().spend(case.size())?;
@@ -146,14 +118,33 @@ impl<'s> Model<'s> {
 
     /// A node meets the demand exactly if it meets one of these.
     pub fn cases(&self, demand: &Demand<'s>) -> Bounded<Vec<Case<'s>>> {
+        self.flatten(demand, false)
+    }
+
+    /// The same, with the shapes that are sure to select the node where the gate checks every node.
+    pub fn targeted_cases(&self, demand: &Demand<'s>) -> Bounded<Vec<Case<'s>>> {
+        self.flatten(demand, self.gate.rooting != Rooting::Selected)
+    }
+
+    fn flatten(&self, demand: &Demand<'s>, with_targets: bool) -> Bounded<Vec<Case<'s>>> {
         let pending = demand.sources.iter().rev().copied().collect();
-        let mut drafts = vec![Draft { case: Case::new(demand), pending, ..Draft::default() }];
+        let case =
+            Case { has_hierarchy: self.gate.rooting == Rooting::Rootless, ..Case::new(demand) };
+        let mut drafts = vec![Draft { case, pending, ..Draft::default() }];
         let mut cases = Vec::new();
         while let Some(mut draft) = drafts.pop() {
             while let Some(source) = draft.pending.pop() {
                 self.take_in(&mut draft, source)?;
             }
             self.budget().spend(draft.case.size() + draft.seen.len() as u64)?;
+            if with_targets {
+                draft.pending = self.targets.selecting(&mut draft.case);
+                draft.pending.retain(|source| !draft.seen.contains(source));
+                if !draft.pending.is_empty() {
+                    drafts.push(draft);
+                    continue;
+                }
+            }
             match draft.choices.pop() {
                 None => cases.push(draft.case),
                 Some(choice)

@@ -72,7 +72,12 @@ impl<'m, 's> Proof<'m, 's> {
         want: &Demand<'s>,
         place: Place,
     ) -> Bounded<Vec<Gap<'s>>> {
-        let wanted = self.to.cases(want)?;
+        // Each target has a proof of its own, but in an intent its shapes also make room for triples.
+        let wanted = if place == Place::Free {
+            self.to.cases(want)?
+        } else {
+            self.to.targeted_cases(want)?
+        };
         let mut gaps = Vec::new();
         for case in self.from.admitted_cases(have, place)? {
             let parts = if wanted.len() > 1 { split(&case) } else { Vec::new() };

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 use symbolon_rdf::oxrdf::{NamedNodeRef, Term};
 use symbolon_rdf::vocab::rdf;
-use symbolon_shacl::{Constraint, Path};
+use symbolon_shacl::{Constraint, Path, Shape};
 
 use super::case::{Case, compared_predicate};
 use super::values::{Kinds, narrow};
-use crate::gate::Gate;
+use crate::gate::{Gate, Rooting};
 use crate::vocab::{a2a, schema};
 use crate::{Action, Mode};
 
@@ -98,6 +98,11 @@ impl<'s> Rules<'s> {
     pub fn of(gate: &'s Gate) -> Self {
         let mut named = BTreeMap::<_, BTreeSet<_>>::new();
         let mut pending: Vec<_> = gate.roots().map(|(id, _)| (id, Place::Intent)).collect();
+        if gate.rooting != Rooting::Selected && gate.takes_intents {
+            let is_nested = |shape: &Shape| !shape.targets().iter().all(|t| gate.selects_root(t));
+            let nested = gate.linked().filter(|(_, shape)| is_nested(shape));
+            pending.extend(nested.map(|(id, _)| (id, Place::Beyond)));
+        }
         let mut seen = HashSet::default();
         while let Some((id, place)) = pending.pop() {
             let shape = &gate.shapes[id];

@@ -7,6 +7,8 @@ use symbolon_shacl::{Constraint, NodeKind, ShapeId, Target};
 use super::Bounded;
 use super::case::{Opaque, compared_predicate};
 use super::model::Model;
+use super::plain::stands_in_for;
+use crate::gate::Rooting;
 
 /// How many members of a list a sentence names.
 const MOST_NAMED: usize = 8;
@@ -23,6 +25,9 @@ impl<'s> Model<'s> {
 
     pub fn name_target(&self, target: &Target) -> String {
         match target {
+            Target::SubjectsOf(link) if stands_in_for(link.as_ref()).is_some() => {
+                "a target outside SHACL Core".to_owned()
+            }
             Target::Class(class) => format!("sh:targetClass {}", self.name(class.term())),
             Target::Node(node) => format!("sh:targetNode {}", self.name(node.term())),
             Target::SubjectsOf(link) => format!("sh:targetSubjectsOf {}", self.name(link.term())),
@@ -31,8 +36,21 @@ impl<'s> Model<'s> {
         }
     }
 
+    /// A target that selects the root, as the document states it.
+    pub fn name_root(&self, target: &Target) -> String {
+        match (target, &self.gate.rooting) {
+            (Target::Class(class), Rooting::ByClass(_)) => {
+                format!("the root class {}", self.name(class.term()))
+            }
+            _ => self.name_target(target),
+        }
+    }
+
     /// A constraint much as Turtle writes it, without its nested shapes.
     pub fn name_constraint(&self, constraint: &Constraint) -> String {
+        if let Some(parameter) = compared_predicate(constraint).and_then(stands_in_for) {
+            return format!("a check by `{parameter}` that cannot be compared");
+        }
         let mut arguments = arguments(constraint, |term| self.name(term));
         if arguments.len() > MOST_NAMED {
             arguments.splice(MOST_NAMED.., ["…".to_owned()]);

@@ -1,19 +1,21 @@
 //! Writing a new Protocol Document.
 
 use foldhash::HashSet;
-use symbolon_rdf::oxrdf::{BlankNode, LiteralRef, NamedNode, NamedNodeRef, Term};
+use symbolon_rdf::oxrdf::{BlankNode, LiteralRef, NamedNode, NamedNodeRef};
 use symbolon_rdf::vocab::{dcterms, rdf, sh, skos, xsd};
 use symbolon_rdf::{Graph, GraphBuilder, Limits, Prefixes};
 use symbolon_shacl::{Compiler, Shape, ShapeId, Shapes};
 
+use super::classes::{with_hierarchy, with_implicit_targets};
 use super::{About, PinnedProtocol, ProtocolError, request_shape, response_shape};
-use crate::vocab::{a2a, renamed};
+use crate::gate::Gate;
+use crate::vocab::{a2a, renamed, symbolon};
 use crate::{Action, describe, iri};
 
 /// Builds a Protocol Document from shapes.
 ///
 /// Of each graph of shapes, the document links those that have a target and that no other
-/// targeted shape uses.
+/// targeted shape uses. With a [root class](Self::root_class) it links all that have a target.
 ///
 /// ```
 /// use symbolon_protocol::{Action, ProtocolBuilder, iri, request_shape};
@@ -33,6 +35,9 @@ pub struct ProtocolBuilder {
     about: About,
     requests: Graph,
     responses: Option<Graph>,
+    root_classes: Vec<NamedNode>,
+    response_root_classes: Vec<NamedNode>,
+    ontology: Option<Graph>,
     abbreviations: Prefixes,
 }
 
@@ -44,6 +49,9 @@ impl ProtocolBuilder {
             about: About::default(),
             requests: request_shapes,
             responses: None,
+            root_classes: Vec::new(),
+            response_root_classes: Vec::new(),
+            ontology: None,
             abbreviations: Prefixes::new(),
         }
     }
@@ -89,6 +97,26 @@ impl ProtocolBuilder {
         self
     }
 
+    /// Adds a class that the root of a request may have. Every target of the request shapes is then
+    /// checked, on nested nodes too, and a shape that is an `owl:Class` targets its instances.
+    pub fn root_class(mut self, class: impl Into<NamedNode>) -> Self {
+        self.root_classes.push(class.into());
+        self
+    }
+
+    /// [`root_class`](Self::root_class), for replies.
+    pub fn response_root_class(mut self, class: impl Into<NamedNode>) -> Self {
+        self.response_root_classes.push(class.into());
+        self
+    }
+
+    /// Sets the graph whose `rdfs:subClassOf` and typed individuals widen each `sh:class` and
+    /// target. The result is written in SHACL Core, and the graph itself is not kept.
+    pub fn ontology(mut self, ontology: Graph) -> Self {
+        self.ontology = Some(ontology);
+        self
+    }
+
     /// Sets its response shapes.
     pub fn response_shapes(mut self, shapes: Graph) -> Self {
         self.responses = Some(shapes);
@@ -104,22 +132,43 @@ impl ProtocolBuilder {
     pub fn build(self) -> Result<PinnedProtocol, ProtocolError> {
         let limits = Limits::local();
         let mut document = self.metadata()?;
-        let parts =
-            [(a2a::REQUEST_SHAPE, Some(self.requests)), (a2a::RESPONSE_SHAPE, self.responses)];
-        for (link, shapes) in parts {
+        let sides = [
+            (a2a::REQUEST_SHAPE, Some(self.requests), symbolon::ROOT_CLASS, self.root_classes),
+            (
+                a2a::RESPONSE_SHAPE,
+                self.responses,
+                symbolon::RESPONSE_ROOT_CLASS,
+                self.response_root_classes,
+            ),
+        ];
+        let compiler = Compiler::new(&limits).strict();
+        for (link, shapes, class_link, classes) in sides {
+            for class in &classes {
+                document.add(&self.id, class_link, class);
+            }
             let Some(shapes) = shapes else { continue };
-            let shapes = renamed(&shapes).unwrap_or(shapes);
+            let mut shapes = renamed(&shapes).unwrap_or(shapes);
+            if !classes.is_empty() {
+                let compiled = compiler.compile(&shapes)?;
+                shapes = with_implicit_targets(shapes, &compiled);
+            }
+            if let Some(ontology) = &self.ontology {
+                shapes = with_hierarchy(&shapes, &compiler.compile(&shapes)?, ontology, &limits)?;
+            }
             // Linking before the merge keeps a link on its shape if a blank node is relabelled.
-            let roots = outermost(&Compiler::new(&limits).strict().compile(&shapes)?);
-            if roots.is_empty() {
+            let all = Gate::rootless(compiler.compile(&shapes)?);
+            let targeted: Vec<_> = all.linked().collect();
+            let chosen =
+                if classes.is_empty() { outermost(&all.shapes, targeted) } else { targeted };
+            if chosen.is_empty() {
                 return Err(ProtocolError::IllFormed(format!(
                     "none of the shapes for {} has a target, such as sh:targetClass",
                     describe::term(link)
                 )));
             }
             let mut linked = GraphBuilder::from(shapes);
-            for root in &roots {
-                linked.add(&self.id, link, root);
+            for (_, shape) in chosen {
+                linked.add(&self.id, link, shape.node());
             }
             document.merge(&linked.build());
         }
@@ -154,8 +203,10 @@ impl ProtocolBuilder {
 
 /// The targeted shapes that no other uses, or all of them if they use one another. A message has
 /// one root, so a link to the shape of an order's lines would refuse every order.
-fn outermost(shapes: &Shapes) -> Vec<Term> {
-    let targeted: Vec<_> = shapes.iter().filter(|(_, shape)| !shape.targets().is_empty()).collect();
+fn outermost<'s>(
+    shapes: &Shapes,
+    mut targeted: Vec<(ShapeId, &'s Shape)>,
+) -> Vec<(ShapeId, &'s Shape)> {
     let parts = |shape: &Shape| -> Vec<ShapeId> {
         shape.constraints().iter().flat_map(|constraint| constraint.shapes()).collect()
     };
@@ -169,8 +220,8 @@ fn outermost(shapes: &Shapes) -> Vec<Term> {
         }
     }
     let all_used = targeted.iter().all(|(id, _)| used.contains(id));
-    let roots = targeted.iter().filter(|(id, _)| all_used || !used.contains(id));
-    roots.map(|(_, shape)| shape.node().into_owned()).collect()
+    targeted.retain(|(id, _)| all_used || !used.contains(id));
+    targeted
 }
 
 impl PinnedProtocol {

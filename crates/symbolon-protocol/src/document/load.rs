@@ -1,5 +1,6 @@
 //! From triples to a pinned protocol.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use symbolon_rdf::oxrdf::{NamedNodeRef, TermRef};
@@ -11,9 +12,9 @@ use symbolon_shacl::{Compiler, Shape, ShapeId, Shapes, ShapesError};
 
 use super::purpose::Purpose;
 use super::shapes::{REPLY_SHAPE, reply_shape};
-use super::{About, Parts, PinnedProtocol};
-use crate::gate::Gate;
-use crate::vocab::{a2a, prefixes, renamed};
+use super::{About, Parts, PinnedProtocol, target_classes};
+use crate::gate::{Gate, Rooting};
+use crate::vocab::{a2a, prefixes, renamed, symbolon};
 use crate::{InvalidIri, describe};
 
 /// Writing a term tries every prefix, so a document may not bring any number of them.
@@ -136,10 +137,11 @@ impl PinnedProtocol {
         let shapes =
             Compiler::new(limits).strict().prefixes(&abbreviations).compile(document.graph)?;
 
-        let requests = document.gate(&shapes, a2a::REQUEST_SHAPE)?;
+        let requests = document.gate(&shapes, a2a::REQUEST_SHAPE, symbolon::ROOT_CLASS)?;
         let requests = requests.ok_or_else(|| ill_formed("it names no a2a:requestShape"))?;
         let purpose = Purpose::of(&requests, limits)?;
-        let own_replies = document.gate(&shapes, a2a::RESPONSE_SHAPE)?;
+        let own_replies =
+            document.gate(&shapes, a2a::RESPONSE_SHAPE, symbolon::RESPONSE_ROOT_CLASS)?;
         let has_response_shapes = own_replies.is_some();
         let replies = own_replies.map_or_else(|| built_in_replies(&purpose), Ok)?;
         Ok(Self(Arc::new(Parts {
@@ -158,7 +160,7 @@ impl PinnedProtocol {
 fn built_in_replies(purpose: &Purpose) -> Result<Gate, ProtocolError> {
     let shapes = Shapes::compile(&reply_shape(purpose.route_types()), &Limits::local())?;
     let roots = Vec::from_iter(shapes.find(REPLY_SHAPE));
-    Ok(Gate::new(shapes, roots))
+    Ok(Gate::new(shapes, roots, Rooting::Selected))
 }
 
 fn ill_formed(cause: impl Into<String>) -> ProtocolError {
@@ -186,7 +188,12 @@ impl<'g> Document<'g> {
     }
 
     /// The gate for the shapes that `link` names, if it names any.
-    fn gate(&self, shapes: &Shapes, link: NamedNodeRef<'_>) -> Result<Option<Gate>, ProtocolError> {
+    fn gate(
+        &self,
+        shapes: &Shapes,
+        link: NamedNodeRef<'_>,
+        root_class: NamedNodeRef<'_>,
+    ) -> Result<Option<Gate>, ProtocolError> {
         let root = |node| {
             usable(shapes, node).map_err(|fault| {
                 ill_formed(format!("its {} {} {fault}", describe::term(link), describe::term(node)))
@@ -194,10 +201,11 @@ impl<'g> Document<'g> {
         };
         let roots: Vec<_> =
             self.graph.objects_of(self.node, link).map(root).collect::<Result<_, _>>()?;
+        let rooting = self.rooting(root_class, roots.iter().filter_map(|&id| shapes.get(id)))?;
         if roots.is_empty() {
             return Ok(None);
         }
-        let gate = Gate::new(shapes.clone(), roots);
+        let gate = Gate::new(shapes.clone(), roots, rooting);
         let is_absent = |node: &TermRef<'_>| {
             node.is_named_node() && self.graph.outgoing_of(*node).next().is_none()
         };
@@ -210,11 +218,37 @@ impl<'g> Document<'g> {
         Ok(Some(gate))
     }
 
+    /// A root class that no linked shape targets would let any node of it in unchecked.
+    fn rooting<'s>(
+        &self,
+        link: NamedNodeRef<'_>,
+        linked: impl Iterator<Item = &'s Shape>,
+    ) -> Result<Rooting, ProtocolError> {
+        let targeted: BTreeSet<_> = linked.flat_map(target_classes).collect();
+        let mut classes = Vec::new();
+        for class in self.graph.objects_of(self.node, link) {
+            match class {
+                TermRef::NamedNode(class) if targeted.contains(&class) => {
+                    classes.push(class.into_owned());
+                }
+                _ => return Err(untargeted_root(class, targeted)),
+            }
+        }
+        classes.sort();
+        Ok(if classes.is_empty() { Rooting::Selected } else { Rooting::ByClass(classes) })
+    }
+
     fn about(&self) -> About {
         let mut verbs: Vec<_> = self.texts(self.node, skos::ALT_LABEL).collect();
         verbs.sort();
         verbs.dedup();
+        let noted =
+            self.graph.triples_of(symbolon::UNCHECKED).filter_map(|note| match note.object {
+                TermRef::Literal(text) => Some(text.value()),
+                _ => None,
+            });
         About {
+            unchecked: BTreeSet::from_iter(noted).into_iter().map(str::to_owned).collect(),
             id: match self.node {
                 TermRef::NamedNode(id) => Some(id.into_owned()),
                 _ => None,
@@ -267,6 +301,24 @@ impl<'g> Document<'g> {
         let unambiguous = declared.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() == 1);
         unambiguous.flatten().cloned().collect()
     }
+}
+
+fn untargeted_root(class: TermRef<'_>, targeted: BTreeSet<NamedNodeRef<'_>>) -> ProtocolError {
+    const MOST_NAMED: usize = 5;
+    let local = |iri: &str| -> String {
+        let name = iri.trim_end_matches('>').rsplit(['#', '/', ':']).next().unwrap_or_default();
+        name.chars().take(32).collect()
+    };
+    let written = describe::term(class);
+    let wanted = local(&written);
+    let mut nearest = Vec::from_iter(targeted);
+    nearest.sort_by_cached_key(|other| strsim::osa_distance(&wanted, &local(other.as_str())));
+    let names: Vec<_> = nearest.into_iter().take(MOST_NAMED).map(describe::term).collect();
+    let hint = match &names[..] {
+        [] => String::new(),
+        _ => format!("; the nearest that one does are {}", names.join(", ")),
+    };
+    ill_formed(format!("no shape targets the root class {written}{hint}"))
 }
 
 /// A linked shape that is absent, inactive or untargeted would check nothing.

@@ -1,6 +1,8 @@
 //! Protocol Documents.
 
 mod builder;
+mod classes;
+mod core_shapes;
 mod load;
 mod purpose;
 mod shapes;
@@ -13,6 +15,9 @@ use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
 use symbolon_rdf::{Digest, Graph, Prefixes};
 
 pub use builder::ProtocolBuilder;
+pub(crate) use classes::with_implicit_targets;
+pub use core_shapes::{CoreShapes, ShapeFault};
+pub(crate) use core_shapes::{FaultKind, explain_term, meant_term};
 pub use load::{ProtocolError, matches_pin};
 pub(crate) use purpose::target_classes;
 pub use shapes::{request_shape, response_shape};
@@ -48,6 +53,7 @@ struct About {
     version: Option<String>,
     verbs: Vec<String>,
     prefixes: Vec<(String, String)>,
+    unchecked: Vec<String>,
 }
 
 impl PinnedProtocol {
@@ -85,6 +91,12 @@ impl PinnedProtocol {
     /// namespaces is left out.
     pub fn prefixes(&self) -> &[(String, String)] {
         &self.0.about.prefixes
+    }
+
+    /// What the source of its shapes asked for and the gate does not check, sorted: the values of
+    /// `symbolon:unchecked`, such as the IRI of `sh:sparql`.
+    pub fn unchecked(&self) -> &[String] {
+        &self.0.about.unchecked
     }
 
     /// Whether its requests are intents.

@@ -9,7 +9,7 @@ use symbolon_rdf::{Budget, Limit, LimitExceeded, Limits};
 use symbolon_shacl::{Constraint, Path, Shape, ShapeId, Shapes, Target};
 
 use crate::Action;
-use crate::gate::Gate;
+use crate::gate::{Gate, Rooting};
 use crate::vocab::a2a;
 
 /// The way from an intent to the type of its action. Each step has one value, by the gate's rules.
@@ -29,10 +29,14 @@ impl Purpose {
         for (id, shape) in requests.roots() {
             let named = search.allowed(id, &TO_ACTION_TYPE)?;
             let mut own: BTreeSet<_> = target_classes(shape).collect();
+            if let Rooting::ByClass(named) = &requests.rooting {
+                own.retain(|class| named.iter().any(|root| root == class));
+            }
             if own.is_empty() {
                 own = search.allowed(id, &[rdf::TYPE])?.unwrap_or_default();
             }
-            if own.remove(&a2a::INTENT) || named.is_some() {
+            let is_by_action = named.is_some() && requests.rooting == Rooting::Selected;
+            if own.remove(&a2a::INTENT) || is_by_action {
                 intents = true;
                 types = both(types, named);
             }

@@ -78,7 +78,7 @@ impl PinnedProtocol {
 }
 
 fn named_shapes(gate: &Gate) -> impl Iterator<Item = NamedNodeRef<'_>> {
-    gate.roots().filter_map(|(_, shape)| match shape.node() {
+    gate.linked().filter_map(|(_, shape)| match shape.node() {
         TermRef::NamedNode(iri) => Some(iri),
         _ => None,
     })

@@ -19,10 +19,11 @@ impl PinnedProtocol {
     ///
     /// 1. it parses within the limits as one graph with absolute IRIs, with nothing fetched or
     ///    dropped;
-    /// 2. the request shapes select exactly one node, from which every triple can be reached, and
-    ///    it holds no `rdfs:subClassOf`;
+    /// 2. it has one root, from which every triple can be reached, and holds no `rdfs:subClassOf`.
+    ///    The root is the outermost node of a class that the protocol names as its root, or else
+    ///    the only node that the request shapes select;
     /// 3. it conforms to those shapes;
-    /// 4. where that node is an `a2a:Intent`, it has exactly one reading, and the shapes constrain
+    /// 4. where the root is an `a2a:Intent`, it has exactly one reading, and the shapes constrain
     ///    every triple beyond it.
     pub fn admit(
         &self,
@@ -75,7 +76,7 @@ impl Admitted {
         &self.passed.graph
     }
 
-    /// The one node that the shapes selected.
+    /// The node from which every triple hangs.
     pub fn root(&self) -> TermRef<'_> {
         self.graph().term(self.passed.root)
     }

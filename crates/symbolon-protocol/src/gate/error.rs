@@ -26,6 +26,9 @@ pub enum GateError {
     /// The shapes select more than one node.
     #[error("a message has one root, but the protocol's shapes select both {0} and {1}")]
     SeveralRoots(String, String),
+    /// Two nodes of a root class lead to one another, so either could be the root.
+    #[error("a message has one root, but {0} and {1} are of a root class and lead to one another")]
+    AmbiguousRoot(String, String),
     /// The shapes select a node that is the subject of no triple.
     #[error("the protocol's shapes select {0}, but the message says nothing about it")]
     SilentRoot(String),

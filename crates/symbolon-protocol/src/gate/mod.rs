@@ -2,15 +2,16 @@
 
 mod admitted;
 mod error;
+mod root;
 
 use foldhash::HashSet;
-use symbolon_rdf::oxrdf::Term;
-use symbolon_rdf::vocab::rdfs;
+use symbolon_rdf::oxrdf::{NamedNodeRef, Term};
 use symbolon_rdf::{Graph, IdTriple, Limit, Limits, TermId};
 use symbolon_shacl::{Constraint, Path, Shape, ShapeId, Shapes, Target, Validation};
 
 pub use admitted::Admitted;
 pub use error::GateError;
+pub(crate) use root::{Marks, Rooting};
 
 use crate::intent::read::{self, Reading};
 use crate::vocab::{a2a, renamed};
@@ -19,7 +20,8 @@ use crate::{Intent, IntentError, describe};
 /// The shapes that one kind of message answers to.
 pub(crate) struct Gate {
     pub shapes: Shapes,
-    roots: Vec<ShapeId>,
+    pub rooting: Rooting,
+    linked: Vec<ShapeId>,
     /// `sh:targetNode` selects these whether or not the message mentions them.
     fixed_nodes: Vec<Term>,
     /// False if the shapes are plainly for something else. An intent that is also typed as an
@@ -38,26 +40,32 @@ pub(crate) struct Passed {
 }
 
 impl Gate {
-    pub fn new(shapes: Shapes, roots: Vec<ShapeId>) -> Self {
-        let targets = roots.iter().filter_map(|&id| shapes.get(id)).flat_map(Shape::targets);
+    pub fn new(shapes: Shapes, linked: Vec<ShapeId>, rooting: Rooting) -> Self {
+        let targets = linked.iter().filter_map(|&id| shapes.get(id)).flat_map(Shape::targets);
         let fixed = targets.filter_map(|target| match target {
             Target::Node(node) => Some(node.term().clone()),
             _ => None,
         });
-        let mut gate = Self { fixed_nodes: fixed.collect(), shapes, roots, takes_intents: false };
-        let by_class = |(_, shape): (_, &Shape)| {
-            let other_class =
-                |target: &_| matches!(target, Target::Class(class) if **class != a2a::INTENT);
-            shape.targets().iter().all(other_class)
-        };
-        gate.takes_intents = !gate.roots().all(by_class) || gate.in_use().any(speaks_of_intents);
+        let mut gate =
+            Self { fixed_nodes: fixed.collect(), shapes, rooting, linked, takes_intents: false };
+        let is_other_class =
+            |target: &_| matches!(target, Target::Class(class) if **class != a2a::INTENT);
+        gate.takes_intents = !gate.root_targets().all(is_other_class)
+            || (gate.rooting == Rooting::Selected && gate.in_use().any(speaks_of_intents));
         gate
+    }
+
+    /// Plain SHACL: every active shape checks the nodes that it targets.
+    pub fn rootless(shapes: Shapes) -> Self {
+        let is_targeted = |shape: &Shape| !shape.is_deactivated() && !shape.targets().is_empty();
+        let linked = shapes.iter().filter(|(_, shape)| is_targeted(shape)).map(|(id, _)| id);
+        Self::new(shapes.clone(), linked.collect(), Rooting::Rootless)
     }
 
     /// The linked shapes, and all that they refer to.
     pub fn in_use(&self) -> impl Iterator<Item = &Shape> {
         let mut seen = HashSet::default();
-        let mut pending = self.roots.clone();
+        let mut pending = self.linked.clone();
         std::iter::from_fn(move || {
             let id = std::iter::from_fn(|| pending.pop()).find(|&id| seen.insert(id))?;
             let shape = self.shapes.get(id)?;
@@ -67,8 +75,44 @@ impl Gate {
     }
 
     /// The shapes that the document links.
+    pub fn linked(&self) -> impl Iterator<Item = (ShapeId, &Shape)> {
+        self.linked.iter().filter_map(|&id| Some((id, self.shapes.get(id)?)))
+    }
+
+    /// The linked shapes whose targets say what the root is.
     pub fn roots(&self) -> impl Iterator<Item = (ShapeId, &Shape)> {
-        self.roots.iter().filter_map(|&id| Some((id, self.shapes.get(id)?)))
+        self.linked().filter(|(_, shape)| shape.targets().iter().any(|t| self.selects_root(t)))
+    }
+
+    /// Whether a target of a linked shape says what the root is.
+    pub fn selects_root(&self, target: &Target) -> bool {
+        match (&self.rooting, target) {
+            (Rooting::Selected, _) => true,
+            (Rooting::ByClass(classes), Target::Class(class)) => classes.contains(class.term()),
+            _ => false,
+        }
+    }
+
+    fn root_targets(&self) -> impl Iterator<Item = &Target> {
+        self.linked().flat_map(|(_, shape)| shape.targets()).filter(|t| self.selects_root(t))
+    }
+
+    /// The classes by which the root is found, perhaps some twice.
+    pub fn root_classes(&self) -> impl Iterator<Item = NamedNodeRef<'_>> {
+        self.root_targets().filter_map(|target| match target {
+            Target::Class(class) => Some(class.as_ref()),
+            _ => None,
+        })
+    }
+
+    /// The verdict alone, which a gate with no root can give too.
+    pub fn check(&self, graph: &Graph, limits: &Limits) -> Result<(), GateError> {
+        match self.rooting {
+            Rooting::Rootless => {
+                self.check_every_target(&mut self.shapes.validation(graph, limits))
+            }
+            _ => self.pass(graph.clone(), limits).map(drop),
+        }
     }
 
     /// Applies every rule but the first, which is the reader's.
@@ -86,40 +130,74 @@ impl Gate {
         limits: &Limits,
     ) -> Result<(TermId, Option<Reading>), GateError> {
         let mut validation = self.shapes.validation(graph, limits);
-        let root = self.only_focus_node(graph, &mut validation)?;
+        let root = match &self.rooting {
+            Rooting::ByClass(classes) => root::outermost_instance(graph, classes)?
+                .ok_or_else(|| GateError::NoRoot(self.describe_targets()))?,
+            _ => self.only_focus_node(graph, &mut validation)?,
+        };
 
         // A reading that takes in every triple has reached them all, and met no rdfs:subClassOf.
         let reading = read::is_intent(graph, root).then(|| read::read(graph, root));
         if !matches!(&reading, Some(Ok(reading)) if reading.rest.is_empty()) {
-            check_structure(graph, root)?;
+            root::check_structure(graph, root)?;
         }
 
         let selected;
-        let applying = if self.roots.len() == 1 {
-            &self.roots
+        let applying = if self.linked.len() == 1 {
+            &self.linked
         } else {
-            selected = self.selecting_roots(&mut validation)?;
+            selected = self.selecting_shapes(&mut validation)?;
             &selected
         };
-        for &shape in applying {
-            if !validation.conforms(root, shape)? {
-                return Err(GateError::NotConforming(validation.report(applying)?.into()));
+        if self.rooting == Rooting::Selected {
+            for &shape in applying {
+                if !validation.conforms(root, shape)? {
+                    return Err(GateError::NotConforming(validation.report(applying)?.into()));
+                }
             }
+        } else {
+            self.check_every_target(&mut validation)?;
         }
 
         if reading.is_some() && !self.takes_intents {
             return Err(GateError::UnwantedIntent(self.describe_targets()));
         }
         let reading = reading.transpose()?;
-        if let Some(Reading { rest, .. }) = reading.as_ref().filter(|read| !read.rest.is_empty()) {
-            let constrained = validation.constrained_triples(root, applying)?;
-            if let Some(&unread) = rest.iter().find(|triple| {
-                !constrained.contains(triple.subject, triple.predicate, triple.object)
-            }) {
-                return Err(IntentError::unread(graph, unread).into());
-            }
+        if let Some(Reading { rest, .. }) = reading.as_ref().filter(|read| !read.rest.is_empty())
+            && let Some(unread) = self.unconstrained(rest, root, applying, &mut validation)?
+        {
+            return Err(IntentError::unread(graph, unread).into());
         }
         Ok((root, reading))
+    }
+
+    fn check_every_target(&self, validation: &mut Validation<'_>) -> Result<(), GateError> {
+        let report = validation.report(&self.linked)?;
+        if report.conforms() { Ok(()) } else { Err(GateError::NotConforming(report.into())) }
+    }
+
+    /// The first of some triples that no shape constrains at a node that it selects.
+    fn unconstrained(
+        &self,
+        triples: &[IdTriple],
+        root: TermId,
+        applying: &[ShapeId],
+        validation: &mut Validation<'_>,
+    ) -> Result<Option<IdTriple>, GateError> {
+        let mut starts = vec![(root, applying)];
+        if self.rooting != Rooting::Selected {
+            starts.clear();
+            for shape in applying.chunks(1) {
+                starts.extend(validation.focus_nodes(shape)?.into_iter().map(|node| (node, shape)));
+            }
+        }
+        let mut left: HashSet<_> = triples.iter().copied().collect();
+        for (node, shapes) in starts {
+            for triple in validation.constrained_triples(node, shapes)?.iter() {
+                left.remove(&triple);
+            }
+        }
+        Ok(triples.iter().copied().find(|triple| left.contains(triple)))
     }
 
     fn only_focus_node(
@@ -131,7 +209,7 @@ impl Gate {
             return Err(GateError::SilentRoot(describe::term(absent)));
         }
         let name = |node| describe::term(graph.term(node));
-        match validation.focus_nodes(&self.roots)?[..] {
+        match validation.focus_nodes(&self.linked)?[..] {
             [root] if graph.outgoing(root).is_empty() => Err(GateError::SilentRoot(name(root))),
             [root] => Ok(root),
             [first, second, ..] => Err(GateError::SeveralRoots(name(first), name(second))),
@@ -139,10 +217,10 @@ impl Gate {
         }
     }
 
-    /// The linked shapes whose own targets select the root.
-    fn selecting_roots(&self, validation: &mut Validation<'_>) -> Result<Vec<ShapeId>, GateError> {
+    /// The linked shapes whose own targets select a node.
+    fn selecting_shapes(&self, validation: &mut Validation<'_>) -> Result<Vec<ShapeId>, GateError> {
         let mut selecting = Vec::new();
-        for &shape in &self.roots {
+        for &shape in &self.linked {
             if !validation.focus_nodes(&[shape])?.is_empty() {
                 selecting.push(shape);
             }
@@ -152,8 +230,7 @@ impl Gate {
 
     fn describe_targets(&self) -> String {
         const MOST_NAMED: usize = 10;
-        let targets = self.roots().flat_map(|(_, shape)| shape.targets());
-        let names = targets.take(MOST_NAMED).filter_map(|target| match target {
+        let names = self.root_targets().take(MOST_NAMED).filter_map(|target| match target {
             Target::Class(class) => Some(format!("of type {}", describe::term(class.term()))),
             Target::SubjectsOf(link) => Some(format!("with {}", describe::term(link.term()))),
             Target::ObjectsOf(link) => Some(format!("given as {}", describe::term(link.term()))),
@@ -177,23 +254,4 @@ fn speaks_of_intents(shape: &Shape) -> bool {
             Constraint::In(values) => values.contains(a2a::INTENT),
             _ => false,
         })
-}
-
-/// Every triple hangs from the root, and none changes what a class means.
-fn check_structure(graph: &Graph, root: TermId) -> Result<(), GateError> {
-    let subclass = graph.id(rdfs::SUB_CLASS_OF);
-    if let Some(&triple) = graph.ids().iter().find(|triple| Some(triple.predicate) == subclass) {
-        return Err(GateError::Subclass(describe::triple(graph, triple)));
-    }
-    let mut reached = vec![false; graph.term_count()];
-    let mut pending = vec![root];
-    while let Some(node) = pending.pop() {
-        if reached.get_mut(node.index()).is_some_and(|seen| !std::mem::replace(seen, true)) {
-            pending.extend(graph.outgoing(node).iter().map(|triple| triple.object));
-        }
-    }
-    match graph.ids().iter().find(|triple| reached.get(triple.subject.index()) != Some(&true)) {
-        Some(&triple) => Err(GateError::Unreachable(describe::triple(graph, triple))),
-        None => Ok(()),
-    }
 }

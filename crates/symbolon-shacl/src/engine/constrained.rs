@@ -15,6 +15,11 @@ impl ConstrainedTriples {
     pub fn contains(&self, subject: TermId, predicate: TermId, object: TermId) -> bool {
         self.0.contains(&IdTriple { subject, predicate, object })
     }
+
+    /// Each of them, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = IdTriple> {
+        self.0.iter().copied()
+    }
 }
 
 impl Validation<'_> {

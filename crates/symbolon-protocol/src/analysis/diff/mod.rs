@@ -1,6 +1,7 @@
 //! Whether a new version of a protocol breaks those who use the old one.
 
 mod comparison;
+mod nested;
 mod roots;
 
 use std::fmt;
@@ -8,6 +9,8 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use symbolon_rdf::Limits;
 
+use super::PlainShapes;
+use super::model::Model;
 use crate::PinnedProtocol;
 use comparison::Comparison;
 
@@ -41,7 +44,8 @@ pub struct Change {
     pub verdict: Verdict,
     /// Which messages it is about.
     pub side: Side,
-    /// The predicates that lead to it from the root, joined by `/`.
+    /// The predicates that lead to it, joined by `/`: from the root, or from a node of the target
+    /// that the message names.
     pub path: String,
     /// What changed.
     pub message: String,
@@ -97,21 +101,33 @@ pub struct Diff {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn diff(old: &PinnedProtocol, new: &PinnedProtocol, limits: &Limits) -> Diff {
-    let mut diff = Diff { verdict: Verdict::Compatible, changes: Vec::new(), witness: None };
-    let has_replies = old.has_response_shapes() || new.has_response_shapes();
-    let sides = [(Side::Request, old, new, true), (Side::Reply, new, old, has_replies)];
-    for (side, from, to, _) in sides.into_iter().filter(|&(.., compared)| compared && old != new) {
-        let comparison = Comparison { side, from, to, limits };
-        if let Err(limit) = comparison.record(&mut diff) {
-            let message = format!("the comparison was cut short: {limit}");
-            diff.add(Change { verdict: Verdict::Unknown, side, path: String::new(), message });
+    let requests = |protocol| Model::new(protocol, PinnedProtocol::request_gate(protocol), limits);
+    let replies = |protocol| Model::new(protocol, PinnedProtocol::reply_gate(protocol), limits);
+    let mut sides = Vec::new();
+    if old != new {
+        sides.push(Comparison { side: Side::Request, from: requests(old), to: requests(new) });
+        if old.has_response_shapes() || new.has_response_shapes() {
+            sides.push(Comparison { side: Side::Reply, from: replies(new), to: replies(old) });
         }
     }
-    diff.changes.sort_by_key(|change| std::cmp::Reverse(change.verdict));
-    diff
+    Diff::of(&sides)
+}
+
+/// Says whether all data that conforms to `old` conforms to `new`, by plain SHACL. Changes are on
+/// [`Side::Request`]. Like a message, the data is taken to state each node's classes in full.
+pub fn diff_shapes(old: &PlainShapes, new: &PlainShapes, limits: &Limits) -> Diff {
+    let [from, to] = [old, new].map(|shapes| Model::of_shapes(shapes, limits));
+    Diff::of(&[Comparison { side: Side::Request, from, to }])
 }
 
 impl Diff {
+    fn of(sides: &[Comparison<'_>]) -> Self {
+        let mut diff = Self { verdict: Verdict::Compatible, changes: Vec::new(), witness: None };
+        sides.iter().for_each(|side| side.record(&mut diff));
+        diff.changes.sort_by_key(|change| std::cmp::Reverse(change.verdict));
+        diff
+    }
+
     fn add(&mut self, change: Change) {
         self.verdict = self.verdict.max(change.verdict);
         match self.changes.iter_mut().find(|known| known.is_about(&change)) {

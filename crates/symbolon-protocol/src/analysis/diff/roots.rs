@@ -4,44 +4,95 @@ use symbolon_rdf::oxrdf::{BlankNode, NamedNodeRef, Term};
 use symbolon_rdf::vocab::rdf;
 use symbolon_shacl::Target;
 
+use super::nested::Nested;
 use crate::analysis::Bounded;
 use crate::analysis::gap::{Gap, Need, UNNAMED};
 use crate::analysis::generate::Node;
-use crate::analysis::model::{Model, Root};
+use crate::analysis::model::Model;
 use crate::analysis::proof::Proof;
 use crate::analysis::rules::Place;
+use crate::analysis::targets::Selection;
+use crate::gate::Rooting;
+
+/// Everything that the second gate asks, and the first was not shown to ensure.
+pub(super) fn gaps<'s>(from: &Model<'s>, to: &Model<'s>) -> Bounded<Vec<Gap<'s>>> {
+    let mut gaps = at_root(from, to)?;
+    if from.gate.rooting != Rooting::Selected || to.gate.rooting != Rooting::Selected {
+        gaps.extend(below_root(from, to)?);
+    }
+    Ok(gaps)
+}
+
+fn places(from: &Model<'_>, root: &Selection<'_>) -> impl Iterator<Item = Place> + use<> {
+    let may_be_intent = from.gate.takes_intents && root.place == Place::Free;
+    [root.place].into_iter().chain(may_be_intent.then_some(Place::Intent))
+}
 
 /// With the same targets, both gates select the same root; the rest is about its shapes.
-pub(super) fn gaps<'s>(from: &Model<'s>, to: &Model<'s>) -> Bounded<Vec<Gap<'s>>> {
-    let (own, wanted) = (from.roots()?, to.roots()?);
-    let targets = wanted.iter().map(|other| other.target);
+fn at_root<'s>(from: &Model<'s>, to: &Model<'s>) -> Bounded<Vec<Gap<'s>>> {
+    let are_selected = [from, to].iter().all(|model| model.gate.rooting == Rooting::Selected);
     let added: Vec<_> =
-        targets.filter(|&target| own.iter().all(|root| root.target != target)).collect();
+        to.targets.iter().filter(|target| are_selected && !from.targets.has(target)).collect();
     let mut gaps = Vec::new();
-    for root in &own {
-        let may_be_intent = from.gate.takes_intents && root.place == Place::Free;
-        for place in [root.place].into_iter().chain(may_be_intent.then_some(Place::Intent)) {
-            let whole = |need, graft| of_every_case(from, root, place, &need, graft);
-            gaps.extend(match wanted.iter().find(|other| other.target == root.target) {
-                None => whole(Need::Target(from.name_target(root.target)), None)?,
-                Some(_) if place == Place::Intent && !to.gate.takes_intents => {
-                    whole(Need::Room, None)?
-                }
-                Some(other) => Proof::new(from, to).demand(&root.demand, &other.demand, place)?,
+    for root in from.roots() {
+        let is_kept = to.targets.has(root.target) && to.gate.selects_root(root.target);
+        for place in places(from, &root) {
+            let whole = |need, graft| of_every_case(from, &root, place, &need, graft);
+            gaps.extend(if !is_kept {
+                whole(Need::Target(from.name_root(root.target)), None)?
+            } else if place == Place::Intent && !to.gate.takes_intents {
+                whole(Need::Room, None)?
+            } else {
+                let wanted = to.selection(root.target).demand;
+                Proof::new(from, to).demand(&root.demand, &wanted, place)?
             });
             for target in added.iter().filter(|target| may_select(from, place, target)) {
-                let need = format!("that {} selects no second node", to.name_target(target));
-                gaps.extend(whole(Need::Constraint(need), selected_by(target))?);
+                gaps.extend(whole(no_second_node(to, target), selected_by(target))?);
             }
         }
     }
     Ok(gaps)
 }
 
+/// The gaps at any node that a target selects, where a gate lets there be several.
+fn below_root<'s>(from: &Model<'s>, to: &Model<'s>) -> Bounded<Vec<Gap<'s>>> {
+    let is_free =
+        from.gate.rooting == Rooting::Rootless || from.roots().any(|r| r.place == Place::Free);
+    let in_graphs = is_free.then_some(Place::Free);
+    let in_intents = from.gate.takes_intents.then_some(Place::Beyond);
+    let (mut nested, mut gaps) = (Nested::new(from, to), Vec::new());
+    for place in in_graphs.into_iter().chain(in_intents) {
+        // In an intent, a shape that is taken away no longer makes room for its triples.
+        let removed = from.targets.iter().filter(|t| place != Place::Free && !to.targets.has(t));
+        for target in to.targets.iter().chain(removed) {
+            let [was_root, is_root] = [from, to]
+                .map(|model| model.targets.has(target) && model.gate.selects_root(target));
+            if is_root && to.gate.rooting == Rooting::Selected {
+                gaps.extend(nested.presence(target, place, &no_second_node(to, target), false)?);
+                continue;
+            }
+            if is_root && !was_root {
+                let need = format!("that no node of {} leads to the root", to.name_root(target));
+                gaps.extend(nested.presence(target, place, &Need::Constraint(need), true)?);
+            }
+            // The proof for the root holds for any other node of its class.
+            let is_proved = was_root && is_root && from.selection(target).place == Place::Free;
+            if !(is_proved && place == Place::Free) {
+                gaps.extend(nested.gaps(target, place));
+            }
+        }
+    }
+    Ok(gaps)
+}
+
+fn no_second_node(to: &Model<'_>, target: &Target) -> Need {
+    Need::Constraint(format!("that {} selects no second node", to.name_target(target)))
+}
+
 /// A gap that any message with this root could fall into.
 fn of_every_case<'s>(
     from: &Model<'s>,
-    root: &Root<'s>,
+    root: &Selection<'s>,
     place: Place,
     need: &Need,
     graft: Option<Node>,

@@ -8,12 +8,16 @@ use std::fmt;
 
 use serde::Serialize;
 use symbolon_rdf::oxrdf::NamedNode;
-use symbolon_rdf::{Document, Limits, ReadErrorKind, Reader, Syntax};
+use symbolon_rdf::{Document, Graph, Limit, Limits, Prefixes, ReadErrorKind, Reader, Syntax};
 
-use crate::{PinnedProtocol, ProtocolError};
+use super::PlainShapes;
+use crate::document::FaultKind;
+use crate::{CoreShapes, PinnedProtocol, ProtocolError, ShapeFault};
 
 /// Stands in for a missing base, so that the rest of the document can be checked.
 const NO_BASE: &str = "relative://base.invalid/";
+
+const REWRITE: &str = "rewrite that shape in well-formed SHACL Core";
 
 /// The kind of a finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -36,6 +40,10 @@ pub enum Rule {
     NoEffect,
     /// Text whose hash differs between implementations.
     UnportableHash,
+    /// A nested node that would count as a second root.
+    NestedRoot,
+    /// SHACL that a protocol cannot hold, such as `sh:sparql`.
+    NotCore,
 }
 
 /// One fault.
@@ -54,6 +62,15 @@ impl Finding {
     fn new(rule: Rule, message: impl ToString, remedy: impl Into<String>) -> Self {
         Self { rule, message: message.to_string(), remedy: remedy.into() }
     }
+
+    fn of_fault(fault: &ShapeFault) -> Self {
+        let rule = match fault.kind {
+            FaultKind::UnknownTerm => Rule::UnknownTerm,
+            FaultKind::Unsupported => Rule::NotCore,
+            FaultKind::IllFormed | FaultKind::Absent => Rule::IllFormed,
+        };
+        Self::new(rule, fault, &fault.remedy)
+    }
 }
 
 impl fmt::Display for Finding {
@@ -62,8 +79,8 @@ impl fmt::Display for Finding {
     }
 }
 
-/// Finds the faults of a document, including those that stop it from loading. It fails only if the
-/// bytes are not RDF, or a limit is reached.
+/// Finds the faults of a document or of plain shapes, including those that stop it from loading.
+/// It fails only if the bytes are not RDF, or a limit is reached.
 ///
 /// ```
 /// use symbolon_protocol::analysis::{Rule, lint};
@@ -78,24 +95,51 @@ impl fmt::Display for Finding {
 pub fn lint(bytes: &[u8], syntax: Syntax, limits: &Limits) -> Result<Vec<Finding>, ProtocolError> {
     let mut findings = Vec::new();
     let Document { graph, prefixes, .. } = read(bytes, syntax, limits, &mut findings)?;
+    if PlainShapes::is_plain(&graph) {
+        findings.extend(of_plain_shapes(&graph, &prefixes, limits)?);
+        return Ok(findings);
+    }
+    limits.check(Limit::ProtocolBytes, bytes.len())?;
+    limits.check(Limit::ProtocolTriples, graph.len())?;
     findings.extend(terms::findings(&graph));
     findings.extend(hashing::findings(bytes, &graph, limits)?);
     findings.extend(hashing::repeated_triples(bytes, syntax, &graph, limits));
     let mended = terms::mended(&graph);
     let is_guess = mended.is_some();
-    match PinnedProtocol::assemble(mended.unwrap_or(graph), &prefixes, None, limits) {
+    let graph = mended.unwrap_or(graph);
+    match PinnedProtocol::assemble(graph.clone(), &prefixes, None, limits) {
         Ok(protocol) => findings.extend(shapes::findings(&protocol, limits)?),
         Err(ProtocolError::Shapes(_)) if is_guess => {}
         Err(error) if error.is_limit() => return Err(error),
+        Err(error @ ProtocolError::Shapes(_)) => match CoreShapes::of(graph, &prefixes, limits) {
+            Ok(core) => findings.extend(
+                core.faults()
+                    .iter()
+                    .map(|fault| Finding { rule: Rule::IllFormed, ..Finding::of_fault(fault) }),
+            ),
+            Err(_) => findings.push(Finding::new(Rule::IllFormed, error, REWRITE)),
+        },
         Err(error) => {
-            let remedy = match error {
-                ProtocolError::Shapes(_) => "rewrite that shape in well-formed SHACL Core",
-                _ => {
-                    "have one a2a:ProtocolDocument that links active, targeted shapes, all in this file"
-                }
-            };
+            let remedy = "have one a2a:ProtocolDocument that links active, targeted shapes, all in this file";
             findings.push(Finding::new(Rule::IllFormed, error, remedy));
         }
+    }
+    Ok(findings)
+}
+
+fn of_plain_shapes(
+    graph: &Graph,
+    prefixes: &Prefixes,
+    limits: &Limits,
+) -> Result<Vec<Finding>, ProtocolError> {
+    let mut findings = terms::unknown_datatypes(graph);
+    match PlainShapes::compile(graph, prefixes, limits) {
+        Ok(plain) => {
+            findings.extend(plain.faults().iter().map(Finding::of_fault));
+            findings.extend(shapes::of_plain_shapes(&plain, limits)?);
+        }
+        Err(error) if error.is_limit() => return Err(error),
+        Err(error) => findings.push(Finding::new(Rule::IllFormed, error, REWRITE)),
     }
     Ok(findings)
 }
@@ -106,7 +150,8 @@ fn read(
     limits: &Limits,
     findings: &mut Vec<Finding>,
 ) -> Result<Document, ProtocolError> {
-    let reader = Reader::protocol(limits);
+    // Plain shapes may be larger than a protocol.
+    let reader = Reader::data(limits).strict();
     let error = match reader.read(bytes, syntax) {
         Ok(document) => return Ok(document),
         Err(error) => error,

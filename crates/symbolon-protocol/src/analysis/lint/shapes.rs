@@ -4,40 +4,83 @@ use foldhash::HashSet;
 use symbolon_rdf::oxrdf::TermRef;
 use symbolon_rdf::vocab::sh;
 use symbolon_rdf::{Limits, Prefixes};
-use symbolon_shacl::{Shape, Warning};
+use symbolon_shacl::{Constraint, Shape, Warning};
 
 use super::{Finding, Rule};
-use crate::analysis::Bounded;
 use crate::analysis::case::{Demand, Source};
 use crate::analysis::model::Model;
 use crate::analysis::proof::Proof;
 use crate::analysis::rules::Place;
+use crate::analysis::{Bounded, PlainShapes};
+use crate::gate::{Gate, Rooting};
 use crate::words::Grammar;
 use crate::{PinnedProtocol, describe};
 
 pub(super) fn findings(protocol: &PinnedProtocol, limits: &Limits) -> Bounded<Vec<Finding>> {
     let requests = Model::new(protocol, protocol.request_gate(), limits);
     let mut findings = never_matching(&requests, "request")?;
+    findings.extend(nested_roots(&requests, "--root-class"));
     if protocol.has_response_shapes() {
         let replies = Model::new(protocol, protocol.reply_gate(), limits);
         findings.extend(never_matching(&replies, "reply")?);
+        findings.extend(nested_roots(&replies, "--response-root-class"));
         findings.extend(unfailing(&replies)?);
     }
-    findings.extend(unused(protocol));
-    findings.extend(requests.gate.shapes.warnings().iter().map(|warning| {
+    let remedy =
+        "link it with a2a:requestShape or a2a:responseShape, use it with sh:node, or remove it";
+    findings.extend(unused(&requests, Some(protocol.reply_gate()), remedy));
+    findings.extend(without_effect(requests.gate));
+    findings.extend(idle_words(protocol));
+    Ok(findings)
+}
+
+pub(super) fn of_plain_shapes(shapes: &PlainShapes, limits: &Limits) -> Bounded<Vec<Finding>> {
+    let model = Model::of_shapes(shapes, limits);
+    if model.gate.linked().next().is_none() {
+        let message = "it has no a2a:ProtocolDocument, and no shape that has a target";
+        let remedy = "give a shape a target, such as sh:targetClass";
+        return Ok(vec![Finding::new(Rule::IllFormed, message, remedy)]);
+    }
+    let mut findings = dead_parts(&model)?;
+    findings.extend(unused(&model, None, "give it a target, use it with sh:node, or remove it"));
+    findings.extend(without_effect(model.gate));
+    Ok(findings)
+}
+
+fn without_effect(gate: &Gate) -> impl Iterator<Item = Finding> {
+    gate.shapes.warnings().iter().map(|warning| {
         let remedy = match warning {
             Warning::Import(_) => "copy those shapes into the document, since nothing is fetched",
             _ => "remove it, or add what it lacks",
         };
         Finding::new(Rule::NoEffect, warning, remedy)
-    }));
-    findings.extend(idle_words(protocol));
-    Ok(findings)
+    })
+}
+
+/// Properties whose values are of a class that selects the root, where only one node may be selected.
+fn nested_roots(model: &Model<'_>, flag: &str) -> Vec<Finding> {
+    if model.gate.rooting != Rooting::Selected {
+        return Vec::new();
+    }
+    let roots: HashSet<_> = model.gate.root_classes().collect();
+    let finding = |shape: &Shape| {
+        let path = shape.path()?.as_predicate()?;
+        let class = shape.constraints().iter().find_map(|constraint| match constraint {
+            Constraint::Class(class) => roots.get(&class.as_ref()),
+            _ => None,
+        })?;
+        let (path, class) = (model.name(path), model.name(*class));
+        let message =
+            format!("a value of {path} is a {class}, so it would be refused as a second root");
+        let remedy = format!("name the root's class with `protocol new {flag}`");
+        Some(Finding::new(Rule::NestedRoot, message, remedy))
+    };
+    model.gate.in_use().filter_map(finding).take(1).collect()
 }
 
 fn never_matching(model: &Model<'_>, message: &str) -> Bounded<Vec<Finding>> {
     let mut findings = Vec::new();
-    for root in model.roots()? {
+    for root in model.roots() {
         if let Some(found) = model.refute(&root.demand, root.place)? {
             let remedy = if root.demand.sources.len() > 1 {
                 "all linked shapes apply at once: join them with sh:or, or relax one"
@@ -97,7 +140,7 @@ fn name(prefixes: &Prefixes, shape: &Shape) -> String {
 /// Response shapes that follow from their target alone.
 fn unfailing(model: &Model<'_>) -> Bounded<Vec<Finding>> {
     let mut findings = Vec::new();
-    for root in model.roots()? {
+    for root in model.roots() {
         let any = Demand { sources: [].into(), ..root.demand.clone() };
         if Proof::new(model, model).demand(&any, &root.demand, Place::Free)?.is_empty() {
             let message =
@@ -110,19 +153,17 @@ fn unfailing(model: &Model<'_>) -> Bounded<Vec<Finding>> {
 }
 
 /// Shapes that the gates do not use. Of those, one that another holds goes unmentioned.
-fn unused(protocol: &PinnedProtocol) -> Vec<Finding> {
-    let (requests, replies) = (protocol.request_gate(), protocol.reply_gate());
-    let used: HashSet<_> = requests.in_use().chain(replies.in_use()).map(Shape::node).collect();
+fn unused(model: &Model<'_>, replies: Option<&Gate>, remedy: &str) -> Vec<Finding> {
+    let requests = model.gate;
+    let in_use = requests.in_use().chain(replies.into_iter().flat_map(Gate::in_use));
+    let used: HashSet<_> = in_use.map(Shape::node).collect();
     let constraints = requests.shapes.iter().flat_map(|(_, shape)| shape.constraints());
     let held: HashSet<_> = constraints.flat_map(|constraint| constraint.shapes()).collect();
     let unused = requests.shapes.iter().filter(|(id, shape)| {
         !used.contains(&shape.node()) && (shape.node().is_named_node() || !held.contains(id))
     });
     let finding = |(_, shape): (_, &Shape)| {
-        let message =
-            format!("no message is checked against {}", name(protocol.abbreviations(), shape));
-        let remedy =
-            "link it with a2a:requestShape or a2a:responseShape, use it with sh:node, or remove it";
+        let message = format!("no message is checked against {}", name(model.prefixes, shape));
         Finding::new(Rule::UnusedShape, message, remedy)
     };
     unused.map(finding).collect()

@@ -7,8 +7,9 @@ use symbolon_rdf::{Graph, TermKind};
 use symbolon_shacl::unknown_terms;
 
 use super::{Finding, Rule};
+use crate::Action;
+use crate::document::{explain_term, meant_term};
 use crate::vocab::{a2a, schema};
-use crate::{Action, describe};
 
 /// With the types of the actions, the terms that a protocol shares with its messages.
 const WRITTEN_IN: [NamedNodeRef<'_>; 16] = [
@@ -40,9 +41,8 @@ const DATATYPES: &str = "anyAtomicType anySimpleType anyType anyURI base64Binary
 
 pub(super) fn findings(graph: &Graph) -> Vec<Finding> {
     let of_shacl = unknown_terms(graph).map(|term| {
-        let remedy = term.nearest().map(|nearest| format!("write {}", describe::term(&nearest)));
-        let remedy = remedy.unwrap_or_else(|| "remove it, or use a namespace of your own".into());
-        Finding::new(Rule::UnknownTerm, term, remedy)
+        let (cause, remedy) = explain_term(&term);
+        Finding::new(Rule::UnknownTerm, cause, remedy)
     });
     of_shacl.chain(unknown_datatypes(graph)).chain(foreign_terms(graph)).collect()
 }
@@ -51,7 +51,7 @@ pub(super) fn findings(graph: &Graph) -> Vec<Finding> {
 /// the same run; `None` if all are right.
 pub(super) fn mended(graph: &Graph) -> Option<Graph> {
     let nearest: HashMap<_, _> =
-        unknown_terms(graph).map(|term| (term.iri().into_owned(), term.nearest())).collect();
+        unknown_terms(graph).map(|term| (term.iri().into_owned(), meant_term(&term))).collect();
     let mend = |iri: NamedNode| nearest.get(&iri).cloned().unwrap_or(Some(iri));
     let triples = graph.iter().filter_map(|triple| {
         let Triple { subject, predicate, object } = triple.into_owned();
@@ -65,7 +65,7 @@ pub(super) fn mended(graph: &Graph) -> Option<Graph> {
 }
 
 /// SHACL takes any IRI for a datatype, so a misspelled one refuses every value that was meant.
-fn unknown_datatypes(graph: &Graph) -> Vec<Finding> {
+pub(super) fn unknown_datatypes(graph: &Graph) -> Vec<Finding> {
     let finding = |datatype: TermRef<'_>| {
         let TermRef::NamedNode(iri) = datatype else { return None };
         let plain = iri.as_str().replacen("https://", "http://", 1);

@@ -84,7 +84,7 @@ impl Forms {
         let mut builder =
             Builder { model, objects: Vec::new(), known: HashMap::default(), pending: Vec::new() };
         let mut plans = Vec::new();
-        for root in model.intended_roots(protocol)? {
+        for root in model.intended_roots(protocol) {
             for case in model.possible_cases(&root.demand, root.place)? {
                 let plan =
                     Plan { case, place: root.place, action: None, is_root: true, tagged: false };
