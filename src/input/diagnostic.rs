@@ -27,7 +27,14 @@ impl Located {
         let found =
             text.zip(error.location()).and_then(|(text, at)| Excerpt::new(source, &text, at));
         let (excerpt, span) = found.unzip();
-        let message = printable_line(&format!("{}: {error}", source.name())).into_owned();
+        let faults = [error].into_iter().chain(error.others());
+        let mut lines: Vec<_> = faults
+            .map(|fault| printable_line(&format!("{}: {fault}", source.name())).into_owned())
+            .collect();
+        if let more @ 1.. = error.fault_count().saturating_sub(lines.len()) {
+            lines.push(format!("{}: {more} more faults are not shown", source.name()));
+        }
+        let message = lines.join("\n");
         Self {
             message,
             excerpt,
@@ -38,14 +45,17 @@ impl Located {
 }
 
 /// What the options of a command can do about an error.
-pub(super) fn remedy(error: &ReadError) -> Option<String> {
-    match error.kind() {
-        ReadErrorKind::RelativeIri(_) => Some("give a base with --base IRI".to_owned()),
-        ReadErrorKind::RemoteContext(url) => {
-            Some(format!("save the context, and give it with --context {url}=FILE"))
-        }
-        _ => None,
+pub(super) fn remedy(error: &ReadError, has_lenient: bool) -> Option<String> {
+    if has_lenient && error.lenient_would_read() {
+        return Some("--lenient reads this file, with a warning for each fault".to_owned());
     }
+    [error].into_iter().chain(error.others()).find_map(|fault| match fault.kind() {
+        ReadErrorKind::RelativeIri(_) => Some("give a base with --base IRI".to_owned()),
+        ReadErrorKind::RemoteContext(url) => Some(format!(
+            "save the context, and give it with --context {url}=FILE, or list it in a --catalog"
+        )),
+        _ => None,
+    })
 }
 
 /// Part of one line, escaped, that still knows its place in the file.

@@ -1,16 +1,18 @@
 //! Reading the files that commands are given.
 
+mod catalog;
 mod diagnostic;
 mod source;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use catalog::Catalog;
 use indicatif::{ProgressBar, ProgressStyle};
 pub use source::{Source, file_iri};
 use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::{
-    Dataset, Document, GraphBuilder, Limit, Limits, ReadError, Reader, Syntax, text,
+    Dataset, Document, GraphBuilder, Limit, Limits, ReadError, ReadErrorKind, Reader, Syntax, text,
 };
 
 use crate::failure::Failure;
@@ -41,10 +43,36 @@ pub struct Options {
     /// A local copy of a remote JSON-LD context, which is never fetched; repeatable
     #[arg(long = "context", value_name = "URL=FILE", value_parser = context)]
     pub contexts: Vec<(String, PathBuf)>,
+
+    /// A catalogue of local copies of contexts and imports: a JSON object from URL to file, or an XML catalog; repeatable
+    #[arg(long = "catalog", value_name = "FILE")]
+    pub catalogs: Vec<PathBuf>,
+
+    /// The value of `--lenient`, if the command has that flag.
+    #[arg(skip)]
+    pub lenient: Option<bool>,
 }
 
 impl Options {
-    /// Reads a data file leniently. Without `--base`, relative IRIs are resolved against the file.
+    /// These options for a command that has `--lenient`, with that flag's value.
+    #[allow(dead_code)]
+    pub fn lenient(self, lenient: bool) -> Self {
+        Self { lenient: Some(lenient), ..self }
+    }
+
+    /// The local copies that `--catalog` and `--context` name. The later of two for a URL counts.
+    pub fn catalog(&self, limits: &Limits) -> Result<Catalog, Failure> {
+        let mut catalog = Catalog::default();
+        for path in &self.catalogs {
+            catalog.load(path, limits)?;
+        }
+        for (url, path) in &self.contexts {
+            catalog.insert(url, path.clone());
+        }
+        Ok(catalog)
+    }
+
+    /// Reads a data file, and warns of what is dropped. Without `--base`, relative IRIs are resolved against the file.
     pub fn graph(&self, path: &Path, limits: &Limits) -> Result<Document, Failure> {
         let source = Source::open(path, limits, Limit::DataBytes)?;
         let reader = Reader::data(limits).with_base(source.base()?);
@@ -79,10 +107,13 @@ impl Options {
         source: &Source,
         mut reader: Reader,
         limits: &Limits,
-        read: impl FnOnce(&Reader, &[u8], Syntax) -> Result<Document<G>, ReadError>,
+        read: impl Fn(&Reader, &[u8], Syntax) -> Result<Document<G>, ReadError>,
     ) -> Result<Document<G>, Failure> {
         if let Some(base) = &self.base {
             reader = reader.with_base(base.clone());
+        }
+        if self.lenient == Some(true) {
+            reader = reader.lenient();
         }
         for (url, path) in &self.contexts {
             let context = Source::open(path, limits, Limit::DataBytes)?;
@@ -90,12 +121,23 @@ impl Options {
         }
         let progress = progress(source);
         let counter = progress.clone();
-        let reader =
-            reader.with_progress(move |statements| counter.set_position(statements as u64));
-        let outcome = read(&reader, source.bytes(), source.syntax(self.syntax.input_format));
+        reader = reader
+            .listing_faults()
+            .with_progress(move |statements| counter.set_position(statements as u64));
+        let (mut catalog, syntax) =
+            (self.catalog(limits)?, source.syntax(self.syntax.input_format));
+        // A catalogue may list many files, so one is loaded only when the reader asks for it.
+        let outcome = loop {
+            let outcome = read(&reader, source.bytes(), syntax);
+            let Some(url) = outcome.as_ref().err().and_then(missing_context) else { break outcome };
+            let Some(path) = catalog.remove(url) else { break outcome };
+            reader =
+                reader.with_context(url, Source::open(&path, limits, Limit::DataBytes)?.text()?);
+        };
         progress.finish_and_clear();
-        let document =
-            outcome.map_err(|error| source.explain_with(&error, diagnostic::remedy(&error)))?;
+        let document = outcome.map_err(|error| {
+            source.explain_with(&error, diagnostic::remedy(&error, self.lenient.is_some()))
+        })?;
         for warning in &document.warnings {
             output::note(format_args!(
                 "warning: {}: {}",
@@ -105,6 +147,14 @@ impl Options {
         }
         Ok(document)
     }
+}
+
+/// The URL of a context that a reader was not given.
+fn missing_context(error: &ReadError) -> Option<&str> {
+    [error].into_iter().chain(error.others()).find_map(|fault| match fault.kind() {
+        ReadErrorKind::RemoteContext(url) => Some(url.as_str()),
+        _ => None,
+    })
 }
 
 /// A count of statements on stderr, which shows only on a terminal.

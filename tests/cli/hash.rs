@@ -108,3 +108,38 @@ fn the_grant_protocol_has_its_published_hash() {
     let protocol = shared("a2a-rdf/cases/intent-valid/protocol-document.ttl");
     sandbox.run(&["hash", &protocol]).exits(0).on_stdout("sha256:4af1e70e");
 }
+
+#[test]
+fn a_context_is_found_in_a_catalogue() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonld", r#"{"@context": "https://c.example/outer", "name": "Zoë"}"#);
+    sandbox.write("lib/outer.jsonld", r#"{"@context": ["inner/"]}"#);
+    sandbox.write("lib/in ner.jsonld", r#"{"@context": {"name": "urn:x:name"}}"#);
+    sandbox.write(
+        "lib/all.json",
+        r#"{"https://c.example/outer": "outer.jsonld", "https://c.example/inner": "in ner.jsonld",
+            "https://c.example/unused": "missing.jsonld"}"#,
+    );
+    sandbox.write(
+        "lib/catalog-v001.xml",
+        r#"<catalog xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog"><group>
+            <uri name="https://c.example/outer" uri="outer.jsonld"/>
+            <uri name="https://c.example/inner/" uri="in%20ner.jsonld"/></group></catalog>"#,
+    );
+    for catalog in ["lib/all.json", "lib/catalog-v001.xml"] {
+        let run = sandbox.run(&["hash", "a.jsonld", "--catalog", catalog]);
+        assert_eq!(run.exits(0).stdout, expected());
+    }
+    sandbox.run(&["hash", "a.jsonld"]).exits(2).says("--catalog");
+    sandbox
+        .run(&["hash", "a.jsonld", "--catalog", "lib/outer.jsonld"])
+        .exits(2)
+        .says("URL to file");
+}
+
+#[test]
+fn a_refusal_lists_every_fault() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.ttl", "<urn:a b> a <urn:T> .\n<urn:s> a .\n");
+    sandbox.run(&["hash", "a.ttl"]).exits(2).says("a.ttl: line 1,").says("a.ttl: line 2,");
+}

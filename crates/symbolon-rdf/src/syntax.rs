@@ -82,13 +82,17 @@ impl Syntax {
     fn of_statements(start: &str, named: Option<Self>, is_whole: bool) -> Self {
         // Any base will do: only the grammar is in question.
         let base = "http://base.invalid/";
-        let turtle = TurtleParser::new().with_base_iri(base).unwrap_or_default();
-        let trig = TriGParser::new().with_base_iri(base).unwrap_or_default();
+        let turtle = TurtleParser::new().lenient().with_base_iri(base).unwrap_or_default();
+        let trig = TriGParser::new().lenient().with_base_iri(base).unwrap_or_default();
         let end = if is_whole { u64::MAX } else { start.rfind('\n').unwrap_or(0) as u64 };
         let reach = |syntax| {
             let fault = match syntax {
-                Self::NTriples => NTriplesParser::new().for_slice(start).find_map(Result::err),
-                Self::NQuads => NQuadsParser::new().for_slice(start).find_map(Result::err),
+                Self::NTriples => {
+                    NTriplesParser::new().lenient().for_slice(start).find_map(Result::err)
+                }
+                Self::NQuads => {
+                    NQuadsParser::new().lenient().for_slice(start).find_map(Result::err)
+                }
                 Self::TriG => trig.clone().for_slice(start).find_map(Result::err),
                 _ => turtle.clone().for_slice(start).find_map(Result::err),
             };

@@ -3,12 +3,23 @@
 use std::fmt;
 use std::ops::Range;
 
+use memchr::{memchr_iter, memrchr2};
+
 use crate::text::DecodeError;
 use crate::{LimitExceeded, Syntax};
 
 /// A document that could not be read.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ReadError(Box<(ReadErrorKind, Option<Location>)>);
+pub struct ReadError(Box<Fault>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Fault {
+    kind: ReadErrorKind,
+    location: Option<Location>,
+    others: Vec<ReadError>,
+    count: usize,
+    lenient_would_read: bool,
+}
 
 /// What was wrong with a document.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -55,11 +66,14 @@ pub struct Location {
 }
 
 impl Location {
-    fn new(text: &str, span: Range<usize>) -> Self {
+    pub(super) fn new(text: &str, span: Range<usize>) -> Self {
         let start = text.floor_char_boundary(span.start);
         let (before, _) = text.split_at(start);
-        let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
-        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        let bytes = before.as_bytes();
+        let (_, line) = before.split_at(memrchr2(b'\n', b'\r', bytes).map_or(0, |end| end + 1));
+        let lone_returns =
+            memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
+        let breaks = memchr_iter(b'\n', bytes).count() + lone_returns.count();
         let span = start..text.ceil_char_boundary(span.end).max(start);
         Self { line: breaks + 1, column: line.chars().count() + 1, span }
     }
@@ -68,12 +82,33 @@ impl Location {
 impl ReadError {
     /// What was wrong.
     pub fn kind(&self) -> &ReadErrorKind {
-        &self.0.0
+        &self.0.kind
     }
 
     /// Where, if that is known.
     pub fn location(&self) -> Option<&Location> {
-        self.0.1.as_ref()
+        self.0.location.as_ref()
+    }
+
+    /// The next faults, up to a hundred, if the reader [lists them](crate::Reader::listing_faults).
+    pub fn others(&self) -> &[Self] {
+        &self.0.others
+    }
+
+    /// How many faults were found, with this one and those that are not listed.
+    pub fn fault_count(&self) -> usize {
+        self.0.count
+    }
+
+    /// Whether a reader that [lists faults](crate::Reader::listing_faults) found only those that a
+    /// [lenient](crate::Reader::lenient) one lets pass.
+    pub fn lenient_would_read(&self) -> bool {
+        self.0.lenient_would_read
+    }
+
+    pub(super) fn with_others(mut self, others: Vec<Self>, count: usize, tolerable: bool) -> Self {
+        (self.0.others, self.0.count, self.0.lenient_would_read) = (others, count, tolerable);
+        self
     }
 
     /// The limit that was reached, if the document was not found to be wrong.
@@ -89,7 +124,7 @@ impl ReadError {
     }
 
     pub(super) fn at(mut self, text: &str, span: impl Into<Option<Range<usize>>>) -> Self {
-        self.0.1 = span.into().map(|span| Location::new(text, span));
+        self.0.location = span.into().map(|span| Location::new(text, span));
         self
     }
 }
@@ -115,7 +150,8 @@ impl std::error::Error for ReadError {}
 
 impl From<ReadErrorKind> for ReadError {
     fn from(kind: ReadErrorKind) -> Self {
-        Self(Box::new((kind, None)))
+        let others = Vec::new();
+        Self(Box::new(Fault { kind, location: None, others, count: 1, lenient_would_read: false }))
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod abbreviations;
 mod error;
+mod findings;
+mod iri;
 mod json_ld;
 mod sink;
 mod turtle;
@@ -14,6 +16,7 @@ use std::sync::Arc;
 use oxrdf::NamedNode;
 
 pub use error::{Location, ReadError, ReadErrorKind};
+use findings::Findings;
 use sink::Sink;
 
 use crate::{Dataset, Graph, Limit, Limits, Prefixes, Syntax, text};
@@ -26,14 +29,14 @@ pub struct Document<G = Graph> {
     pub graph: G,
     /// The prefixes that it declares.
     pub prefixes: Prefixes,
-    /// What a lenient reader left out, a sentence each.
+    /// What the reader left out or let pass, a sentence each.
     pub warnings: Vec<String>,
 }
 
 /// Reads documents. Configure it once, then give it bytes. It never fetches anything.
 ///
 /// A strict reader takes one graph, and refuses JSON-LD of which a statement would be dropped. A
-/// lenient one merges named graphs, and warns of what is dropped. Both refuse a relative IRI that
+/// reader of data merges named graphs, and warns of what is dropped. Both refuse a relative IRI that
 /// has no base. A `null` or an index states nothing, and is refused only in a message.
 ///
 /// ```
@@ -52,6 +55,7 @@ pub struct Reader {
     bytes: Limit,
     triples: Limit,
     strictness: Strictness,
+    lists_faults: bool,
     base: Option<NamedNode>,
     contexts: BTreeMap<String, Arc<str>>,
     progress: Option<Arc<dyn Fn(usize) + Send + Sync>>,
@@ -59,7 +63,10 @@ pub struct Reader {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Strictness {
+    /// Some faults are let pass.
     Lenient,
+    /// What does not reach the graph is warned of.
+    Warns,
     /// Every statement must reach the graph.
     Statements,
     /// So must every key, though it states nothing.
@@ -78,14 +85,50 @@ impl Reader {
         Self::new(limits, Limit::ProtocolBytes, Limit::ProtocolTriples).strict()
     }
 
-    /// A lenient reader, within the limits of a file, an attachment or a service's reply.
+    /// A reader that warns of what it drops, within the limits of a file, an attachment or a service's reply.
     pub fn data(limits: &Limits) -> Self {
         Self::new(limits, Limit::DataBytes, Limit::DataTriples)
     }
 
     fn new(limits: &Limits, bytes: Limit, triples: Limit) -> Self {
-        let (limits, strictness, contexts) = (*limits, Strictness::Lenient, BTreeMap::new());
-        Self { limits, bytes, triples, strictness, base: None, contexts, progress: None }
+        Self {
+            limits: *limits,
+            bytes,
+            triples,
+            strictness: Strictness::Warns,
+            lists_faults: false,
+            base: None,
+            contexts: BTreeMap::new(),
+            progress: None,
+        }
+    }
+
+    /// Lets two faults pass, with a warning that gives the line: an invalid IRI is kept as it is
+    /// written, and a repeated JSON key has its last value. It has no effect on a strict reader.
+    ///
+    /// ```
+    /// use symbolon_rdf::{Limits, Reader, Syntax};
+    ///
+    /// let turtle = b"<urn:a#b#c> a <urn:T> .";
+    /// let document = Reader::data(&Limits::local()).lenient().read(turtle, Syntax::Turtle)?;
+    /// assert!(document.warnings[0].starts_with("line 1: <urn:a#b#c> is not a valid IRI"));
+    /// assert!(Reader::message(&Limits::peer()).lenient().read(turtle, Syntax::Turtle).is_err());
+    /// # Ok::<_, symbolon_rdf::ReadError>(())
+    /// ```
+    #[must_use]
+    pub fn lenient(mut self) -> Self {
+        if !self.is_strict() {
+            self.strictness = Strictness::Lenient;
+        }
+        self
+    }
+
+    /// Reads on past a fault, so that a refusal has the [others](ReadError::others) too, and gives
+    /// each warning its line. It is for a file that a person will mend.
+    #[must_use]
+    pub fn listing_faults(mut self) -> Self {
+        self.lists_faults = true;
+        self
     }
 
     /// Refuses named graphs, and JSON-LD of which a statement would be dropped.
@@ -123,21 +166,19 @@ impl Reader {
 
     /// Reads a graph alone, which is fastest.
     pub fn graph(&self, bytes: &[u8], syntax: Syntax) -> Result<Graph, ReadError> {
-        let mut sink = Sink::new(self, bytes.len(), self.is_strict());
-        self.parse(bytes, syntax, &mut sink)?;
-        Ok(sink.dataset.into_union())
+        Ok(self.document(bytes, syntax, self.is_strict(), None)?.graph.into_union())
     }
 
     /// Reads a graph, with the document's prefixes and any warnings.
     pub fn read(&self, bytes: &[u8], syntax: Syntax) -> Result<Document, ReadError> {
         let Document { graph, prefixes, warnings } =
-            self.document(bytes, syntax, self.is_strict())?;
+            self.document(bytes, syntax, self.is_strict(), Some(Prefixes::new()))?;
         Ok(Document { graph: graph.into_union(), prefixes, warnings })
     }
 
     /// Reads a dataset. Named graphs are kept apart, even by a strict reader.
     pub fn dataset(&self, bytes: &[u8], syntax: Syntax) -> Result<Document<Dataset>, ReadError> {
-        self.document(bytes, syntax, false)
+        self.document(bytes, syntax, false, Some(Prefixes::new()))
     }
 
     fn document(
@@ -145,25 +186,30 @@ impl Reader {
         bytes: &[u8],
         syntax: Syntax,
         one_graph: bool,
+        prefixes: Option<Prefixes>,
     ) -> Result<Document<Dataset>, ReadError> {
-        let mut sink = Sink::new(self, bytes.len(), one_graph);
-        sink.prefixes = Some(Prefixes::new());
-        self.parse(bytes, syntax, &mut sink)?;
-        let prefixes = sink.prefixes.unwrap_or_default();
-        Ok(Document { graph: sink.dataset, prefixes, warnings: sink.warnings })
-    }
-
-    fn parse(&self, bytes: &[u8], syntax: Syntax, sink: &mut Sink<'_>) -> Result<(), ReadError> {
         self.limits.check(self.bytes, bytes.len())?;
-        match syntax {
-            Syntax::JsonLd => json_ld::parse(&text::decode(bytes)?, sink),
-            Syntax::RdfXml => xml::parse(&text::decode_xml(bytes)?, sink),
-            _ => turtle::parse(&text::decode(bytes)?, syntax, sink),
-        }
+        let text = match syntax {
+            Syntax::RdfXml => text::decode_xml(bytes)?,
+            _ => text::decode(bytes)?,
+        };
+        let mut sink = Sink::new(self, &text, one_graph);
+        sink.prefixes = prefixes;
+        let outcome = match syntax {
+            Syntax::JsonLd => json_ld::parse(&text, &mut sink),
+            Syntax::RdfXml => xml::parse(&text, &mut sink),
+            _ => turtle::parse(&text, syntax, &mut sink),
+        };
+        let warnings = sink.findings.finish(outcome)?;
+        Ok(Document { graph: sink.dataset, prefixes: sink.prefixes.unwrap_or_default(), warnings })
     }
 
     fn is_strict(&self) -> bool {
-        self.strictness > Strictness::Lenient
+        self.strictness > Strictness::Warns
+    }
+
+    fn is_lenient(&self) -> bool {
+        self.strictness == Strictness::Lenient
     }
 
     fn base(&self) -> Option<&str> {

@@ -3,7 +3,7 @@
 use oxrdf::{GraphNameRef, QuadRef, TermRef};
 
 use super::error::excerpt;
-use super::{ReadError, ReadErrorKind, Reader, Strictness};
+use super::{Findings, ReadError, ReadErrorKind, Reader};
 use crate::graph::Terms;
 use crate::{Budget, Dataset, IdTriple, Limit, LimitExceeded, Prefixes, TermId};
 
@@ -13,21 +13,21 @@ const BYTES_PER_STEP: usize = 16;
 const BYTES_PER_TRIPLE: usize = 64;
 /// Statements between two reports of progress.
 const PROGRESS_INTERVAL: usize = 1 << 13;
-const MOST_WARNINGS: usize = 20;
 
 pub(super) struct Sink<'r> {
     pub reader: &'r Reader,
     pub dataset: Dataset,
     /// `None` when nobody wants them.
     pub prefixes: Option<Prefixes>,
-    pub warnings: Vec<String>,
+    pub findings: Findings<'r>,
     one_graph: bool,
     statements: usize,
     budget: Budget,
 }
 
 impl<'r> Sink<'r> {
-    pub fn new(reader: &'r Reader, bytes: usize, one_graph: bool) -> Self {
+    pub fn new(reader: &'r Reader, text: &'r str, one_graph: bool) -> Self {
+        let bytes = text.len();
         // Enough that a message never grows its tables; a large file grows them as it needs.
         let terms = (bytes / 16).clamp(28, 448);
         let dataset = Dataset {
@@ -36,7 +36,8 @@ impl<'r> Sink<'r> {
             named: Vec::new(),
         };
         let budget = reader.limits.budget(Limit::ReadingSteps, bytes / BYTES_PER_TRIPLE);
-        Self { reader, dataset, prefixes: None, warnings: vec![], one_graph, statements: 0, budget }
+        let findings = Findings::new(reader, text);
+        Self { reader, dataset, prefixes: None, findings, one_graph, statements: 0, budget }
     }
 
     /// Charges for text that a parser builds, which abbreviations can make far more than it read.
@@ -47,22 +48,6 @@ impl<'r> Sink<'r> {
     /// Charges for other work, in steps.
     pub fn spend(&mut self, steps: usize) -> Result<(), LimitExceeded> {
         self.budget.spend(steps as u64)
-    }
-
-    /// Warns of a part of the document that would not be in the graph, or refuses it if the reader
-    /// is this strict.
-    pub fn dropped(&mut self, reason: String, refused_at: Strictness) -> Result<(), ReadError> {
-        if self.reader.strictness >= refused_at {
-            return Err(ReadErrorKind::Dropped(format!("{reason}, so it would be dropped")).into());
-        }
-        let warning = match self.warnings.len() {
-            ..MOST_WARNINGS => format!("{reason}, so it is dropped"),
-            _ => "more may have been dropped".to_owned(),
-        };
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
-        Ok(())
     }
 
     /// Forgets the statements so far, for a second reading.

@@ -6,6 +6,7 @@ mod generate;
 mod graph;
 mod hostile;
 mod json_ld;
+mod lenient;
 mod peer;
 mod read;
 #[cfg(feature = "sparql")]

@@ -72,7 +72,7 @@ pub(super) fn parse(text: &str, sink: &mut Sink<'_>) -> Result<(), ReadError> {
 /// checks here. If something may be dropped, a second reading drops it as the standard says.
 fn read(text: &str, sink: &mut Sink<'_>) -> Result<(), ReadError> {
     let mut unchecked = parser(JsonLdParser::new().lenient(), text, sink.reader)?;
-    let mut sound = true;
+    let (mut sound, mut seen) = (true, foldhash::HashSet::default());
     for quad in &mut unchecked {
         let mut quad = quad.map_err(|error| ReadError::syntax(Syntax::JsonLd, error))?;
         let Some((name, fault)) = check(&mut quad) else {
@@ -80,14 +80,19 @@ fn read(text: &str, sink: &mut Sink<'_>) -> Result<(), ReadError> {
             continue;
         };
         sound = false;
-        let outcome = match fault {
-            Fault::Relative => Err(ReadErrorKind::RelativeIri(excerpt(&name)).into()),
-            Fault::Dropped(why) => {
-                sink.dropped(format!("{} {why}", quoted(&name)), Strictness::Statements)
-            }
-        };
         let span = || text.find(&format!("\"{name}\"")).map(|start| start..start + name.len() + 2);
-        outcome.map_err(|error| error.at(text, span()))?;
+        match fault {
+            Fault::Relative => {
+                let error = ReadError::from(ReadErrorKind::RelativeIri(excerpt(&name)));
+                return Err(error.at(text, span()));
+            }
+            Fault::Dropped(why) if seen.insert(name.clone()) => {
+                let span = if seen.len() <= super::findings::MOST_LISTED { span() } else { None };
+                let reason = format_args!("{} {why}", quoted(&name));
+                sink.findings.dropped(reason, Strictness::Statements, span.unwrap_or_default())?;
+            }
+            Fault::Dropped(_) => {}
+        }
     }
     sink.declare(unchecked.prefixes());
     if !sound {

@@ -210,7 +210,7 @@ impl Survey<'_, '_> {
         if place.literal {
             return Ok(());
         }
-        let dropped = self.sink.dropped(format!("{} {why}", quoted(name)), refused_at);
-        dropped.map_err(|error| error.at(self.text, span_of(name, self.text)))
+        let span = span_of(name, self.text).unwrap_or_default();
+        self.sink.findings.dropped(format_args!("{} {why}", quoted(name)), refused_at, span)
     }
 }
