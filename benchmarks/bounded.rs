@@ -136,7 +136,12 @@ fn json_ld_cases() -> Vec<(&'static str, Work)> {
         terms(|n| format!("urn:{n}")),
         r#"{"@context": {}, "p": 1},"#.repeat(9_000)
     );
+    let scoped = each(0..4_000, |n, _| format!(r#""t{n}": {{"@id": "urn:t", "@context": {{}}}},"#));
+    let scoped = format!(r#"{{"@context": {{{scoped} "p": "urn:p"}}}}"#);
+    let values = format!(r#"{{"urn:p": [{} 1]}}"#, "{},".repeat(200_000));
     vec![
+        ("JSON-LD with 4,000 scoped contexts", Work::ReadJsonLd(scoped)),
+        ("JSON-LD node with 200,000 values", Work::ReadJsonLd(values)),
         ("JSON-LD 10,000 deep", Work::ReadJsonLd(deep)),
         ("JSON-LD context chain of 4,000", Work::ReadJsonLd(linked)),
         ("JSON-LD context copied 9,000 times", Work::ReadJsonLd(copied)),

@@ -8,7 +8,7 @@ use symbolon_rdf::{Digest, Limit, Limits, text};
 
 use super::protocol::{explain, open};
 use crate::failure::{Answer, Failure, Outcome};
-use crate::input::{Source, SyntaxArg};
+use crate::input::{self, Source, SyntaxArg};
 use crate::output::{self, Format};
 
 #[derive(clap::Args)]
@@ -49,7 +49,8 @@ pub fn run(args: Args) -> Outcome {
     };
     let protocol = match loaded {
         Err(mismatch @ ProtocolError::PinMismatch { .. }) => {
-            return args.refuse(&mismatch.to_string(), None);
+            let note = input::earlier_reading(document, syntax).unwrap_or_default();
+            return args.refuse(&format!("{mismatch}{note}"), None);
         }
         loaded => loaded.map_err(|error| explain(&source, &error))?,
     };

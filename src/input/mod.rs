@@ -72,7 +72,8 @@ impl Options {
         Ok(catalog)
     }
 
-    /// Reads a data file, and warns of what is dropped. Without `--base`, relative IRIs are resolved against the file.
+    /// Reads a data file, and warns of what is dropped. Without `--base`, relative IRIs are
+    /// resolved against the file.
     pub fn graph(&self, path: &Path, limits: &Limits) -> Result<Document, Failure> {
         let source = Source::open(path, limits, Limit::DataBytes)?;
         let reader = Reader::data(limits).with_base(source.base()?);
@@ -147,6 +148,14 @@ impl Options {
         }
         Ok(document)
     }
+}
+
+/// What to add to a mismatch of hashes, if release 0.1.0 may have hashed the document otherwise.
+pub fn earlier_reading(bytes: &[u8], syntax: Syntax) -> Option<String> {
+    let feature = symbolon_rdf::changed_reading(bytes, syntax)?;
+    Some(format!(
+        "; it has {feature}, which Symbolon 0.1.0 could misread, if the hash is from that release"
+    ))
 }
 
 /// The URL of a context that a reader was not given.

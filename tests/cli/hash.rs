@@ -130,16 +130,20 @@ fn a_context_is_found_in_a_catalogue() {
         let run = sandbox.run(&["hash", "a.jsonld", "--catalog", catalog]);
         assert_eq!(run.exits(0).stdout, expected());
     }
-    sandbox.run(&["hash", "a.jsonld"]).exits(2).says("--catalog");
+    sandbox.run(&["hash", "a.jsonld"]).exits(2).on_stderr("--catalog");
     sandbox
         .run(&["hash", "a.jsonld", "--catalog", "lib/outer.jsonld"])
         .exits(2)
-        .says("URL to file");
+        .on_stderr("URL to file");
 }
 
 #[test]
 fn a_refusal_lists_every_fault() {
     let sandbox = Sandbox::new();
     sandbox.write("a.ttl", "<urn:a b> a <urn:T> .\n<urn:s> a .\n");
-    sandbox.run(&["hash", "a.ttl"]).exits(2).says("a.ttl: line 1,").says("a.ttl: line 2,");
+    sandbox
+        .run(&["hash", "a.ttl"])
+        .exits(2)
+        .on_stderr("a.ttl: line 1,")
+        .on_stderr("a.ttl: line 2,");
 }

@@ -33,5 +33,5 @@ pub use graph::{Dataset, Graph, GraphBuilder, IdTriple, ListError, TermId, TermK
 pub use limits::{Budget, Limit, LimitExceeded, Limits};
 pub use oxrdf;
 pub use prefixes::Prefixes;
-pub use read::{Document, Location, ReadError, ReadErrorKind, Reader};
+pub use read::{Document, Location, ReadError, ReadErrorKind, Reader, changed_reading};
 pub use syntax::{Syntax, UnknownSyntax};

@@ -19,7 +19,8 @@ pub(crate) fn with_room<T: Send>(
     if needed <= BORROWED {
         return Ok(work());
     }
-    let builder = thread::Builder::new().stack_size(needed.saturating_add(BORROWED));
+    // Frames vary with the compiler, and a page that is not touched costs nothing.
+    let builder = thread::Builder::new().stack_size(needed.saturating_mul(4));
     thread::scope(|scope| match builder.spawn_scoped(scope, work) {
         Ok(thread) => Ok(thread.join().unwrap_or_else(|panic| resume_unwind(panic))),
         Err(_) => Err(LimitExceeded::new(Limit::Nesting, (BORROWED / PER_LEVEL) as u64)),

@@ -88,9 +88,16 @@ impl From<InvalidIri> for ProtocolError {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn matches_pin(body: &[u8], syntax: Syntax, pin: &str, limits: &Limits) -> bool {
-    let hash =
-        || Digest::of_graph(&Reader::protocol(limits).graph(body, syntax).ok()?, limits).ok();
-    pin.parse().is_ok_and(|pin: Digest| hash() == Some(pin))
+    let hash = |reader: Reader| Digest::of_graph(&reader.graph(body, syntax).ok()?, limits).ok();
+    pin.parse().is_ok_and(|pin: Digest| {
+        hash(Reader::protocol(limits)) == Some(pin)
+            || legacy_reader(syntax, limits).and_then(hash) == Some(pin)
+    })
+}
+
+/// The reader for a pin from release 0.1.0, which spelled some values of JSON-LD in another way.
+fn legacy_reader(syntax: Syntax, limits: &Limits) -> Option<Reader> {
+    (syntax == Syntax::JsonLd).then(|| Reader::protocol(limits).with_legacy_literals())
 }
 
 impl PinnedProtocol {
@@ -108,8 +115,15 @@ impl PinnedProtocol {
         limits: &Limits,
     ) -> Result<Self, ProtocolError> {
         // Its prefixes are outside the hash, so whoever sent it could choose them to mislead.
-        let graph = Reader::protocol(limits).graph(bytes, syntax)?;
-        Self::assemble(graph, &Prefixes::new(), Some(pin), limits)
+        let verify = |reader: Reader| {
+            Self::assemble(reader.graph(bytes, syntax)?, &Prefixes::new(), Some(pin), limits)
+        };
+        verify(Reader::protocol(limits)).or_else(|error| match error {
+            ProtocolError::PinMismatch { .. } => {
+                legacy_reader(syntax, limits).and_then(|reader| verify(reader).ok()).ok_or(error)
+            }
+            _ => Err(error),
+        })
     }
 
     /// Loads a document from its triples, and computes its pin.

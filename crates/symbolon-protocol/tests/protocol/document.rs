@@ -40,6 +40,21 @@ fn a_document_that_would_check_nothing_does_not_load() {
 }
 
 #[test]
+fn a_pin_of_json_ld_with_the_numbers_of_the_first_release_still_holds() {
+    let shapes =
+        ":Request sh:targetClass :Book ; sh:property [ sh:path :price ; sh:maxInclusive 9.95E0 ] .";
+    let old = load(&document(shapes)).unwrap();
+    let mut json = old.to_json_ld();
+    let value = json.find(r#""9.95E0""#).unwrap();
+    json.replace_range(value..value + 8, "9.95");
+    let verified = PinnedProtocol::verify(json.as_bytes(), Syntax::JsonLd, old.hash(), &LIMITS);
+    assert_eq!(verified.unwrap().hash(), old.hash());
+    assert!(matches_pin(json.as_bytes(), Syntax::JsonLd, &old.hash().to_string(), &LIMITS));
+    let loaded = PinnedProtocol::load(json.as_bytes(), Syntax::JsonLd, &LIMITS).unwrap();
+    assert_ne!(loaded.hash(), old.hash());
+}
+
+#[test]
 fn the_pin_is_checked_before_the_shapes_and_fetches_nothing() {
     let pin = Digest::of_bytes("another");
     let verify = |body: &[u8], syntax| PinnedProtocol::verify(body, syntax, &pin, &LIMITS);

@@ -34,6 +34,10 @@ impl<'r> Findings<'r> {
         self.reader.lists_faults || self.reader.is_lenient()
     }
 
+    pub fn has_faults(&self) -> bool {
+        self.fault_count > 0
+    }
+
     /// How many faults and warnings there are.
     pub fn count(&self) -> usize {
         self.fault_count + self.warned.len()

@@ -10,10 +10,12 @@ use crate::Syntax;
 
 /// Whether text starts with a scheme, whatever follows.
 pub(super) fn has_scheme(text: &str) -> bool {
-    text.split_once(':').is_some_and(|(scheme, _)| {
-        scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-            && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
-    })
+    text.split_once(':').is_some_and(|(scheme, _)| is_scheme(scheme))
+}
+
+pub(super) fn is_scheme(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
 }
 
 /// Whether an invalid IRI can be kept. These characters would end it early where it is written.

@@ -17,6 +17,8 @@ use oxrdf::NamedNode;
 
 pub use error::{Location, ReadError, ReadErrorKind};
 use findings::Findings;
+use json_ld::Forms;
+pub use json_ld::changed_reading;
 use sink::Sink;
 
 use crate::{Dataset, Graph, Limit, Limits, Prefixes, Syntax, text};
@@ -56,6 +58,7 @@ pub struct Reader {
     triples: Limit,
     strictness: Strictness,
     lists_faults: bool,
+    forms: Forms,
     base: Option<NamedNode>,
     contexts: BTreeMap<String, Arc<str>>,
     progress: Option<Arc<dyn Fn(usize) + Send + Sync>>,
@@ -97,6 +100,7 @@ impl Reader {
             triples,
             strictness: Strictness::Warns,
             lists_faults: false,
+            forms: Forms::Standard,
             base: None,
             contexts: BTreeMap::new(),
             progress: None,
@@ -128,6 +132,14 @@ impl Reader {
     #[must_use]
     pub fn listing_faults(mut self) -> Self {
         self.lists_faults = true;
+        self
+    }
+
+    /// Spells the numbers and JSON literals of JSON-LD as release 0.1.0 did, with each double in
+    /// its shortest exact form. Other processors then give another hash.
+    #[must_use]
+    pub fn with_legacy_literals(mut self) -> Self {
+        self.forms = Forms::Legacy;
         self
     }
 

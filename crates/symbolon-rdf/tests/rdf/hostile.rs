@@ -62,11 +62,40 @@ fn json_ld_that_multiplies_is_refused() {
         format!(r#"{{"@context":{{{terms}"s":{{"@id":"urn:s","@context":{{}}}}}},"s":[{many}1]}}"#),
         format!(r#"{{"@context":{{"@vocab":"urn:{long}"}},"p":[{many}1]}}"#),
         format!(r#"{{"@id":"urn:{long}","urn:p":[{many}1]}}"#),
+        format!(
+            r#"{{"urn:p":{}}}"#,
+            nested(r#"{"@list":"#, &format!("{:?}", long.repeat(4)), "}", 60)
+        ),
         nested(r#"{"urn:p":"#, &format!("[{}1]", many.repeat(4)), "}", 60),
     ] {
         assert_eq!(read(Syntax::JsonLd, &text), Err(Limit::ReadingSteps));
     }
-    assert_eq!(read(Syntax::JsonLd, r#"{"urn:p":[0e999999999999,1e-999999999999]}"#), Ok(2));
+    assert_eq!(read(Syntax::JsonLd, r#"{"urn:p":[0e999999999999,1e-999999999999]}"#), Ok(1));
+}
+
+#[test]
+fn contexts_that_multiply_are_refused() {
+    let scoped = repeated(5000, |n| format!(r#""t{n}":{{"@id":"urn:t","@context":{{}}}},"#));
+    let vocabularies = format!(r#"{{"@vocab":"{}"}},"#, "a".repeat(100)).repeat(5000);
+    let nulls = "null,".repeat(100_000);
+    let typed = |context: &str, types: usize| {
+        let types = r#""T","#.repeat(types);
+        format!(
+            r#"{{"@context":{{"T":{{"@id":"urn:T","@context":{context}}}}},"@type":[{types}"T"]}}"#
+        )
+    };
+    for (text, limit) in [
+        (format!(r#"{{"@context":{{{scoped}"a":null}}}}"#), Limit::ReadingSteps),
+        (
+            format!(r#"{{"@context":[{{"@vocab":"urn:"}},{vocabularies}{{}}]}}"#),
+            Limit::ReadingSteps,
+        ),
+        (typed("{}", 100_000), Limit::ReadingSteps),
+        (typed(&format!("[{nulls}null]"), 1), Limit::Nesting),
+        (typed("null", 1000), Limit::Nesting),
+    ] {
+        assert_eq!(read(Syntax::JsonLd, &text), Err(limit), "{}", &text[..60]);
+    }
 }
 
 #[test]

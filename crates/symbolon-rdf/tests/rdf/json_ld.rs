@@ -1,7 +1,7 @@
 //! JSON-LD loses nothing unnoticed.
 
 use fastrand::Rng;
-use symbolon_rdf::{ReadErrorKind, Syntax};
+use symbolon_rdf::{Limit, Limits, ReadErrorKind, Reader, Syntax};
 
 use crate::{canonical, lenient, strict, turtle};
 
@@ -31,7 +31,7 @@ fn what_would_be_dropped_is_refused_or_warned_of() {
         (r#""x:q": {"@value": null}"#, "@value", ""),
         (r#""x:q": {"@value": "a", "@language": "not a tag"}"#, "not a tag", ""),
         (r#""x:q": {"id": "http://a b"}"#, "http://a b", ""),
-        (r#""link": "@nothing""#, "@nothing", "; :link []"),
+        (r#""link": "@nothing""#, "@nothing", ""),
         (r#""@graph": ["loose"]"#, "loose", ""),
         (r#""by": {"first": 2}"#, "first", "; :by 2"),
     ] {
@@ -94,16 +94,42 @@ fn a_context_holds_within_its_object() {
 }
 
 #[test]
-fn an_array_in_place_of_a_map_is_not_misread() {
-    let error =
-        lenient().graph(document(r#""ids": [{"x:q": {"x:r": 2}}]"#).as_bytes(), Syntax::JsonLd);
-    assert!(error.unwrap_err().to_string().contains(r#""ids" is a map"#));
+fn an_array_in_place_of_a_map_holds_nodes() {
+    let text = document(r#""ids": [{"x:q": {"x:r": 2}}]"#);
+    let graph = strict().graph(text.as_bytes(), Syntax::JsonLd).unwrap();
+    assert_eq!(canonical(&graph), canonical(&turtle(":s :p 1 ; :ids [ :q [ :r 2 ] ] .")));
 }
 
 #[test]
-fn a_repeated_key_is_an_error() {
-    let error = lenient().graph(br#"{"urn:p": {"urn:q": 1, "urn:\u0071": 2}}"#, Syntax::JsonLd);
-    assert!(error.unwrap_err().to_string().contains(r#""urn:q" is given twice"#));
+fn a_repeated_key_is_an_error_unless_the_reader_is_lenient() {
+    let text = b"{\"urn:x:p\": {\"urn:x:q\": 1,\n\"urn:x:\\u0071\": 2}}";
+    let error = lenient().listing_faults().graph(text, Syntax::JsonLd).unwrap_err();
+    assert!(error.to_string().contains(r#""urn:x:q" is given twice"#));
+    assert!(error.lenient_would_read());
+    assert!(strict().lenient().graph(text, Syntax::JsonLd).is_err());
+    let read = lenient().lenient().read(text, Syntax::JsonLd).unwrap();
+    assert_eq!(canonical(&read.graph), canonical(&turtle("[] :p [ :q 2 ] .")));
+    assert!(read.warnings[0].starts_with("line 2: the key"), "{:?}", read.warnings);
+}
+
+#[test]
+fn a_lenient_reader_keeps_an_invalid_iri() {
+    let text = document("\n\"x:q\": [{\"id\": \"x:a#b#c\"}, {\"id\": \"x:a b\"}]");
+    let read = lenient().lenient().read(text.as_bytes(), Syntax::JsonLd).unwrap();
+    assert!(canonical(&read.graph).contains("<urn:x:q> <urn:x:a#b#c>"));
+    assert_eq!((read.graph.len(), read.warnings.len()), (2, 2));
+    assert!(read.warnings[0].starts_with("line 6: <urn:x:a#b#c> is not a valid IRI"));
+}
+
+#[test]
+fn a_message_may_have_as_many_statements_as_its_limit() {
+    let mut limits = Limits::peer();
+    limits.message_triples = 3;
+    let read = |text: &str| Reader::message(&limits).graph(text.as_bytes(), Syntax::JsonLd);
+    assert_eq!(read(r#"{"urn:p": {"@set": [1, {}, {"@value": 2}]}}"#).unwrap().len(), 3);
+    // The fault at the end shows whether the document got as far as the processor.
+    let error = read(r#"{"urn:p": [1, {}, 2, {}], "@id": 5}"#).unwrap_err();
+    assert_eq!(error.limit().unwrap().limit, Limit::MessageTriples);
 }
 
 #[test]
@@ -164,6 +190,8 @@ fn strict_and_lenient_agree_on_random_keywords() {
         let text = document(&format!("{key:?}: {}", random_json(&mut rng, 3)));
         let read = lenient().read(text.as_bytes(), Syntax::JsonLd);
         let tripped = read.as_ref().is_err_and(|error| error.to_string().contains("combined"));
+        let unforeseen = |warning: &String| warning.contains("has no form in RDF");
+        assert!(!read.iter().flat_map(|read| &read.warnings).any(unforeseen), "{text}");
         assert!(!tripped, "the parser panicked on {text}");
         if let Ok(graph) = strict().graph(text.as_bytes(), Syntax::JsonLd) {
             let read = read.unwrap();

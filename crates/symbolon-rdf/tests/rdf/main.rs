@@ -3,18 +3,21 @@
 
 mod canonical;
 mod generate;
+mod generate_json_ld;
 mod graph;
 mod hostile;
 mod json_ld;
+mod json_ld_meaning;
 mod lenient;
 mod peer;
 mod read;
 #[cfg(feature = "sparql")]
 mod sparql;
+mod to_rdf;
 mod w3c;
 mod write;
 
-use symbolon_rdf::{Graph, HashAlgorithm, Limits, Reader, Syntax, canonicalize};
+use symbolon_rdf::{Dataset, Graph, HashAlgorithm, Limits, Reader, Syntax, canonicalize};
 
 const PREFIXES: &str = "@prefix : <urn:x:> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
     @prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .";
@@ -36,7 +39,10 @@ fn canonical(graph: &Graph) -> String {
 }
 
 fn canonical_dataset(n_quads: &str) -> String {
-    let dataset = lenient().dataset(n_quads.as_bytes(), Syntax::NQuads).unwrap().graph;
+    canonical_quads(&lenient().dataset(n_quads.as_bytes(), Syntax::NQuads).unwrap().graph)
+}
+
+fn canonical_quads(dataset: &Dataset) -> String {
     dataset.canonicalize(HashAlgorithm::Sha256, &Limits::local()).unwrap().n_quads
 }
 

@@ -91,7 +91,9 @@ impl Adapter for PlainJson {
             return Err(CallError::bad_reply("the service's result is not made of JSON objects"));
         }
         let document = json!({ "@context": self.context.json(), "@graph": objects }).to_string();
-        let read = Reader::data(limits).read(document.as_bytes(), Syntax::JsonLd);
+        // The standard's 16 digits would spell 9.95 as 9.949999999999999, and round some doubles.
+        let read =
+            Reader::data(limits).with_legacy_literals().read(document.as_bytes(), Syntax::JsonLd);
         let read = read.map_err(graph::unreadable)?;
         let related: Vec<_> = read.graph.triples_of(self.relation.as_ref()).collect();
         let mut values: Vec<_> = related.iter().filter_map(|triple| iri(triple.object)).collect();

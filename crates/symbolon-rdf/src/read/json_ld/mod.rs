@@ -1,195 +1,145 @@
 //! JSON-LD, with nothing dropped unnoticed.
+//!
+//! The `json-ld` crates give a document its meaning. Before they get a part of it, a survey charges
+//! for the work that they will do, and reports what JSON-LD would drop.
 
-mod contexts;
+mod compact_iri;
+mod cost;
+mod inline;
+mod legacy;
+mod literals;
+mod processor;
+mod quads;
+mod scope;
 mod survey;
 mod tree;
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::fmt::Display;
+use std::rc::Rc;
 
-use oxiri::IriRef;
-use oxjsonld::{JsonLdParser, JsonLdRemoteDocument, SliceJsonLdParser};
-use oxrdf::{GraphName, Literal, NamedOrBlankNode, Quad, Term};
+use json_ld_syntax::{Keyword, Value};
+pub use legacy::changed_reading;
+pub(super) use literals::Forms;
 
 use super::error::excerpt;
-use super::{ReadError, ReadErrorKind, Reader, Sink, Strictness};
-use crate::vocab::rdf;
-use crate::{Syntax, stack};
-use tree::Json;
+use super::{ReadError, Reader, Sink, Strictness, iri};
+use crate::Syntax;
+use quads::Quads;
+use scope::Scope;
+use survey::Survey;
+use tree::{Json, Kind, Tree};
 
-const UNMAPPED: &str = "is a key that the context maps to no IRI";
-
-const KEYWORDS: [&str; 23] = [
-    "@base",
-    "@container",
-    "@context",
-    "@direction",
-    "@graph",
-    "@id",
-    "@import",
-    "@included",
-    "@index",
-    "@json",
-    "@language",
-    "@list",
-    "@nest",
-    "@none",
-    "@prefix",
-    "@propagate",
-    "@protected",
-    "@reverse",
-    "@set",
-    "@type",
-    "@value",
-    "@version",
-    "@vocab",
-];
+/// The nodes at the top of a document are expanded this many bytes at a time, since the processor's
+/// forms are many times the size of the text.
+const BATCH_BYTES: usize = 64 << 10;
 
 pub(super) fn parse(text: &str, sink: &mut Sink<'_>) -> Result<(), ReadError> {
-    let json = Json::parse(text, &sink.reader.limits)?;
-    if let Some(key) = json.repeated_key() {
+    let mut tree = Tree::parse(text, &sink.reader.limits)?;
+    tree.repeats.sort_by_key(|(_, span)| span.start);
+    for (key, span) in &tree.repeats {
         let cause = format_args!("the key {} is given twice in one object", quoted(key));
-        return Err(ReadError::syntax(Syntax::JsonLd, cause).at(text, span_of(key, text)));
+        sink.findings.liberty(Syntax::JsonLd, cause, "its last value is read", span.clone())?;
     }
-    if !matches!(json, Json::Object(_) | Json::Array(_)) {
-        return Err(ReadError::syntax(Syntax::JsonLd, "a document is an object or an array"));
+    if !matches!(tree.root.kind, Kind::Object(_) | Kind::Array(_)) {
+        return Err(invalid("a document is an object or an array"));
     }
-    let depth = survey::survey(&json, text, sink)?;
-    drop(json);
-    // The survey refuses what is known to trip the parser's assertions; this catches any other.
-    let outcome = stack::with_room(depth, || catch_unwind(AssertUnwindSafe(|| read(text, sink))))?;
-    outcome.unwrap_or_else(|_| {
-        Err(ReadError::syntax(
-            Syntax::JsonLd,
-            "its keywords are combined in a way that cannot be read",
-        ))
-    })
-}
-
-/// Reads without the parser's checks, since it drops in silence what fails them, and makes those
-/// checks here. If something may be dropped, a second reading drops it as the standard says.
-fn read(text: &str, sink: &mut Sink<'_>) -> Result<(), ReadError> {
-    let mut unchecked = parser(JsonLdParser::new().lenient(), text, sink.reader)?;
-    let (mut sound, mut seen) = (true, foldhash::HashSet::default());
-    for quad in &mut unchecked {
-        let mut quad = quad.map_err(|error| ReadError::syntax(Syntax::JsonLd, error))?;
-        let Some((name, fault)) = check(&mut quad) else {
-            sink.push(quad.as_ref())?;
-            continue;
-        };
-        sound = false;
-        let span = || text.find(&format!("\"{name}\"")).map(|start| start..start + name.len() + 2);
-        match fault {
-            Fault::Relative => {
-                let error = ReadError::from(ReadErrorKind::RelativeIri(excerpt(&name)));
-                return Err(error.at(text, span()));
-            }
-            Fault::Dropped(why) if seen.insert(name.clone()) => {
-                let span = if seen.len() <= super::findings::MOST_LISTED { span() } else { None };
-                let reason = format_args!("{} {why}", quoted(&name));
-                sink.findings.dropped(reason, Strictness::Statements, span.unwrap_or_default())?;
-            }
-            Fault::Dropped(_) => {}
-        }
-    }
-    sink.declare(unchecked.prefixes());
-    if !sound {
-        sink.restart();
-        for quad in parser(JsonLdParser::new(), text, sink.reader)? {
-            let mut quad = quad.map_err(|error| ReadError::syntax(Syntax::JsonLd, error))?;
-            if check(&mut quad).is_none() {
-                sink.push(quad.as_ref())?;
-            }
-        }
-    }
-    Ok(())
-}
-
-fn parser<'t>(
-    parser: JsonLdParser,
-    text: &'t str,
-    reader: &Reader,
-) -> Result<SliceJsonLdParser<'t>, ReadError> {
-    let parser = reader.base().into_iter().try_fold(parser, JsonLdParser::with_base_iri);
-    let parser = parser.map_err(|error| ReadError::syntax(Syntax::JsonLd, error))?;
-    let contexts = reader.contexts.clone();
-    Ok(parser.for_slice(text).with_load_document_callback(move |url, _| {
-        let document = supplied_context(&contexts, url).ok_or("it is never fetched")?.into();
-        Ok(JsonLdRemoteDocument { document, document_url: url.to_owned() })
-    }))
-}
-
-enum Fault {
-    Relative,
-    Dropped(&'static str),
-}
-
-/// Finds the text that keeps a quad from being RDF, and puts its language tag in lower case.
-fn check(quad: &mut Quad) -> Option<(String, Fault)> {
-    let fault = |iri: &str| match IriRef::parse(iri) {
-        Ok(parsed) if parsed.is_absolute() => None,
-        Ok(_) => Some((iri.to_owned(), Fault::Relative)),
-        Err(_) => Some((iri.to_owned(), Fault::Dropped("is not a valid IRI"))),
+    let error = match Batches::new(Survey::new(&tree, text, sink)).read(&tree.root) {
+        Err(error) if error.location().is_none() && error.limit().is_none() => error,
+        outcome => return outcome,
     };
-    if let Some((key, _)) = fault(quad.predicate.as_str()) {
-        return Some((key, Fault::Dropped(UNMAPPED)));
+    if !sink.reader.lists_faults {
+        return Err(error);
     }
-    if let Term::Literal(literal) = &mut quad.object {
-        match literal
-            .language()
-            .map(|tag| (tag, Literal::new_language_tagged_literal(literal.value(), tag)))
-        {
-            Some((_, Ok(checked))) => *literal = checked,
-            Some((tag, Err(_))) => {
-                return Some((tag.to_owned(), Fault::Dropped("is not a language tag")));
+    // The processor does not say where an error is, so each object is now expanded alone.
+    let located = Batches::new(Survey::new(&tree, text, sink).seeking(&error)).read(&tree.root);
+    Err(located.err().filter(|located| located.kind() == error.kind()).unwrap_or(error))
+}
+
+/// Hands the nodes at the top of a document to the processor, several at a time.
+struct Batches<'a, 'r> {
+    survey: Survey<'a, 'r>,
+    quads: Quads,
+    nodes: Vec<Value>,
+    /// The scope that the waiting nodes share, and their size as text.
+    scope: Rc<Scope>,
+    bytes: usize,
+}
+
+impl<'a, 'r> Batches<'a, 'r> {
+    fn new(survey: Survey<'a, 'r>) -> Self {
+        let scope = Scope::initial(survey.sink.reader.base());
+        Self { survey, quads: Quads::default(), nodes: Vec::new(), scope, bytes: 0 }
+    }
+
+    fn read(mut self, root: &Json<'_>) -> Result<(), ReadError> {
+        let initial = Rc::clone(&self.scope);
+        let scope = self.survey.own_scope(root, &initial)?;
+        self.survey.sink.declare(scope.prefixes());
+        let mut members = root.members().iter().filter(|member| member.key != "@context");
+        match (members.next(), members.next()) {
+            (Some(only), None)
+                if scope.keyword(&only.key) == Some(Keyword::Graph) && !scope.reverts() =>
+            {
+                only.value.items().iter().try_for_each(|node| self.add(node, &scope))?;
             }
-            None if literal.datatype() == rdf::LANG_STRING => {
-                return Some((
-                    literal.value().to_owned(),
-                    Fault::Dropped("lacks its language tag"),
-                ));
+            _ if root.is_object() => {
+                // Only a whole document can stand for the default graph, so this is not wrapped.
+                if let (Some(node), scope) = self.survey.top(root, &initial)? {
+                    self.expand(&node, &scope)?;
+                }
             }
-            None => {}
+            _ => root.items().iter().try_for_each(|node| self.add(node, &initial))?,
         }
+        self.flush()?;
+        let Sink { findings, reader, .. } = self.survey.sink;
+        // The survey has reported whatever it foresaw, which a strict reader has refused.
+        if self.quads.has_dropped && (reader.is_strict() || findings.count() == 0) {
+            findings.dropped("a statement has no form in RDF", Strictness::Statements, 0..0)?;
+        }
+        Ok(())
     }
-    let subject = if let NamedOrBlankNode::NamedNode(iri) = &quad.subject {
-        Some(iri.as_str())
-    } else {
-        None
-    };
-    let graph =
-        if let GraphName::NamedNode(iri) = &quad.graph_name { Some(iri.as_str()) } else { None };
-    let object = match &quad.object {
-        Term::NamedNode(iri) => Some(iri.as_str()),
-        Term::Literal(literal) => Some(literal.datatype().as_str()),
-        Term::BlankNode(_) => None,
-    };
-    [subject, object, graph].into_iter().flatten().find_map(fault)
+
+    fn add(&mut self, json: &Json<'_>, outer: &Rc<Scope>) -> Result<(), ReadError> {
+        let (node, scope) = self.survey.top(json, outer)?;
+        if self.bytes > BATCH_BYTES || !Rc::ptr_eq(&scope, &self.scope) {
+            self.flush()?;
+            self.scope = scope;
+        }
+        self.nodes.extend(node);
+        self.bytes += json.span.len();
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), ReadError> {
+        self.bytes = 0;
+        if self.nodes.is_empty() {
+            return Ok(());
+        }
+        let nodes = Value::Array(std::mem::take(&mut self.nodes));
+        self.expand(&processor::object("@graph", nodes), &Rc::clone(&self.scope))
+    }
+
+    fn expand(&mut self, document: &Value, scope: &Scope) -> Result<(), ReadError> {
+        if self.survey.sink.findings.has_faults() {
+            return Ok(());
+        }
+        let expanded = self.survey.expand(document, scope)?;
+        self.quads.add(&expanded, self.survey.sink)
+    }
 }
 
-/// The document that was supplied for a URL, with or without a final slash.
-fn supplied_context<'r>(contexts: &'r BTreeMap<String, Arc<str>>, url: &str) -> Option<&'r str> {
-    let other = url.strip_suffix('/').map_or_else(|| format!("{url}/"), str::to_owned);
-    contexts.get(url).or_else(|| contexts.get(&other)).map(|json| &**json)
+/// Whether a reader keeps this invalid IRI. Neither rdflib nor jsonld.js keeps one with a space.
+fn is_kept(text: &str, reader: &Reader) -> bool {
+    reader.is_lenient()
+        && iri::has_scheme(text)
+        && iri::is_tolerable(text)
+        && !text.contains(char::is_whitespace)
 }
 
-fn keyword(name: &str) -> Option<&'static str> {
-    name.starts_with('@').then(|| KEYWORDS.into_iter().find(|&keyword| keyword == name))?
-}
-
-fn has_keyword_form(name: &str) -> bool {
-    name.strip_prefix('@')
-        .is_some_and(|rest| !rest.is_empty() && rest.bytes().all(|b| b.is_ascii_alphabetic()))
+fn invalid(cause: impl Display) -> ReadError {
+    ReadError::syntax(Syntax::JsonLd, cause)
 }
 
 fn quoted(name: &str) -> String {
     format!("{:?}", excerpt(name))
-}
-
-/// Where a string stands, with its quotes, if it was borrowed from `text`.
-fn span_of(part: &str, text: &str) -> Option<Range<usize>> {
-    let start = part.as_ptr().addr().checked_sub(text.as_ptr().addr() + 1)?;
-    (start < text.len()).then(|| start..start + part.len() + 2)
 }

@@ -1,152 +1,202 @@
-//! JSON as it was written: keys in order, repeats kept, text borrowed so that it can be located.
+//! JSON as it was written, with the place of each key and value.
 
 use std::borrow::Cow;
-use std::cell::Cell;
-use std::fmt;
+use std::ops::Range;
 
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use json_event_parser::{JsonEvent, LowLevelJsonParser};
+use json_ld_syntax::{Number, Value};
+use smallvec::SmallVec;
 
 use crate::read::ReadError;
-use crate::{Limit, LimitExceeded, Limits, Syntax};
+use crate::{Limit, Limits, Syntax};
 
-pub(super) type Member<'t> = (Cow<'t, str>, Json<'t>);
+pub(super) struct Json<'t> {
+    pub kind: Kind<'t>,
+    pub span: Range<usize>,
+}
 
-pub(super) enum Json<'t> {
+pub(super) enum Kind<'t> {
     Null,
-    /// A number or a boolean.
-    Scalar,
+    Boolean(bool),
+    Number(&'t Number),
     String(Cow<'t, str>),
-    Array(Vec<Json<'t>>),
-    Object(Vec<Member<'t>>),
+    Array(Box<[Json<'t>]>),
+    Object(Box<[Member<'t>]>),
+}
+
+pub(super) struct Member<'t> {
+    pub key: Cow<'t, str>,
+    /// The place of the key.
+    pub span: Range<usize>,
+    pub value: Json<'t>,
+}
+
+/// A whole JSON text.
+pub(super) struct Tree<'t> {
+    pub root: Json<'t>,
+    /// The most objects and arrays that lie within one another.
+    pub depth: usize,
+    /// Each key that its object already had, and its place. The tree has only the last value.
+    pub repeats: Vec<(Cow<'t, str>, Range<usize>)>,
+}
+
+impl<'t> Tree<'t> {
+    pub fn parse(text: &'t str, limits: &Limits) -> Result<Self, ReadError> {
+        let events = LowLevelJsonParser::new();
+        let mut parser = Parser { events, text, limits, span: 0..0, depth: 0, repeats: vec![] };
+        let first = parser.next()?;
+        let root = parser.value(first, 1)?;
+        // Anything but the end of the text is an error here.
+        parser.next()?;
+        Ok(Self { root, depth: parser.depth, repeats: parser.repeats })
+    }
 }
 
 impl<'t> Json<'t> {
-    pub fn parse(text: &'t str, limits: &Limits) -> Result<Self, ReadError> {
-        let overrun = Cell::new(None);
-        let mut parser = serde_json::Deserializer::from_str(text);
-        let json = Seed { depth: 1, limits, overrun: &overrun }.deserialize(&mut parser);
-        json.and_then(|json| parser.end().map(|()| json)).map_err(|error| {
-            let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-            let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-            let message = error.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            let error =
-                overrun.get().map_or_else(|| ReadError::syntax(Syntax::JsonLd, cause), Into::into);
-            error.at(text, offset..offset + 1)
-        })
-    }
-
     pub fn as_str(&self) -> Option<&str> {
-        match self {
-            Self::String(text) => Some(text),
+        match &self.kind {
+            Kind::String(text) => Some(text),
             _ => None,
         }
     }
 
+    pub fn is_null(&self) -> bool {
+        matches!(self.kind, Kind::Null)
+    }
+
+    pub fn is_object(&self) -> bool {
+        matches!(self.kind, Kind::Object(_))
+    }
+
     /// An object's members; nothing else has any.
     pub fn members(&self) -> &[Member<'t>] {
-        match self {
-            Self::Object(members) => members,
+        match &self.kind {
+            Kind::Object(members) => members,
             _ => &[],
         }
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.members().iter().find(|(own, _)| own == key).map(|(_, value)| value)
+        self.members().iter().find(|member| member.key == key).map(|member| &member.value)
     }
 
     /// An array's items, or else the value alone.
     pub fn items(&self) -> &[Self] {
-        match self {
-            Self::Array(items) => items,
-            other => std::slice::from_ref(other),
+        match &self.kind {
+            Kind::Array(items) => items,
+            _ => std::slice::from_ref(self),
         }
     }
 
-    /// The first key, at any depth, that its object holds twice.
-    pub fn repeated_key(&self) -> Option<&str> {
-        if let Self::Array(items) = self {
-            return items.iter().find_map(Self::repeated_key);
+    /// Visits this value and every value within it.
+    pub fn walk<'j>(&'j self, visit: &mut dyn FnMut(&'j Self)) {
+        visit(self);
+        match &self.kind {
+            Kind::Array(items) => items.iter().for_each(|item| item.walk(visit)),
+            _ => self.members().iter().for_each(|member| member.value.walk(visit)),
         }
-        let mut keys: smallvec::SmallVec<[&str; 16]> =
-            self.members().iter().map(|(key, _)| &**key).collect();
-        keys.sort();
-        let repeat = keys.array_windows().find(|[a, b]| a == b).map(|&[_, second]| second);
-        repeat.or_else(|| self.members().iter().find_map(|(_, value)| value.repeated_key()))
+    }
+
+    /// A copy in the processor's form.
+    pub fn to_value(&self) -> Value {
+        match &self.kind {
+            Kind::Null => Value::Null,
+            Kind::Boolean(value) => Value::from(*value),
+            Kind::Number(number) => Value::from(*number),
+            Kind::String(text) => Value::from(&**text),
+            Kind::Array(items) => Value::Array(items.iter().map(Self::to_value).collect()),
+            Kind::Object(members) => {
+                let mut object = json_ld_syntax::Object::new();
+                for Member { key, value, .. } in members {
+                    object.push((**key).into(), value.to_value());
+                }
+                Value::Object(object)
+            }
+        }
     }
 }
 
-#[derive(Clone, Copy)]
-struct Seed<'a> {
+struct Parser<'t, 'l> {
+    events: LowLevelJsonParser,
+    text: &'t str,
+    limits: &'l Limits,
+    /// The place of the latest event.
+    span: Range<usize>,
     depth: usize,
-    limits: &'a Limits,
-    /// Serde's errors are only text, so an overrun is handed back here.
-    overrun: &'a Cell<Option<LimitExceeded>>,
+    repeats: Vec<(Cow<'t, str>, Range<usize>)>,
 }
 
-impl Seed<'_> {
-    fn inner<E: de::Error>(self) -> Result<Self, E> {
-        self.overrun.set(self.limits.check(Limit::Nesting, self.depth).err());
-        self.overrun.get().map_or(Ok(Self { depth: self.depth + 1, ..self }), |e| Err(E::custom(e)))
-    }
-}
-
-impl<'t> DeserializeSeed<'t> for Seed<'_> {
-    type Value = Json<'t>;
-
-    fn deserialize<D: de::Deserializer<'t>>(self, parser: D) -> Result<Json<'t>, D::Error> {
-        parser.deserialize_any(self)
-    }
-}
-
-impl<'t> Visitor<'t> for Seed<'_> {
-    type Value = Json<'t>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("JSON")
+impl<'t> Parser<'t, '_> {
+    fn next(&mut self) -> Result<JsonEvent<'t>, ReadError> {
+        let rest = self.text.as_bytes().get(self.span.end..).unwrap_or_default();
+        let gap = rest.iter().take_while(|byte| b" \t\r\n,:".contains(byte)).count();
+        let result = self.events.parse_next(rest, true);
+        self.span = self.span.end + gap..self.span.end + result.consumed_bytes;
+        result.event.unwrap_or(Ok(JsonEvent::Eof)).map_err(|error| {
+            let Range { start, end } = error.location();
+            ReadError::syntax(Syntax::JsonLd, error.message())
+                .at(self.text, start.offset as usize..end.offset as usize)
+        })
     }
 
-    fn visit_unit<E>(self) -> Result<Json<'t>, E> {
-        Ok(Json::Null)
+    fn value(&mut self, event: JsonEvent<'t>, depth: usize) -> Result<Json<'t>, ReadError> {
+        let start = self.span.start;
+        let kind = match event {
+            JsonEvent::Null => Kind::Null,
+            JsonEvent::Boolean(value) => Kind::Boolean(value),
+            JsonEvent::String(text) => Kind::String(text),
+            JsonEvent::Number(_) => Kind::Number(self.number()?),
+            JsonEvent::StartArray => Kind::Array(self.array(depth)?),
+            JsonEvent::StartObject => Kind::Object(self.object(depth)?),
+            _ => return Err(self.error("a value was expected")),
+        };
+        Ok(Json { kind, span: start..self.span.end })
     }
 
-    fn visit_bool<E>(self, _: bool) -> Result<Json<'t>, E> {
-        Ok(Json::Scalar)
+    fn number(&self) -> Result<&'t Number, ReadError> {
+        let text = self.text.get(self.span.clone()).unwrap_or_default();
+        let number = Number::new(text).ok().filter(|_| text.parse().is_ok_and(f64::is_finite));
+        number.ok_or_else(|| self.error("the number is out of range"))
     }
 
-    fn visit_i64<E>(self, _: i64) -> Result<Json<'t>, E> {
-        Ok(Json::Scalar)
-    }
-
-    fn visit_u64<E>(self, _: u64) -> Result<Json<'t>, E> {
-        Ok(Json::Scalar)
-    }
-
-    fn visit_f64<E>(self, _: f64) -> Result<Json<'t>, E> {
-        Ok(Json::Scalar)
-    }
-
-    fn visit_borrowed_str<E>(self, text: &'t str) -> Result<Json<'t>, E> {
-        Ok(Json::String(text.into()))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Json<'t>, E> {
-        Ok(Json::String(text.to_owned().into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'t>>(self, mut array: A) -> Result<Json<'t>, A::Error> {
-        let (inner, mut items) = (self.inner()?, Vec::new());
-        while let Some(item) = array.next_element_seed(inner)? {
-            items.push(item);
+    fn array(&mut self, depth: usize) -> Result<Box<[Json<'t>]>, ReadError> {
+        self.descend(depth)?;
+        let mut items = Vec::new();
+        loop {
+            match self.next()? {
+                JsonEvent::EndArray => return Ok(items.into()),
+                event => items.push(self.value(event, depth + 1)?),
+            }
         }
-        Ok(Json::Array(items))
     }
 
-    fn visit_map<A: MapAccess<'t>>(self, mut object: A) -> Result<Json<'t>, A::Error> {
-        let (inner, mut members) = (self.inner()?, Vec::new());
-        while let Some((Json::String(key), value)) = object.next_entry_seed(inner, inner)? {
-            members.push((key, value));
+    fn object(&mut self, depth: usize) -> Result<Box<[Member<'t>]>, ReadError> {
+        self.descend(depth)?;
+        let mut members = Vec::new();
+        while let JsonEvent::ObjectKey(key) = self.next()? {
+            let (span, event) = (self.span.clone(), self.next()?);
+            members.push(Member { key, span, value: self.value(event, depth + 1)? });
         }
-        Ok(Json::Object(members))
+        let mut sorted: SmallVec<[&Member<'t>; 16]> = members.iter().collect();
+        sorted.sort_by(|a, b| a.key.cmp(&b.key));
+        let mut replaced = Vec::new();
+        for [earlier, later] in sorted.array_windows().filter(|[a, b]| a.key == b.key) {
+            replaced.push(earlier.span.start);
+            self.repeats.push((later.key.clone(), later.span.clone()));
+        }
+        drop(sorted);
+        replaced.sort_unstable();
+        members.retain(|member| replaced.binary_search(&member.span.start).is_err());
+        Ok(members.into())
+    }
+
+    fn descend(&mut self, depth: usize) -> Result<(), ReadError> {
+        self.depth = self.depth.max(depth);
+        let within = self.limits.check(Limit::Nesting, depth);
+        within.map_err(|limit| ReadError::from(limit).at(self.text, self.span.clone()))
+    }
+
+    fn error(&self, cause: &str) -> ReadError {
+        ReadError::syntax(Syntax::JsonLd, cause).at(self.text, self.span.clone())
     }
 }
