@@ -1,14 +1,14 @@
 //! The reply gate, and what comes out of it.
 
 use a2a::{Artifact, PartContent};
-use symbolon_agent::Attachment;
-use symbolon_protocol::{ActionStatus, Admitted, AdmittedReply, PinnedProtocol};
+use symbolon_agent::{Attachment, Effect};
+use symbolon_protocol::{ActionStatus, Admitted, AdmittedReply, GateError, PinnedProtocol};
 use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::{Limit, Reader};
 
 use super::prepare::Form;
 use super::{Client, ClientError, StepKind};
-use symbolon_wire::{self as wire, ErrorCode, Reply, Route};
+use symbolon_wire::{self as wire, Dialect, ErrorCode, RdfPart, Reply, Route};
 
 /// An agent's answer. Its sentences and its attachment are the agent's own: escape them before
 /// they reach a terminal.
@@ -25,7 +25,8 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// The reply as the gate admitted it, or `None` if it came in words or from a dry run.
+    /// The reply as the gate admitted it, or `None` if it came in words, from a dry run, or as a
+    /// graph with no single root.
     pub fn reply(&self) -> Option<&AdmittedReply> {
         self.reply.as_ref()
     }
@@ -40,7 +41,7 @@ impl Answer {
         self.reply().map_or(&[], AdmittedReply::values)
     }
 
-    /// The report, graph or document that the reply names by its digest; or all of an unchecked one.
+    /// The report, graph or document that the reply names by its digest; or else all of a reply that is no envelope.
     pub fn attachment(&self) -> Option<&Attachment> {
         self.attachment.as_ref()
     }
@@ -82,8 +83,12 @@ impl Client {
         form: &Form,
         artifacts: &[Artifact],
         said: &str,
+        is_activated: bool,
     ) -> Result<Answer, ClientError> {
+        let dialect = Dialect::of_parts(artifacts.iter().flat_map(|artifact| &artifact.parts));
+        let is_foreign = is_activated && !self.is_symbolon() && dialect == Dialect::Standard;
         let answer = match form {
+            Form::Rdf(request, _) if is_foreign => self.gate_foreign(request, artifacts, said),
             Form::Rdf(request, _) => self.gate(request, artifacts),
             Form::Words(words) => match self.protocol_named_in(artifacts) {
                 Some(protocol) => protocol
@@ -99,7 +104,7 @@ impl Client {
             let is_limit = error.code() == ErrorCode::Limit;
             let code = if is_limit { ErrorCode::Limit } else { ErrorCode::UpstreamFailed };
             let ran = "the agent says that the action ran, but its reply cannot be accepted";
-            ClientError::new(code, error).context(ran)
+            ClientError::new(code, error).with_effect(Effect::Ran).context(ran)
         })
     }
 
@@ -125,21 +130,84 @@ impl Client {
         Ok(Answer { protocol, attachment, summary, warnings, ..Answer::default() })
     }
 
-    /// Some SDKs make an artifact of each part, so the attachment may have one of its own.
     fn only_reply(&self, artifacts: &[Artifact]) -> Result<Reply, ClientError> {
         match artifacts {
             [artifact] => Ok(Reply::read(artifact, &self.limits)?),
-            [first, ..] => {
-                let parts = artifacts.iter().flat_map(|it| &it.parts).cloned().collect();
-                Ok(Reply::read(&Artifact { parts, ..first.clone() }, &self.limits)?)
+            _ => {
+                let no_artifact = || ClientError::upstream("the task has no artifact");
+                Ok(Reply::read(&joined(artifacts).ok_or_else(no_artifact)?, &self.limits)?)
             }
-            [] => Err(ClientError::upstream("the task has no artifact")),
         }
     }
 
     fn gate(&self, request: &Admitted, artifacts: &[Artifact]) -> Result<Answer, ClientError> {
-        let Reply { envelope, attachment, summary, warnings, verdict, route, .. } =
-            self.only_reply(artifacts)?;
+        self.gate_envelope(request, self.only_reply(artifacts)?)
+    }
+
+    /// An agent that knows only the extension's text owes no envelope: its reply is any graph that
+    /// conforms to the response shapes, and need not come if there are none.
+    fn gate_foreign(
+        &self,
+        request: &Admitted,
+        artifacts: &[Artifact],
+        said: &str,
+    ) -> Result<Answer, ClientError> {
+        let protocol = request.protocol();
+        let reply =
+            joined(artifacts).map(|all| Reply::read_if_any(&all, &self.limits)).transpose()?;
+        let Some(reply) = reply.flatten() else {
+            if protocol.has_response_shapes() {
+                return Err(ClientError::upstream(
+                    "it holds no RDF, which the response shapes ask for",
+                ));
+            }
+            self.steps.report(
+                StepKind::ReplyGate,
+                "the protocol has no response shapes, and no RDF came",
+            );
+            return Ok(Answer {
+                protocol: Some(protocol.clone()),
+                ..self.unchecked(artifacts, said)?
+            });
+        };
+        let RdfPart { text, syntax, protocol: named, .. } = &reply.envelope;
+        let graph = Reader::message(&self.limits).graph(text.as_bytes(), *syntax);
+        let graph = graph.map_err(GateError::from)?;
+        let admitted = protocol.admit_reply_graph(graph.clone(), &self.limits).ok();
+        let is_envelope =
+            admitted.as_ref().is_some_and(|it| it.status().is_some() && it.answers(request));
+        if is_envelope || named.is_some_and(|named| named != *request.hash()) {
+            return self.gate_envelope(request, reply);
+        }
+        protocol.check_response(&graph, &self.limits)?;
+        if graph.id(ActionStatus::Failed.iri()).is_some() {
+            return Err(ClientError::upstream("its status says that it failed"));
+        }
+        let mut warnings = reply.warnings;
+        if protocol.has_response_shapes() {
+            self.steps.report(StepKind::ReplyGate, "the reply conforms");
+        } else {
+            warnings
+                .push("The protocol has no response shapes, so the reply was not checked.".into());
+        }
+        if let Some(other) = reply.attachment {
+            warnings.push(format!(
+                "A part of type {} came beside the reply, and is left out.",
+                other.media_type()
+            ));
+        }
+        Ok(Answer {
+            protocol: Some(protocol.clone()),
+            reply: admitted,
+            attachment: Some(Attachment::new(text.clone(), syntax.media_type())),
+            summary: reply.summary,
+            warnings,
+            ..Answer::default()
+        })
+    }
+
+    fn gate_envelope(&self, request: &Admitted, reply: Reply) -> Result<Answer, ClientError> {
+        let Reply { envelope, attachment, summary, warnings, verdict, route, .. } = reply;
         route.iter().for_each(|route| self.report_route(route));
         if let Some(other) = envelope.protocol.filter(|named| named != request.hash()) {
             return Err(ClientError::upstream(format!("it is under another protocol, {other}")));
@@ -193,6 +261,12 @@ impl Client {
             self.steps.report(StepKind::Continuity, "the service's answer keeps its contract");
         }
     }
+}
+
+/// Some SDKs make an artifact of each part, so the attachment may have one of its own.
+fn joined(artifacts: &[Artifact]) -> Option<Artifact> {
+    let parts = artifacts.iter().flat_map(|it| &it.parts).cloned().collect();
+    Some(Artifact { parts, ..artifacts.first()?.clone() })
 }
 
 /// What the shapes cannot say: that the reply belongs to this request, and to this attachment.

@@ -14,7 +14,6 @@ pub struct Ask {
     pub(super) content: Content,
     pub(super) protocol: Option<PinnedProtocol>,
     pub(super) source: Option<Url>,
-    pub(super) requires_pin: bool,
     pub(super) extras: Extras,
 }
 
@@ -30,7 +29,10 @@ pub(super) enum Content {
 pub(super) struct Extras {
     pub(super) attachment: Option<Attachment>,
     pub(super) message_id: Option<String>,
+    /// The conversation in which the protocol was agreed.
+    pub(super) context_id: Option<String>,
     pub(super) dry_run: bool,
+    pub(super) requires_pin: bool,
     pub(super) words: Option<Wording>,
 }
 
@@ -57,7 +59,7 @@ impl Ask {
 
     fn new(content: Content) -> Self {
         let extras = Extras::default();
-        Self { content, protocol: None, source: None, requires_pin: false, extras }
+        Self { content, protocol: None, source: None, extras }
     }
 
     /// Goes under this protocol and no other. If the card does not list it, it is offered.
@@ -71,8 +73,9 @@ impl Ask {
     }
 
     /// Never goes in words, even if it only reads.
-    pub fn require_pin(self, requires_pin: bool) -> Self {
-        Self { requires_pin, ..self }
+    pub fn require_pin(mut self, requires_pin: bool) -> Self {
+        self.extras.requires_pin = requires_pin;
+        self
     }
 
     /// Sends content beside the request: the graph to validate, the bytes to store.

@@ -12,7 +12,7 @@ use super::address::Address;
 use super::memory::Fact;
 use super::step::Steps;
 use super::{ClientError, Memory, StepKind};
-use crate::outbound::{Fetched, Guarded};
+use crate::outbound::{Fetched, Guarded, is_cleartext, redacted};
 use symbolon_wire::{ErrorCode, ListedProtocol};
 
 const ACCEPT: &str = "text/turtle, application/ld+json;q=0.9";
@@ -165,7 +165,12 @@ impl Catalog {
 
     async fn fetch(&self, source: &str, hash: &Digest) -> Result<PinnedProtocol, ClientError> {
         let source = self.address.resolve(source)?;
-        Ok(self.kept(fetch_protocol(&self.guarded, &source, hash, &self.limits).await?))
+        let protocol = fetch_protocol(&self.guarded, &source, hash, &self.limits).await?;
+        if is_cleartext(&source) {
+            let warning = format_args!("{} came over plain HTTP; its pin holds", redacted(&source));
+            self.steps.report(StepKind::Warning, warning);
+        }
+        Ok(self.kept(protocol))
     }
 
     /// The protocol of an offer that the agent made.

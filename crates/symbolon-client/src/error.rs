@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use serde_json::Value;
-use symbolon_agent::TransportError;
+use symbolon_agent::{Effect, TransportError};
 use symbolon_protocol::{GateError, ProtocolError};
 use symbolon_rdf::LimitExceeded;
 use symbolon_rdf::text::printable;
@@ -18,6 +18,7 @@ use symbolon_wire::{ErrorCode, WireError};
 #[error("{message}")]
 pub struct ClientError {
     code: ErrorCode,
+    effect: Effect,
     message: String,
     results: Option<Box<Value>>,
     receipt: Option<String>,
@@ -42,7 +43,9 @@ pub enum Remedy {
 impl ClientError {
     pub(super) fn new(code: ErrorCode, message: impl Display) -> Self {
         let message = printable(&message.to_string()).into_owned();
-        Self { code, message, results: None, receipt: None, remedy: None, is_input: false }
+        let effect =
+            if code == ErrorCode::OutcomeUnknown { Effect::Unknown } else { Effect::NotRun };
+        Self { code, effect, message, results: None, receipt: None, remedy: None, is_input: false }
     }
 
     pub(super) fn upstream(message: impl Display) -> Self {
@@ -63,6 +66,15 @@ impl ClientError {
 
     pub(super) fn with_remedy(self, remedy: Remedy) -> Self {
         Self { remedy: Some(remedy), ..self }
+    }
+
+    pub(super) fn with_effect(self, effect: Effect) -> Self {
+        Self { effect, ..self }
+    }
+
+    /// Whether the action ran. Only after [`Effect::NotRun`] is a new message id safe.
+    pub fn effect(&self) -> Effect {
+        self.effect
     }
 
     /// Says what was being done.

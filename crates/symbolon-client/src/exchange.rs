@@ -1,7 +1,9 @@
 //! The handshake, and sending a request.
 
 use a2a::{Message, TaskState};
+use symbolon_agent::Effect;
 use symbolon_protocol::{Negotiation, NegotiationError, Offer, Response, Settled};
+use symbolon_rdf::{Prefixes, Syntax, write};
 
 use super::ask::Extras;
 use super::downgrade::PlainWords;
@@ -11,7 +13,9 @@ use super::prepare::Form;
 use super::received::Received;
 use super::retry::code_if_lost;
 use super::{Answer, Client, ClientError, Prepared, Remedy, StepKind};
-use symbolon_wire::{Body, ErrorCode, Request};
+use symbolon_wire::{Body, Dialect, ErrorCode, RdfPart, Request};
+
+const NOT_ACTIVATED: &str = "the agent did not echo the extension in A2A-Extensions";
 
 impl Client {
     /// Sends a request and waits for its one answer.
@@ -32,14 +36,28 @@ impl Client {
 
     async fn exchange(&self, prepared: Prepared) -> Result<Answer, ClientError> {
         let Prepared { mut form, extras, takes_offers, .. } = self.agree(prepared).await?;
-        let mut received = self.deliver(&form, &extras, message(&form, &extras, None)).await?;
+        let dialect = self.dialect();
+        let mut received =
+            self.deliver(&form, &extras, message(&form, &extras, None, dialect)).await?;
+        // Release 0.1 sent JSON-LD as text, so only that form is a retry of one of its messages.
+        if received.status.error == Some(ErrorCode::Conflict)
+            && dialect == Dialect::Standard
+            && extras.message_id.is_some()
+            && matches!(&form, Form::Rdf(_, part) if part.syntax == Syntax::JsonLd)
+            && self.has_credentials
+            && self.is_symbolon()
+        {
+            let as_text = message(&form, &extras, None, Dialect::Legacy);
+            received = self.deliver(&form, &extras, as_text).await?;
+        }
         // Other content under the caller's id would conflict, and a new id could run twice.
         if let Some(offer) = counter_offer(&received, &form)
             && takes_offers
             && extras.message_id.is_none()
         {
             form = self.accept(offer, &form).await?;
-            let mut message = message(&form, &extras, Some(Response::accept(*offer.hash())));
+            let mut message =
+                message(&form, &extras, Some(Response::accept(*offer.hash())), dialect);
             message.task_id =
                 received.task_id.filter(|_| received.state == TaskState::InputRequired);
             message.context_id = received.context_id;
@@ -51,12 +69,14 @@ impl Client {
             self.report_receipt(received.receipt.as_deref());
             return Err(received.into_error(code_if_lost(&form, extras.dry_run)));
         }
-        let Received { artifacts, status, receipt, .. } = received;
-        let answer = if extras.dry_run {
-            self.preview(&form, &artifacts)
-        } else {
-            self.answer(&form, &artifacts, &status.text)
-        };
+        let Received { artifacts, status, receipt, is_activated, .. } = received;
+        let answer =
+            self.check_activation(&form, &extras, is_activated).and_then(|()| {
+                match extras.dry_run {
+                    true => self.preview(&form, &artifacts),
+                    false => self.answer(&form, &artifacts, &status.text, is_activated),
+                }
+            });
         self.report_receipt(receipt.as_deref());
         match answer {
             Ok(answer) => Ok(answer.with_receipt(receipt)),
@@ -71,7 +91,7 @@ impl Client {
             return Err(ClientError::new(ErrorCode::Denied, rule).with_remedy(Remedy::Confirm));
         }
         if let Some((offer, fallback)) = prepared.offer.take()
-            && let Some(words) = self.negotiate(offer, fallback).await?
+            && let Some(words) = self.negotiate(offer, fallback, &mut prepared.extras).await?
         {
             prepared.form = Form::Words(words);
         }
@@ -84,12 +104,23 @@ impl Client {
         &self,
         offer: Offer,
         fallback: Option<PlainWords>,
+        extras: &mut Extras,
     ) -> Result<Option<PlainWords>, ClientError> {
         let source = offer.source().to_owned();
         let mut request = Request::default();
         request.offer = Some(offer.clone());
-        let response = self.channel.send(request.into_message(a2a::new_message_id())).await?;
-        let Received { status, receipt, .. } = Received::read(response, &self.limits);
+        let message = request.into_message_in(self.dialect(), a2a::new_message_id());
+        let response = self.channel.send(message).await;
+        let response =
+            response.map_err(|fault| ClientError::from(fault).with_effect(Effect::NotRun))?;
+        let Received { status, receipt, context_id, is_activated, .. } =
+            Received::read(response, &self.limits);
+        if !is_activated {
+            let cause =
+                format!("{NOT_ACTIVATED}, so the offer has no answer, and nothing was sent");
+            return Err(ClientError::new(ErrorCode::UpgradeRequired, cause).with_receipt(receipt));
+        }
+        extras.context_id = context_id.filter(|id| !id.is_empty());
         let answer = status.response.as_ref();
         let settled = match Negotiation::from(offer) {
             Negotiation::Required(offer) => offer.settle(answer).map(Settled::Agreed),
@@ -136,12 +167,40 @@ impl Client {
         Ok(received)
     }
 
+    /// An agent that did not activate the extension may have taken the request for anything.
+    pub(super) fn check_activation(
+        &self,
+        form: &Form,
+        extras: &Extras,
+        is_activated: bool,
+    ) -> Result<(), ClientError> {
+        let Form::Rdf(request, _) = form else { return Ok(()) };
+        let is_required = request.route_type().is_some_and(|of| self.catalog.requires(of.as_str()));
+        let code = match code_if_lost(form, false) {
+            _ if is_activated => return Ok(()),
+            ErrorCode::OutcomeUnknown => ErrorCode::OutcomeUnknown,
+            _ if is_required || extras.requires_pin => ErrorCode::UpgradeRequired,
+            _ => return Ok(()),
+        };
+        let cause = format!("{NOT_ACTIVATED}, so nothing shows that it kept to the pin");
+        Err(ClientError::new(code, cause).with_effect(Effect::Unknown))
+    }
+
+    pub(super) fn dialect(&self) -> Dialect {
+        self.params.as_ref().map(|params| params.dialect).unwrap_or_default()
+    }
+
+    /// Whether the card shows Symbolon's additions, so that the agent is held to its own forms.
+    pub(super) fn is_symbolon(&self) -> bool {
+        self.params.as_ref().is_some_and(|params| params.dry_run)
+    }
+
     pub(super) fn report_sent(&self, form: &Form, id: &str) {
         let form = match form {
             Form::Rdf(_, part) => part.syntax.media_type(),
             Form::Words(_) => "words",
         };
-        let binding = self.channel.binding().name();
+        let binding = self.channel.name();
         self.steps.report(StepKind::Sent, format_args!("{form} over A2A {binding}, message {id}"));
     }
 
@@ -152,15 +211,28 @@ impl Client {
     }
 }
 
-pub(super) fn message(form: &Form, extras: &Extras, response: Option<Response>) -> Message {
+pub(super) fn message(
+    form: &Form,
+    extras: &Extras,
+    response: Option<Response>,
+    dialect: Dialect,
+) -> Message {
     let body = match form {
+        // In a data part numbers become doubles, so the graph is written anew, with typed strings.
+        Form::Rdf(request, part)
+            if part.syntax == Syntax::JsonLd && dialect == Dialect::Standard =>
+        {
+            let text = write::json_ld(request.graph(), &Prefixes::default());
+            Body::Rdf(RdfPart::new(text, part.syntax, part.protocol))
+        }
         Form::Rdf(_, part) => Body::Rdf(part.clone()),
         Form::Words(words) => Body::Words(words.text.clone()),
     };
-    let Extras { attachment, message_id, dry_run, words } = extras.clone();
+    let Extras { attachment, message_id, context_id, dry_run, words, .. } = extras.clone();
     let words = words.filter(|_| matches!(body, Body::Rdf(_)));
     let mut request = Request::from(body);
     (request.response, request.attachment) = (response, attachment);
     (request.dry_run, request.words) = (dry_run, words);
-    request.into_message(message_id.unwrap_or_else(a2a::new_message_id))
+    let message_id = message_id.unwrap_or_else(a2a::new_message_id);
+    Message { context_id, ..request.into_message_in(dialect, message_id) }
 }

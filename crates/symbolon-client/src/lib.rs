@@ -21,6 +21,7 @@ mod builder;
 mod card;
 mod catalog;
 mod channel;
+mod chunks;
 mod credentials;
 mod downgrade;
 mod error;

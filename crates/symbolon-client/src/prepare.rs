@@ -92,7 +92,7 @@ impl Client {
             Content::Intent(intent) => Some(intent),
             _ => resolution.as_ref().map(Resolution::intent),
         };
-        let plain_words = || self.plain_words(words, intent, ask.requires_pin);
+        let plain_words = || self.plain_words(words, intent, ask.extras.requires_pin);
         let mut offer = None;
         let form = if let Some(lack) = self.lack_of_protocols(&ask, intent) {
             self.report_intent(intent);
@@ -175,6 +175,7 @@ impl Client {
             Content::Rdf(text, syntax) => self.read_message(text, *syntax)?,
             _ => intent.map(Intent::to_graph).unwrap_or_default(),
         };
+        symbolon_wire::refuse_policy(&graph)?;
         let fits = |protocol: &&PinnedProtocol| match intent {
             Some(intent) => protocol.actions().contains(intent.action()),
             None => protocol.route_types().any(|class| graph.id(class).is_some()),

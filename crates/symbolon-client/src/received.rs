@@ -1,12 +1,15 @@
 //! An agent's answer to one message, whether it came as a task or as a bare message.
 
 use a2a::{Artifact, Message, SendMessageResponse, TaskState, TaskStatus};
+use serde_json::json;
+use symbolon_agent::Effect;
 use symbolon_protocol::Offer;
 use symbolon_rdf::Limits;
 use symbolon_rdf::text::printable_line;
 
 use super::ClientError;
-use symbolon_wire::{self as wire, ErrorCode, Status};
+use super::channel::Incoming;
+use symbolon_wire::{self as wire, ErrorCode, Reply, Status};
 
 pub(super) struct Received {
     pub(super) task_id: Option<String>,
@@ -15,45 +18,46 @@ pub(super) struct Received {
     pub(super) status: Status,
     pub(super) artifacts: Vec<Artifact>,
     pub(super) receipt: Option<String>,
+    /// Whether the agent said that it activated the extension.
+    pub(super) is_activated: bool,
 }
 
 impl Received {
-    pub(super) fn read(response: SendMessageResponse, limits: &Limits) -> Self {
+    pub(super) fn read(
+        Incoming { value: response, is_activated }: Incoming<SendMessageResponse>,
+        limits: &Limits,
+    ) -> Self {
         match response {
             SendMessageResponse::Task(task) => {
                 let TaskStatus { state, message, .. } = task.status;
-                let status = message.map(|message| read_status(&message, limits));
-                Self {
-                    receipt: wire::receipt(&task.metadata),
-                    task_id: Some(task.id),
-                    context_id: Some(task.context_id),
-                    state,
-                    status: status.unwrap_or_default(),
-                    artifacts: task.artifacts.unwrap_or_default(),
+                let mut status =
+                    message.as_ref().map(|it| read_status(it, limits)).unwrap_or_default();
+                status.error =
+                    status.error.or_else(|| ErrorCode::in_error_data(&json!(task.metadata)));
+                let mut artifacts = task.artifacts.unwrap_or_default();
+                // The extension lets a reply travel in the status message too.
+                let is_reply =
+                    |it: &Artifact| matches!(Reply::read_if_any(it, limits), Ok(Some(_)));
+                if artifacts.is_empty() && state == TaskState::Completed {
+                    artifacts.extend(message.map(as_artifact).filter(is_reply));
                 }
+                let (task_id, context_id) = (Some(task.id), Some(task.context_id));
+                let receipt = wire::receipt(&task.metadata);
+                Self { task_id, context_id, state, status, artifacts, receipt, is_activated }
             }
             SendMessageResponse::Message(message) => {
                 let status = read_status(&message, limits);
-                let Message { message_id, context_id, parts, metadata, extensions, .. } = message;
-                let receipt = wire::receipt(&metadata);
                 // A bare message has no state, but one that demands a pin is no answer.
                 let demands_pin = status.offer.as_ref().is_some_and(Offer::is_required);
                 let code = status.error.or(demands_pin.then_some(ErrorCode::UpgradeRequired));
-                let (artifact_id, name, description) = (message_id, None, None);
                 Self {
-                    receipt,
+                    receipt: wire::receipt(&message.metadata),
                     task_id: None,
-                    context_id,
+                    context_id: message.context_id.clone(),
                     state: code.map_or(TaskState::Completed, ErrorCode::task_state),
                     status,
-                    artifacts: vec![Artifact {
-                        artifact_id,
-                        name,
-                        description,
-                        parts,
-                        metadata,
-                        extensions,
-                    }],
+                    artifacts: vec![as_artifact(message)],
+                    is_activated,
                 }
             }
         }
@@ -69,14 +73,21 @@ impl Received {
             TaskState::Canceled => (if_unknown, "cancelled the task"),
             _ => (if_unknown, "failed"),
         };
-        let Status { text, error, results, .. } = self.status;
+        let Status { text, error, effect, results, .. } = self.status;
+        let of_state = if code == if_unknown { Effect::Unknown } else { Effect::NotRun };
+        let effect = effect.or(error.map(ErrorCode::implied_effect)).unwrap_or(of_state);
         // On lines of its own, the agent's text could pass for ours.
         let text = printable_line(&text);
         let colon = if text.is_empty() { "" } else { ": " };
         ClientError::new(error.unwrap_or(code), format!("the agent {what}{colon}{text}"))
+            .with_effect(effect)
             .with_results(results)
             .with_receipt(self.receipt)
     }
+}
+
+fn as_artifact(Message { message_id, parts, metadata, extensions, .. }: Message) -> Artifact {
+    Artifact { artifact_id: message_id, name: None, description: None, parts, metadata, extensions }
 }
 
 /// A status that cannot be read carries no handshake, so it can never lead to words.

@@ -4,8 +4,10 @@ use std::collections::VecDeque;
 
 use a2a::{Artifact, SendMessageResponse, StreamResponse, Task, TaskState};
 use futures::StreamExt;
+use symbolon_agent::Effect;
 
-use super::channel::{Events, Fault};
+use super::channel::{Events, Fault, Incoming};
+use super::chunks::Chunks;
 use super::exchange::message;
 use super::prepare::Form;
 use super::received::Received;
@@ -21,7 +23,9 @@ pub struct Answers<'a> {
     form: Form,
     message_id: String,
     is_dry_run: bool,
+    is_activated: bool,
     events: Events,
+    chunks: Chunks,
     waiting: VecDeque<Artifact>,
     task_id: Option<String>,
     receipt: Option<String>,
@@ -33,18 +37,22 @@ impl Client {
     /// Sends a request whose task answers until it is cancelled, as a subscription does.
     pub async fn stream(&self, prepared: Prepared) -> Result<Answers<'_>, ClientError> {
         let Prepared { form, extras, .. } = self.agree(prepared).await?;
-        let message = message(&form, &extras, None);
+        let message = message(&form, &extras, None, self.dialect());
         let (message_id, is_dry_run) = (message.message_id.clone(), extras.dry_run);
         let lost = |fault| self.lost(fault, code_if_lost(&form, is_dry_run), &message_id);
-        let (first, events) = self.channel.stream(message).await.map_err(lost)?;
+        let Incoming { value: (first, events), is_activated } =
+            self.channel.stream(message).await.map_err(lost)?;
         self.report_sent(&form, &message_id);
-        let (waiting, task_id, receipt, end) = Default::default();
+        self.check_activation(&form, &extras, is_activated)?;
+        let (chunks, waiting, task_id, receipt, end) = Default::default();
         let mut answers = Answers {
             client: self,
             form,
             message_id,
             is_dry_run,
+            is_activated,
             events,
+            chunks,
             waiting,
             task_id,
             receipt,
@@ -63,7 +71,7 @@ impl Answers<'_> {
                 let answer = if self.is_dry_run {
                     self.client.preview(&self.form, &[artifact])
                 } else {
-                    self.client.answer(&self.form, &[artifact], "")
+                    self.client.answer(&self.form, &[artifact], "", self.is_activated)
                 }?;
                 return Ok(Some(answer.with_receipt(self.receipt.clone())));
             }
@@ -100,7 +108,12 @@ impl Answers<'_> {
     fn take(&mut self, event: StreamResponse) {
         let response = match event {
             StreamResponse::ArtifactUpdate(update) => {
-                return self.waiting.push_back(update.artifact);
+                return match self.chunks.add(update, &self.client.limits) {
+                    Ok(whole) => self.waiting.extend(whole),
+                    Err(limit) => {
+                        self.end = Some(Some(ClientError::from(limit).with_effect(Effect::Unknown)))
+                    }
+                };
             }
             StreamResponse::Message(message) => SendMessageResponse::Message(message),
             StreamResponse::Task(task) => SendMessageResponse::Task(task),
@@ -113,7 +126,11 @@ impl Answers<'_> {
                 metadata: update.metadata,
             }),
         };
+        let response = Incoming { value: response, is_activated: self.is_activated };
         let mut received = Received::read(response, &self.client.limits);
+        if received.state == TaskState::Completed {
+            self.waiting.extend(self.chunks.finish());
+        }
         self.client.note_requirement(&self.form, &received.status);
         self.receipt = received.receipt.take().or(self.receipt.take());
         self.task_id = received.task_id.take().filter(|_| !received.state.is_terminal());

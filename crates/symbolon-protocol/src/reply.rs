@@ -133,6 +133,22 @@ pub struct AdmittedReply {
 }
 
 impl PinnedProtocol {
+    /// Checks a response by plain SHACL, which is all that the a2a-rdf extension asks of one. It
+    /// may have any number of roots, but the response shapes must select something in it.
+    pub fn check_response(&self, graph: &Graph, limits: &Limits) -> Result<(), GateError> {
+        if !self.has_response_shapes() {
+            return Ok(());
+        }
+        let gate = self.reply_gate();
+        let linked: Vec<_> = gate.linked().map(|(id, _)| id).collect();
+        let report = gate.shapes.validation(graph, limits).report(&linked)?;
+        match report.focus_nodes() {
+            0 => Err(GateError::NoRoot("that they target".into())),
+            _ if report.conforms() => Ok(()),
+            _ => Err(GateError::NotConforming(report.into())),
+        }
+    }
+
     /// Admits a reply by the rules of [`admit`](Self::admit), under the response shapes. Where the
     /// protocol has none, the reply must be an [`Envelope`] for one of its actions.
     pub fn admit_reply(

@@ -7,7 +7,10 @@ use symbolon_protocol::Offer;
 use symbolon_rdf::Digest;
 
 use super::parts::{JSON_LD, TURTLE};
-use super::{EXT, WireError};
+use super::{Dialect, EXT, WireError};
+
+/// How every agent of release 0.1 describes the extension, and the one thing that marks its card.
+const LEGACY_DESCRIPTION: &str = "Requests and replies in RDF, under hash-pinned SHACL shapes";
 
 /// The `params` of the extension's entry on a card.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -16,12 +19,18 @@ use super::{EXT, WireError};
 pub struct CardParams {
     /// The media types in which the agent takes requests.
     pub formats: Vec<String>,
-    /// Whether the agent reads words, and answers them with an offer.
+    /// Whether the agent can take a protocol that its card does not list.
     pub nl_negotiation: bool,
     /// The protocols that need no handshake. Of those for one action, the first is preferred.
     pub protocol_documents: Vec<ListedProtocol>,
     /// Whether the agent honours [`DRY_RUN`](super::DRY_RUN). One that does not would act.
     pub dry_run: bool,
+    /// Whether every request must activate the extension.
+    #[serde(skip)]
+    pub is_required: bool,
+    /// The dialect that the agent must be sent.
+    #[serde(skip)]
+    pub dialect: Dialect,
 }
 
 /// A Protocol Document that a card lists.
@@ -56,13 +65,15 @@ impl CardParams {
     /// The params of an agent that takes words, Turtle, JSON-LD and dry runs.
     pub fn new(protocol_documents: Vec<ListedProtocol>) -> Self {
         let formats = vec![TURTLE.to_owned(), JSON_LD.to_owned()];
-        Self { formats, nl_negotiation: true, protocol_documents, dry_run: true }
+        Self { formats, nl_negotiation: true, protocol_documents, dry_run: true, ..Self::default() }
     }
 
     /// The params on a card, or `None` if it does not declare the extension.
     pub fn read(card: &AgentCard) -> Result<Option<Self>, WireError> {
         let mut declared = card.capabilities.extensions.iter().flatten();
-        let Some(AgentExtension { params, .. }) = declared.find(|entry| entry.uri == EXT) else {
+        let Some(AgentExtension { params, description, required, .. }) =
+            declared.find(|entry| entry.uri == EXT)
+        else {
             return Ok(None);
         };
         // Skipping a malformed list could hide a requirement, so it is an error.
@@ -76,6 +87,11 @@ impl CardParams {
             nl_negotiation: super::entry(params, "nlNegotiation").unwrap_or(true),
             protocol_documents: protocol_documents.unwrap_or_default(),
             dry_run: super::entry(params, "dryRun").unwrap_or(false),
+            is_required: *required == Some(true),
+            dialect: match description.as_deref() {
+                Some(LEGACY_DESCRIPTION) => Dialect::Legacy,
+                _ => Dialect::Standard,
+            },
         }))
     }
 
@@ -87,9 +103,10 @@ impl CardParams {
         };
         AgentExtension {
             uri: EXT.to_owned(),
-            description: Some("Requests and replies in RDF, under hash-pinned SHACL shapes".into()),
-            // Requiring it would shut out clients that only have words.
-            required: Some(false),
+            description: Some(
+                "Takes RDF requests under SHACL protocols that are pinned by hash".into(),
+            ),
+            required: Some(self.is_required),
             params,
         }
     }

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use symbolon_agent::{CallError, CallErrorKind, Effect};
 
-use super::EXT;
+use super::{ERROR, EXT, RAN};
 
-/// The cause of a refusal, as it travels under [`ERROR`](super::ERROR).
+/// The cause of a refusal, as it travels under [`CODE`](super::CODE).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -37,7 +37,56 @@ pub enum ErrorCode {
     OutcomeUnknown,
 }
 
+/// The extension's five codes, and ours for each.
+const IN_EXTENSION: [(ErrorCode, &str); 5] = [
+    (ErrorCode::NotConforming, "validation-failed"),
+    (ErrorCode::UpgradeRequired, "protocol-required"),
+    (ErrorCode::PinMismatch, "hash-mismatch"),
+    (ErrorCode::Denied, "authorization-failed"),
+    (ErrorCode::UnknownProtocol, "unknown-protocol"),
+];
+
+/// Whether an action ran, as every failure says it: `no`, `yes` or `unknown`.
+pub fn ran(effect: Effect) -> &'static str {
+    match effect {
+        Effect::NotRun => "no",
+        Effect::Ran => "yes",
+        Effect::Unknown => "unknown",
+    }
+}
+
+pub(super) fn effect_named(name: &str) -> Option<Effect> {
+    [Effect::NotRun, Effect::Ran, Effect::Unknown].into_iter().find(|effect| ran(*effect) == name)
+}
+
 impl ErrorCode {
+    /// The extension's code for the same cause, if it has one.
+    pub fn in_extension(self) -> Option<&'static str> {
+        IN_EXTENSION.iter().find(|(code, _)| *code == self).map(|(_, name)| *name)
+    }
+
+    /// Reads one of the extension's codes, or one of ours.
+    pub(super) fn read(json: &Value) -> Option<Self> {
+        let theirs = IN_EXTENSION.iter().find(|(_, name)| json == name);
+        theirs.map(|(code, _)| *code).or_else(|| Self::deserialize(json).ok())
+    }
+
+    /// Whether the action ran, where a failure gives this code and says no more.
+    pub fn implied_effect(self) -> Effect {
+        match self {
+            Self::UpstreamFailed | Self::OutcomeUnknown => Effect::Unknown,
+            _ => Effect::NotRun,
+        }
+    }
+
+    /// The detail that gives this code in an A2A error, which comes before anything has run.
+    pub fn to_detail(self) -> TypedDetail {
+        let entries =
+            [self.in_extension().map(|name| (ERROR, name)), Some((RAN, ran(Effect::NotRun)))];
+        let metadata = entries.into_iter().flatten().map(|(key, value)| (key.into(), value.into()));
+        TypedDetail::error_info(self.as_str(), EXT, Some(metadata.collect()))
+    }
+
     /// The code as it is written.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -73,6 +122,14 @@ impl ErrorCode {
         matches!(self, Self::Limit | Self::UpstreamFailed | Self::OutcomeUnknown)
     }
 
+    /// The code in the `data` of a JSON-RPC error: among its details, or under the extension's key.
+    pub fn in_error_data(data: &Value) -> Option<Self> {
+        let details = data.as_array().into_iter().flatten();
+        let details: Vec<_> = details.filter_map(|it| TypedDetail::deserialize(it).ok()).collect();
+        let bare = data.get(ERROR).or_else(|| data.get("metadata")?.get(ERROR));
+        Self::in_details(&details).or_else(|| Self::read(bare?))
+    }
+
     /// The state of a task that ends with this code.
     pub fn task_state(self) -> TaskState {
         match self {
@@ -82,13 +139,17 @@ impl ErrorCode {
         }
     }
 
-    /// The code among the details of an error that [`http_refusal`] wrote.
+    /// The code among the details of an A2A error: our own, or else the extension's.
     pub fn in_details(details: &[TypedDetail]) -> Option<Self> {
         let is_ours = |detail: &&TypedDetail| {
             detail.type_url == ERROR_INFO_TYPE
                 && detail.value.get("domain").is_some_and(|domain| domain == EXT)
         };
-        Self::deserialize(details.iter().find(is_ours)?.value.get("reason")?).ok()
+        let ours = details.iter().filter(is_ours).filter_map(|detail| detail.value.get("reason"));
+        let theirs = details.iter().filter_map(|TypedDetail { value, .. }| {
+            value.get(ERROR).or_else(|| value.get("metadata")?.get(ERROR))
+        });
+        ours.chain(theirs).find_map(Self::read)
     }
 }
 
@@ -102,7 +163,7 @@ impl fmt::Display for ErrorCode {
 ///
 /// It reads both as a JSON-RPC error and as an HTTP+JSON one, since the binding is not yet known.
 pub fn http_refusal(status: http::StatusCode, code: ErrorCode, sentence: &str) -> Value {
-    let details = [TypedDetail::error_info(code.as_str(), EXT, None)];
+    let details = [code.to_detail()];
     json!({
         "jsonrpc": "2.0",
         "id": null,

@@ -5,7 +5,8 @@ use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 use symbolon_rdf::Digest;
 
-use crate::{EXT, WORDS};
+use crate::dialect::legacy_label;
+use crate::{EXT, KIND, WORDS};
 
 /// The digest by which a retry is told from other content under the same message id.
 ///
@@ -40,7 +41,10 @@ pub fn content_digest(message: &Message) -> Digest {
 
 fn ours<'a>(metadata: impl Iterator<Item = (&'a String, &'a Value)>) -> String {
     let entries = metadata.filter(|(key, _)| key.starts_with(EXT) && *key != WORDS);
-    sorted(entries.map(|(key, value)| (key.clone(), value.clone())).collect())
+    // A retry may come in the other dialect, and the ledger has digests from release 0.1.
+    let spelled =
+        |key, value: &Value| if key == KIND { legacy_label(value) } else { value.clone() };
+    sorted(entries.map(|(key, value)| (key.clone(), spelled(key.as_str(), value))).collect())
 }
 
 fn sorted(mut json: Value) -> String {

@@ -5,6 +5,7 @@
 
 mod card;
 mod code;
+mod dialect;
 mod digest;
 mod parts;
 pub mod protojson;
@@ -12,6 +13,7 @@ mod reply;
 mod request;
 mod status;
 mod storage;
+pub mod v0_3;
 
 use std::collections::HashMap;
 
@@ -19,9 +21,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use card::{CardParams, ListedProtocol};
-pub use code::{ErrorCode, http_refusal};
+pub use code::{ErrorCode, http_refusal, ran};
+pub use dialect::Dialect;
 pub use digest::content_digest;
-pub use parts::{RdfPart, WireError, read_attachment};
+pub use parts::{RdfPart, WireError, read_attachment, refuse_policy};
 pub use reply::{Reply, Route};
 pub use request::{Body, Request, Wording};
 pub use status::Status;
@@ -34,12 +37,18 @@ macro_rules! ext {
 
 /// The URI of the A2A extension for RDF protocols.
 pub const EXT: &str = ext!();
-/// Part metadata: `handshake`, `intent` or `response`.
+/// Part metadata: `upgrade-offer`, `upgrade-response`, `intent`, `intent-response` or `authorization`.
 pub const KIND: &str = ext!("/kind");
 /// Part metadata: the hash of the protocol that the part is written under.
 pub const PROTOCOL_HASH: &str = ext!("/protocolHash");
-/// Status message metadata: an [`ErrorCode`].
+/// Status message metadata: [the extension's code](ErrorCode::in_extension) for a refusal.
 pub const ERROR: &str = ext!("/error");
+/// Status message metadata: Symbolon's own [`ErrorCode`], which is finer.
+pub const CODE: &str = "urn:symbolon:vocab:code";
+/// Status message metadata: whether the action of a failed request ran, as `no`, `yes` or `unknown`.
+pub const RAN: &str = "urn:symbolon:vocab:ran";
+/// Part metadata: `true` on plain text that is content to store or examine, and no remark.
+pub const ATTACHMENT: &str = "urn:symbolon:vocab:attachment";
 /// Status message metadata: the validation results behind `not-conforming`.
 pub const RESULTS: &str = ext!("/results");
 /// Request message metadata: `true` asks what would happen, and that it not happen.

@@ -4,14 +4,18 @@ use a2a::{Part, PartContent};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use symbolon_agent::Attachment;
+use symbolon_protocol::vocab::a2a::INTENT;
 use symbolon_protocol::{Handshake, HandshakeError};
-use symbolon_rdf::{Digest, Limit, LimitExceeded, Limits, Syntax, media_type};
+use symbolon_rdf::oxrdf::NamedNodeRef;
+use symbolon_rdf::{Digest, Graph, Limit, LimitExceeded, Limits, Syntax, media_type};
 
-use super::{ErrorCode, KIND, Metadata, PROTOCOL_HASH};
+use super::{ATTACHMENT, Dialect, ErrorCode, KIND, Metadata, PROTOCOL_HASH};
 
 pub(super) const TURTLE: &str = "text/turtle";
 pub(super) const JSON_LD: &str = "application/ld+json";
 const JSON: &str = "application/json";
+const HAS_POLICY: NamedNodeRef<'_> =
+    NamedNodeRef::new_unchecked("http://www.w3.org/ns/odrl/2/hasPolicy");
 
 /// Why a message cannot be read.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +33,14 @@ pub enum WireError {
     /// A part is too large.
     #[error(transparent)]
     Limit(#[from] LimitExceeded),
+    /// Its request has this media type, which is neither words nor RDF.
+    #[error("a request travels as text/plain, {TURTLE} or {JSON_LD}, not {0}")]
+    MediaType(String),
+    /// It rests on a mandate, in the way that is named.
+    #[error(
+        "{0}, and credential chains are not verified here, so nothing shows that it is authorized"
+    )]
+    Authorization(&'static str),
 }
 
 impl WireError {
@@ -44,36 +56,61 @@ impl WireError {
             Self::Handshake(HandshakeError::Unreadable(error)) if error.limit().is_some() => {
                 ErrorCode::Limit
             }
-            Self::Malformed(_) | Self::Handshake(_) => ErrorCode::NotConforming,
+            Self::Authorization(_) => ErrorCode::Denied,
+            Self::Malformed(_) | Self::Handshake(_) | Self::MediaType(_) => {
+                ErrorCode::NotConforming
+            }
         }
     }
+}
+
+/// Refuses an intent that names the ODRL policy which it exercises. That is a claim of a mandate,
+/// and it must never be ignored.
+pub fn refuse_policy(graph: &Graph) -> Result<(), WireError> {
+    if graph.id(HAS_POLICY).is_some() && graph.id(INTENT).is_some() {
+        return Err(WireError::Authorization("the intent names a policy with odrl:hasPolicy"));
+    }
+    Ok(())
 }
 
 /// What a part is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
+    Offer,
+    Answer,
+    /// Either of those, as release 0.1 labelled them.
     Handshake,
     Intent,
     Response,
+    Authorization,
 }
+
+/// The first label of a kind is the one that is written.
+const LABELS: [(Kind, &str); 7] = [
+    (Kind::Offer, "upgrade-offer"),
+    (Kind::Answer, "upgrade-response"),
+    (Kind::Intent, "intent"),
+    (Kind::Response, "intent-response"),
+    (Kind::Authorization, "authorization"),
+    (Kind::Handshake, "handshake"),
+    (Kind::Response, "response"),
+];
 
 impl Kind {
     fn as_str(self) -> &'static str {
-        match self {
-            Self::Handshake => "handshake",
-            Self::Intent => "intent",
-            Self::Response => "response",
-        }
+        LABELS.iter().find(|(kind, _)| *kind == self).map_or("", |(_, label)| label)
+    }
+
+    pub(super) fn is_handshake(self) -> bool {
+        matches!(self, Self::Offer | Self::Answer | Self::Handshake)
     }
 
     /// The part's label. An attachment has none, though a peer may call it what it is.
     pub(super) fn of(part: &Part) -> Result<Option<Self>, WireError> {
         let label = part.metadata.as_ref().and_then(|metadata| metadata.get(KIND));
         let Some(label) = label.filter(|label| *label != "attachment") else { return Ok(None) };
-        let known = [Self::Handshake, Self::Intent, Self::Response];
-        let kind = known.into_iter().find(|kind| label == kind.as_str());
-        kind.map(Some)
-            .ok_or_else(|| WireError::malformed(format!("no part can be of kind {label}")))
+        let kind = LABELS.iter().find(|(_, known)| label == known).map(|(kind, _)| Some(*kind));
+        kind.ok_or_else(|| WireError::malformed(format!("no part can be of kind {label}")))
     }
 
     fn label(self, mut part: Part, hash: Option<&Digest>) -> Part {
@@ -122,17 +159,17 @@ impl RdfPart {
             (Some(syntax), _) => syntax,
             (None, None | Some("text/plain" | JSON)) if is_json(&text) => Syntax::JsonLd,
             (None, None | Some("text/plain")) => Syntax::Turtle,
-            (None, Some(other)) => {
-                let cause = format!("RDF travels as {TURTLE} or {JSON_LD}, not {other}");
-                return Err(WireError::malformed(cause));
-            }
+            (None, Some(other)) => return Err(WireError::MediaType(other.to_owned())),
         };
         Ok(Self { text, syntax, protocol: protocol_hash(&part.metadata)? })
     }
 
-    /// Always a text part: a data part would turn integers into doubles.
-    pub(super) fn into_part(self, kind: Kind) -> Part {
-        let part = Part::text(self.text).with_media_type(self.syntax.media_type());
+    /// JSON-LD travels as data, and anything else as text.
+    pub(super) fn into_part(self, kind: Kind, dialect: Dialect) -> Part {
+        let is_data = self.syntax == Syntax::JsonLd && dialect == Dialect::Standard;
+        let data = is_data.then(|| serde_json::from_str(&self.text).ok()).flatten();
+        let part = data.map_or_else(|| Part::text(self.text), Part::data);
+        let part = part.with_media_type(self.syntax.media_type());
         kind.label(part, self.protocol.as_ref())
     }
 }
@@ -148,7 +185,7 @@ fn is_json(text: &str) -> bool {
 }
 
 /// The part's media type, in lower case and without parameters.
-fn essence(part: &Part) -> Option<String> {
+pub(super) fn essence(part: &Part) -> Option<String> {
     part.media_type.as_deref().map(media_type::essence).filter(|essence| !essence.is_empty())
 }
 
@@ -172,26 +209,65 @@ pub(super) fn prose(part: &Part) -> Option<&str> {
     part.as_text().filter(|_| is_prose && matches!(Kind::of(part), Ok(None)))
 }
 
+/// Whether the sender says that the part is content, and not something said.
+pub(super) fn is_marked_attachment(part: &Part) -> bool {
+    let entry = |key| part.metadata.as_ref().and_then(|metadata| metadata.get(key));
+    part.filename.as_ref().is_some_and(|name| !name.is_empty())
+        || entry(ATTACHMENT).is_some_and(|flag| flag == true)
+        || entry(KIND).is_some_and(|label| label == "attachment")
+}
+
+/// Whether a part of a refusal is its SHACL report, which has no label.
+pub(super) fn is_report(part: &Part) -> bool {
+    rdf_syntax(part) == Some(Syntax::Turtle) && matches!(Kind::of(part), Ok(None))
+}
+
 /// The handshake in a part that is labelled as one, or that holds an offer's or response's JSON.
 pub(super) fn read_handshake(part: &Part, limits: &Limits) -> Result<Option<Handshake>, WireError> {
     let kind = Kind::of(part)?;
-    if let PartContent::Data(json) = &part.content
-        && rdf_syntax(part).is_none()
-    {
-        let named = json.get("kind").and_then(Value::as_str);
-        let is_one = kind == Some(Kind::Handshake)
-            || kind.is_none() && matches!(named, Some("upgrade-offer" | "upgrade-response"));
-        return Ok(is_one.then(|| Handshake::from_json(json)).transpose()?);
+    let is_labelled = kind.is_some_and(Kind::is_handshake);
+    let handshake = match &part.content {
+        PartContent::Data(json) if rdf_syntax(part).is_none() => {
+            let named = json.get("kind").and_then(Value::as_str);
+            let is_named =
+                kind.is_none() && matches!(named, Some("upgrade-offer" | "upgrade-response"));
+            if !is_labelled && !is_named {
+                return Ok(None);
+            }
+            handshake_from_json(json)?
+        }
+        _ if !is_labelled => return Ok(None),
+        _ => {
+            let RdfPart { text, syntax, .. } = RdfPart::read(part, limits)?;
+            match serde_json::from_str(&text).ok().filter(|_| rdf_syntax(part).is_none()) {
+                Some(json) => handshake_from_json(&json)?,
+                None => Handshake::from_rdf(text.as_bytes(), syntax, limits)?,
+            }
+        }
+    };
+    if kind.is_some_and(|kind| kind != Kind::Handshake && kind != kind_of(&handshake)) {
+        return Err(WireError::malformed(
+            "a handshake's label and its content disagree on its kind",
+        ));
     }
-    if kind != Some(Kind::Handshake) {
-        return Ok(None);
+    Ok(Some(handshake))
+}
+
+/// A missing flag that was taken for `false` would allow words in place of the protocol.
+fn handshake_from_json(json: &Value) -> Result<Handshake, WireError> {
+    match Handshake::from_json(json)? {
+        Handshake::Offer(_) if json.get("required").is_none() => {
+            Err(WireError::malformed("an offer must say whether it is `required`"))
+        }
+        handshake => Ok(handshake),
     }
-    let RdfPart { text, syntax, .. } = RdfPart::read(part, limits)?;
-    let json = serde_json::from_str::<Value>(&text).ok().filter(|_| rdf_syntax(part).is_none());
-    Ok(Some(match json {
-        Some(json) => Handshake::from_json(&json)?,
-        None => Handshake::from_rdf(text.as_bytes(), syntax, limits)?,
-    }))
+}
+
+fn kind_of(handshake: &Handshake) -> Kind {
+    match handshake {
+        Handshake::Offer(_) => Kind::Offer,
+        Handshake::Response(_) => Kind::Answer,
+    }
 }
 
 /// The handshake in an RDF part that has no label. Any other RDF is left for the gate to judge.
@@ -211,7 +287,7 @@ pub(super) fn handshake_part(handshake: impl Into<Handshake>) -> Part {
         Handshake::Response(response) => response.hash(),
     };
     let json = serde_json::to_value(&handshake).unwrap_or_default();
-    Kind::Handshake.label(Part::data(json).with_media_type(JSON), Some(hash))
+    kind_of(&handshake).label(Part::data(json).with_media_type(JSON), Some(hash))
 }
 
 /// The content of a part, as an attachment. A part that is a URL is never fetched.

@@ -156,8 +156,9 @@ fn spelled(mut value: Value, kind: Type) -> Value {
     value
 }
 
-/// An SDK writes 42 as `42.0`, since a `google.protobuf.Value` has only doubles.
-fn restore_integers(json: &mut Value) {
+/// Writes each whole double as an integer. An SDK writes 42 as `42.0`, since a
+/// `google.protobuf.Value` has only doubles.
+pub fn restore_integers(json: &mut Value) {
     match json {
         Value::Array(items) => items.iter_mut().for_each(restore_integers),
         Value::Object(members) => members.values_mut().for_each(restore_integers),

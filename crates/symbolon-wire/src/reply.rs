@@ -7,7 +7,7 @@ use symbolon_agent::Attachment;
 use symbolon_rdf::Limits;
 
 use super::parts::{self, Kind, RdfPart, WireError, only};
-use super::{ROUTE, VERDICT, WARNINGS};
+use super::{Dialect, ROUTE, VERDICT, WARNINGS};
 
 /// One reply: its envelope, and what travels beside it. Its serde form is for storage.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,7 +64,7 @@ impl Reply {
                 only(&mut envelope, RdfPart::read(part, limits)?, "reply")?;
             } else if let Some(prose) = parts::prose(part).filter(|_| envelope.is_none()) {
                 summary = Some(prose.to_owned());
-            } else if Kind::of(part)? != Some(Kind::Handshake) {
+            } else if !Kind::of(part)?.is_some_and(Kind::is_handshake) {
                 only(&mut attachment, parts::read_attachment(part, limits)?, "attachment")?;
             }
         }
@@ -78,9 +78,28 @@ impl Reply {
         })
     }
 
+    /// Reads the reply of an agent that may know only the extension's text. There a reply is a
+    /// labelled part among any others, and need not come at all.
+    ///
+    /// Prose is its summary, unless the reply names that text by its digest.
+    pub fn read_if_any(artifact: &Artifact, limits: &Limits) -> Result<Option<Self>, WireError> {
+        let is_reply = |part| {
+            matches!(Kind::of(part), Ok(Some(Kind::Response))) || parts::rdf_syntax(part).is_some()
+        };
+        let Some(first) = artifact.parts.iter().find(|part| is_reply(*part)) else {
+            return Ok(None);
+        };
+        if RdfPart::read(first, limits)?.text.contains("sha256:") {
+            return Self::read(artifact, limits).map(Some);
+        }
+        let mut ordered = artifact.clone();
+        ordered.parts.sort_by_key(|part| parts::prose(part).is_none());
+        Self::read(&ordered, limits).map(Some)
+    }
+
     /// The artifact that carries the reply, under a new id.
     pub fn into_artifact(self) -> Artifact {
-        let mut parts = vec![self.envelope.into_part(Kind::Response)];
+        let mut parts = vec![self.envelope.into_part(Kind::Response, Dialect::Standard)];
         parts.extend(self.attachment.as_ref().map(parts::attachment_part));
         Artifact {
             artifact_id: a2a::new_artifact_id(),

@@ -8,7 +8,7 @@ use symbolon_protocol::{Handshake, Offer, Response};
 use symbolon_rdf::{Digest, Limit, Limits};
 
 use super::parts::{self, Kind, RdfPart, WireError, only};
-use super::{DRY_RUN, PROTOCOL_HASH, WORDS};
+use super::{ATTACHMENT, DRY_RUN, Dialect, PROTOCOL_HASH, WORDS};
 
 /// A caller's message, sorted by what each part is for. It has a body, a handshake, or both.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -26,6 +26,11 @@ pub struct Request {
     pub dry_run: bool,
     /// The words that the caller says it made its RDF from.
     pub words: Option<Wording>,
+    /// Prose beside an offer or an RDF request. It is for the receipt, and is never acted on.
+    pub remarks: Vec<String>,
+    /// Whether the attachment is plain text that its sender did not mark as one. It is a remark
+    /// unless the action takes it.
+    pub attachment_may_be_remark: bool,
 }
 
 /// A caller's account of how its RDF came to be. It is for the receipt, and is never acted on.
@@ -66,17 +71,37 @@ impl Request {
     /// Sorts a message's parts.
     ///
     /// The request is the part that is labelled as one, or else the first that is words or RDF.
-    /// A further part is the attachment.
+    /// Prose beside an offer or an RDF request is a remark, and a further part is the attachment.
     pub fn read(message: &Message, limits: &Limits) -> Result<Self, WireError> {
+        Self::read_in(Dialect::of_parts(&message.parts), message, limits)
+    }
+
+    /// As [`read`](Self::read). In the legacy dialect, any text after the request is its attachment.
+    pub fn read_in(
+        dialect: Dialect,
+        message: &Message,
+        limits: &Limits,
+    ) -> Result<Self, WireError> {
+        if message.parts.iter().any(|part| matches!(Kind::of(part), Ok(Some(Kind::Authorization))))
+        {
+            return Err(WireError::Authorization("the message has an authorization part"));
+        }
         let words: Option<Wording> = super::entry(&message.metadata, WORDS);
         for text in words.iter().flat_map(|words| words.translator.iter().chain([&words.text])) {
             limits.check(Limit::TextBytes, text.len())?;
         }
         let mut request = Self { dry_run: dry_run(message)?, words, ..Self::default() };
         let has_label = message.parts.iter().any(is_labelled_request);
+        let (mut first, mut later) = (None, Vec::new());
         for part in &message.parts {
-            request.take(part, has_label, limits)?;
+            let is_marked = parts::is_marked_attachment(part) || is_labelled_request(part);
+            match parts::prose(part).filter(|_| !is_marked) {
+                Some(text) if request.body.is_none() && first.is_none() => first = Some(text),
+                Some(text) => later.push((part, text)),
+                None => request.take(part, has_label || first.is_some(), limits)?,
+            }
         }
+        request.take_prose(dialect, first, &later, limits)?;
         let (offered, accepted) = (request.offer.as_ref(), request.response.as_ref());
         let accepted = accepted.filter(|response| response.is_accepted()).map(Response::hash);
         let agreed: Option<Digest> = offered.map(Offer::hash).or(accepted).copied();
@@ -86,7 +111,12 @@ impl Request {
                 rdf.protocol = parts::protocol_hash(&message.metadata)?.or(agreed);
             }
             None if !has_handshake || request.attachment.is_some() => {
-                return Err(WireError::malformed("the message holds no request in words or RDF"));
+                let media_type = message.parts.iter().find_map(parts::essence);
+                let no_request =
+                    || WireError::malformed("the message holds no request in words or RDF");
+                return Err(media_type
+                    .filter(|_| !has_handshake)
+                    .map_or_else(no_request, WireError::MediaType));
             }
             _ => {}
         }
@@ -102,10 +132,11 @@ impl Request {
             || message.parts.iter().any(|part| is_labelled_request(part) || is_handshake(part))
     }
 
-    fn take(&mut self, part: &Part, has_label: bool, limits: &Limits) -> Result<(), WireError> {
-        let may_be_request = self.body.is_none() && !has_label;
+    /// `has_other` says that the request is another part: a labelled one, or words ahead of this.
+    fn take(&mut self, part: &Part, has_other: bool, limits: &Limits) -> Result<(), WireError> {
+        let may_be_request = self.body.is_none() && !has_other;
         let handshake = parts::read_handshake(part, limits)?
-            .or_else(|| self.body.is_none().then(|| parts::unlabelled_handshake(part, limits))?);
+            .or_else(|| may_be_request.then(|| parts::unlabelled_handshake(part, limits))?);
         match handshake {
             Some(Handshake::Offer(offer)) => return only(&mut self.offer, offer, "offer"),
             Some(Handshake::Response(response)) => {
@@ -119,38 +150,76 @@ impl Request {
         if is_labelled_request(part) || may_be_request && parts::rdf_syntax(part).is_some() {
             return only(&mut self.body, Body::Rdf(RdfPart::read(part, limits)?), "request");
         }
-        // Words ahead of a labelled request count as a second one, never as bytes to store.
-        if let Some(words) = parts::prose(part).filter(|_| self.body.is_none()) {
-            limits.check(Limit::TextBytes, words.len())?;
-            return only(&mut self.body, Body::Words(words.to_owned()), "request");
-        }
         only(&mut self.attachment, parts::read_attachment(part, limits)?, "attachment")
+    }
+
+    /// Sorts the prose: any that came ahead of a request, and the rest.
+    fn take_prose(
+        &mut self,
+        dialect: Dialect,
+        first: Option<&str>,
+        later: &[(&Part, &str)],
+        limits: &Limits,
+    ) -> Result<(), WireError> {
+        let is_request = self.body.is_none() && self.offer.is_none();
+        if let Some(text) = first {
+            limits.check(Limit::TextBytes, text.len())?;
+            match is_request {
+                true => self.body = Some(Body::Words(text.to_owned())),
+                false => self.remarks.push(text.to_owned()),
+            }
+        }
+        for (part, text) in later {
+            let is_content = is_request || dialect == Dialect::Legacy;
+            let may_be_content =
+                self.body.is_some() && self.attachment.is_none() && parts::essence(part).is_some();
+            if is_content || may_be_content {
+                only(&mut self.attachment, parts::read_attachment(part, limits)?, "attachment")?;
+                self.attachment_may_be_remark = !is_content;
+            } else {
+                self.remarks.push((*text).to_owned());
+            }
+        }
+        Ok(limits.check(Limit::TextBytes, self.remarks.iter().map(|text| text.len() + 1).sum())?)
     }
 
     /// The message that carries the request. Equal requests give equal messages.
     pub fn into_message(self, message_id: String) -> Message {
+        self.into_message_in(Dialect::Standard, message_id)
+    }
+
+    /// As [`into_message`](Self::into_message), for a peer that reads this dialect.
+    pub fn into_message_in(self, dialect: Dialect, message_id: String) -> Message {
         let is_plain = matches!(self.body, Some(Body::Words(_)))
             && self.offer.is_none()
             && self.response.is_none()
             && !self.dry_run;
+        let remarks = self.remarks.into_iter().map(Part::text);
         let parts = [
             self.response.map(parts::handshake_part),
             self.offer.map(parts::handshake_part),
             self.body.map(|body| match body {
                 Body::Words(words) => Part::text(words),
-                Body::Rdf(rdf) => rdf.into_part(Kind::Intent),
+                Body::Rdf(rdf) => rdf.into_part(Kind::Intent, dialect),
             }),
-            self.attachment.as_ref().map(parts::attachment_part),
+            self.attachment.as_ref().map(|attachment| {
+                let mut part = parts::attachment_part(attachment);
+                let is_marked = parts::prose(&part).is_some() && !self.attachment_may_be_remark;
+                part.metadata = super::metadata([(ATTACHMENT, is_marked.then_some(true.into()))]);
+                part
+            }),
         ];
-        Message {
+        let mut message = Message {
             message_id,
             metadata: super::metadata([
                 (DRY_RUN, self.dry_run.then_some(Value::Bool(true))),
                 (WORDS, self.words.map(|words| json!(words))),
             ]),
             extensions: super::extensions().filter(|_| !is_plain),
-            ..Message::new(Role::User, parts.into_iter().flatten().collect())
-        }
+            ..Message::new(Role::User, parts.into_iter().flatten().chain(remarks).collect())
+        };
+        dialect.rewrite_message(&mut message);
+        message
     }
 }
 

@@ -7,8 +7,9 @@ use symbolon_agent::Effect;
 use symbolon_protocol::{Handshake, Offer, Response};
 use symbolon_rdf::Limits;
 
+use super::code::{effect_named, ran};
 use super::parts::{self, Kind, RdfPart, WireError, only};
-use super::{ERROR, ErrorCode, RESULTS};
+use super::{CODE, Dialect, ERROR, ErrorCode, RAN, RESULTS};
 
 /// A task's status message. Its serde form is for storage.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +26,9 @@ pub struct Status {
     /// The validation results behind `not-conforming`, as a JSON array.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub results: Option<Value>,
+    /// The SHACL report of those results, in Turtle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<String>,
     /// The agent's offer of a protocol.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offer: Option<Offer>,
@@ -49,13 +53,15 @@ impl Status {
 
     /// Reads an agent's message. Parts that are none of the above are passed over.
     pub fn read(message: &Message, limits: &Limits) -> Result<Self, WireError> {
-        let of_parts = message.parts.iter().map(|part| &part.metadata);
+        let all =
+            || [&message.metadata].into_iter().chain(message.parts.iter().map(|it| &it.metadata));
+        let code = |key| all().find_map(|metadata| ErrorCode::read(metadata.as_ref()?.get(key)?));
         let prose: Vec<&str> = message.parts.iter().filter_map(parts::prose).collect();
         let mut status = Self {
-            error: [&message.metadata]
-                .into_iter()
-                .chain(of_parts)
-                .find_map(|metadata| super::entry(metadata, ERROR)),
+            error: code(CODE).or_else(|| code(ERROR)),
+            effect: super::entry::<String>(&message.metadata, RAN)
+                .as_deref()
+                .and_then(effect_named),
             results: super::entry(&message.metadata, RESULTS),
             ..Self::new(prose.join("\n"))
         };
@@ -69,6 +75,9 @@ impl Status {
                 None if Kind::of(part)? == Some(Kind::Intent) => {
                     only(&mut status.understood, RdfPart::read(part, limits)?, "intent")?;
                 }
+                None if status.error.is_some() && parts::is_report(part) => {
+                    status.report = Some(RdfPart::read(part, limits)?.text);
+                }
                 None => {}
             }
         }
@@ -77,17 +86,25 @@ impl Status {
 
     /// The message that carries the status, under a new id.
     pub fn into_message(self, task_id: &str, context_id: &str) -> Message {
+        // A reply that broke its shapes is the agent's failure to us, and a failed validation to others.
+        let of_report = self.report.as_ref().map(|_| ErrorCode::NotConforming);
+        let in_extension =
+            self.error.into_iter().chain(of_report).find_map(ErrorCode::in_extension);
+        let effect = self.effect.or(self.error.map(ErrorCode::implied_effect));
         let parts = [
             Some(Part::text(self.text)),
             self.response.map(parts::handshake_part),
             self.offer.map(parts::handshake_part),
-            self.understood.map(|intent| intent.into_part(Kind::Intent)),
+            self.understood.map(|intent| intent.into_part(Kind::Intent, Dialect::Standard)),
+            self.report.map(|report| Part::text(report).with_media_type(parts::TURTLE)),
         ];
         Message {
             task_id: Some(task_id.to_owned()),
             context_id: Some(context_id.to_owned()),
             metadata: super::metadata([
-                (ERROR, self.error.map(|code| code.as_str().into())),
+                (ERROR, in_extension.map(Into::into)),
+                (CODE, self.error.map(|code| code.as_str().into())),
+                (RAN, effect.map(|effect| ran(effect).into())),
                 (RESULTS, self.results),
             ]),
             extensions: super::extensions(),

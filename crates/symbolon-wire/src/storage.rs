@@ -37,22 +37,13 @@ pub(crate) mod effect {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
     use symbolon_agent::Effect;
 
-    #[derive(Serialize, Deserialize)]
-    #[serde(remote = "Effect", rename_all = "kebab-case")]
-    enum Remote {
-        NotRun,
-        Ran,
-        Unknown,
-    }
-
-    #[derive(Serialize, Deserialize)]
-    struct Named(#[serde(with = "Remote")] Effect);
+    use crate::code::{effect_named, ran};
 
     pub fn serialize<S: Serializer>(effect: &Option<Effect>, to: S) -> Result<S::Ok, S::Error> {
-        effect.map(Named).serialize(to)
+        effect.map(ran).serialize(to)
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Effect>, D::Error> {
-        Ok(Option::deserialize(from)?.map(|Named(effect)| effect))
+        Ok(Option::<String>::deserialize(from)?.as_deref().and_then(effect_named))
     }
 }

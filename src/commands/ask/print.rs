@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 use symbolon_agent::Attachment;
 use symbolon_rdf::{Prefixes, text};
 use symbolon_runtime::client::{self, ClientError, Prepared, Remedy};
+use symbolon_runtime::wire::ran;
 
 use super::findings;
 use crate::failure::{Answer, Failure, Outcome};
@@ -79,8 +80,12 @@ impl Printer {
             return Err(fail(format!("{code}: {message}")));
         }
         let (code_name, results) = (json!(code), json!(error.results()));
-        let cause =
-            fields([("code", code_name), ("message", message.into()), ("results", results)]);
+        let cause = fields([
+            ("code", code_name),
+            ("message", message.into()),
+            ("results", results),
+            ("ran", ran(error.effect()).into()),
+        ]);
         let mut json = self.known.clone();
         json.extend(fields([("error", cause.into()), ("receipt", json!(error.receipt()))]));
         output::bytes(format!("{}\n", Value::from(json)))?;

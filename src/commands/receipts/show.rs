@@ -77,6 +77,7 @@ fn text(receipt: &Receipt, details: &Details) -> String {
         ("Message id", details.message_id.clone()),
         ("Task", details.task.clone()),
         ("Words", details.words.clone()),
+        ("Remark", details.remark.clone()),
         ("Translated by", details.translated_by.clone()),
         ("Action", summary.action.clone()),
         ("Target", summary.target.clone()),

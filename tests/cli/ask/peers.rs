@@ -37,7 +37,7 @@ fn converse(program: &str, script: &str) -> (Value, String) {
             assert!(is_answered(rdf), "{rdf}");
             if is_required {
                 assert_eq!(words["status"]["state"], "TASK_STATE_INPUT_REQUIRED");
-                assert_eq!(words["status"]["message"]["metadata"][ERROR], "upgrade-required");
+                assert_eq!(words["status"]["message"]["metadata"][ERROR], "protocol-required");
                 assert_eq!(rdf["id"], words["id"]);
             }
         }

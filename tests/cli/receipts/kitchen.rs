@@ -125,7 +125,7 @@ impl Kitchen {
 
         let reply: Value = serde_json::from_slice(response.body()).unwrap();
         let (task, status) = (&reply["task"], &reply["task"]["status"]);
-        let outcome = match status["message"]["metadata"][wire::ERROR].as_str() {
+        let outcome = match status["message"]["metadata"][wire::CODE].as_str() {
             Some(code) => code,
             None if status["state"] == "TASK_STATE_COMPLETED" => "completed",
             None => panic!("{}: {reply}", response.status()),

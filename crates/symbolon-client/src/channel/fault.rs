@@ -4,7 +4,7 @@ use a2a::{JsonRpcError, TypedDetail, error_code};
 use http::StatusCode;
 use serde::Deserialize;
 use serde_json::Value;
-use symbolon_agent::TransportError;
+use symbolon_agent::{Effect, TransportError};
 use symbolon_rdf::text::printable_line;
 use symbolon_wire::ErrorCode;
 
@@ -35,7 +35,9 @@ impl Fault {
     /// What an error status means, from the agent or from a proxy in front of it.
     pub(super) fn of_status(status: StatusCode, body: &str) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_default();
-        let named = ErrorCode::in_details(&details(json.pointer("/error/details")));
+        let named = ["/error/details", "/error/data"]
+            .iter()
+            .find_map(|it| ErrorCode::in_error_data(json.pointer(it)?));
         let code = named.unwrap_or(match status.as_u16() {
             401 | 403 => ErrorCode::Denied,
             413 | 429 => ErrorCode::Limit,
@@ -58,9 +60,8 @@ fn details(json: Option<&Value>) -> Vec<TypedDetail> {
 
 impl From<JsonRpcError> for Fault {
     fn from(JsonRpcError { code, message, data }: JsonRpcError) -> Self {
-        let details = details(data.as_ref());
-        let named = ErrorCode::in_details(&details);
-        let error = a2a::a2a_error_from_details(code, message, details);
+        let named = data.as_ref().and_then(ErrorCode::in_error_data);
+        let error = a2a::a2a_error_from_details(code, message, details(data.as_ref()));
         // JSON-RPC's and A2A's own errors say that the request was not taken, but for these two.
         let is_refusal = (-32700..=-32001).contains(&error.code)
             && !matches!(
@@ -87,7 +88,9 @@ impl From<TransportError> for Fault {
     fn from(error: TransportError) -> Self {
         match error {
             TransportError::TooLarge(cause) => {
-                Self::new(ErrorCode::Limit, format!("{cause}; the action may have run"))
+                let error =
+                    ClientError::new(ErrorCode::Limit, format!("{cause}; the action may have run"));
+                Self::Known(error.with_effect(Effect::Unknown))
             }
             _ if error.may_have_run() => Self::Lost(error.to_string()),
             _ => Self::Known(ClientError::upstream(error)),
@@ -100,7 +103,7 @@ impl From<Fault> for ClientError {
     fn from(fault: Fault) -> Self {
         match fault {
             Fault::Known(error) => error,
-            Fault::Lost(cause) => Self::upstream(cause),
+            Fault::Lost(cause) => Self::upstream(cause).with_effect(Effect::Unknown),
         }
     }
 }

@@ -11,7 +11,7 @@ use http::{HeaderValue, Method, Request, Response};
 use serde_json::Value;
 use sse_stream::SseByteStream;
 use symbolon_agent::{ByteStream, Transport, TransportError};
-use symbolon_wire::EXT;
+use symbolon_wire::{EXT, v0_3};
 use url::{Position, Url};
 
 use super::Fault;
@@ -36,24 +36,45 @@ pub(super) struct Outgoing {
     pub method: Method,
     pub url: Url,
     pub body: Option<Value>,
+    pub is_v0_3: bool,
+}
+
+/// What came back, and whether the agent said that it activated the extension.
+pub(crate) struct Incoming<T> {
+    pub value: T,
+    pub is_activated: bool,
+}
+
+fn is_activated(response: &Response<ByteStream>) -> bool {
+    let names = [a2a::SVC_PARAM_EXTENSIONS, v0_3::EXTENSIONS_HEADER];
+    let values = names.into_iter().flat_map(|name| response.headers().get_all(name));
+    let mut uris =
+        values.filter_map(|value| value.to_str().ok()).flat_map(|value| value.split(','));
+    uris.any(|uri| uri.trim() == EXT)
 }
 
 impl Http {
-    pub(super) async fn json(&self, outgoing: Outgoing) -> Result<Value, Fault> {
+    pub(super) async fn json(&self, outgoing: Outgoing) -> Result<Incoming<Value>, Fault> {
         let url = outgoing.url.clone();
-        self.read_json(self.open(outgoing, "*/*").await?, &url).await
+        let response = self.open(outgoing, "*/*").await?;
+        Ok(Incoming {
+            is_activated: is_activated(&response),
+            value: self.read_json(response, &url).await?,
+        })
     }
 
     /// The data of each event. An agent that refuses to start a stream answers with one document.
     pub(super) async fn events(
         &self,
         outgoing: Outgoing,
-    ) -> Result<BoxStream<'static, Result<Value, Fault>>, Fault> {
+    ) -> Result<Incoming<BoxStream<'static, Result<Value, Fault>>>, Fault> {
         let url = outgoing.url.clone();
         let response = self.open(outgoing, EVENT_STREAM).await?;
+        let is_activated = is_activated(&response);
         let media_type = response.headers().get(CONTENT_TYPE).map(HeaderValue::as_bytes);
         if !media_type.is_some_and(|it| it.starts_with(EVENT_STREAM.as_bytes())) {
-            return Ok(stream::iter([self.read_json(response, &url).await]).boxed());
+            let value = stream::iter([self.read_json(response, &url).await]).boxed();
+            return Ok(Incoming { value, is_activated });
         }
         // Some agents close the stream with no blank line after its last event.
         let end = stream::iter([Ok(Bytes::from_static(b"\n\n"))]);
@@ -71,7 +92,7 @@ impl Http {
                 }
             })
         });
-        Ok(data.boxed())
+        Ok(Incoming { value: data.boxed(), is_activated })
     }
 
     async fn read_json(&self, response: Response<ByteStream>, url: &Url) -> Result<Value, Fault> {
@@ -80,14 +101,18 @@ impl Http {
 
     /// The response, if its status is a success.
     async fn open(&self, outgoing: Outgoing, accept: &str) -> Result<Response<ByteStream>, Fault> {
-        let Outgoing { method, url, body } = outgoing;
+        let Outgoing { method, url, body, is_v0_3 } = outgoing;
+        let (version, extensions) = match is_v0_3 {
+            true => ("0.3", v0_3::EXTENSIONS_HEADER),
+            false => (a2a::VERSION, a2a::SVC_PARAM_EXTENSIONS),
+        };
         let mut request = Request::builder()
             .method(&method)
             .uri(&url[..Position::AfterQuery])
             .header(ACCEPT, accept)
-            .header(a2a::SVC_PARAM_VERSION, a2a::VERSION);
+            .header(a2a::SVC_PARAM_VERSION, version);
         if self.uses_extension {
-            request = request.header(a2a::SVC_PARAM_EXTENSIONS, EXT);
+            request = request.header(extensions, EXT);
         }
         if body.is_some() {
             request = request.header(CONTENT_TYPE, JSON);

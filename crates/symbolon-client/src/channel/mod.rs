@@ -15,13 +15,13 @@ use futures::stream::{BoxStream, StreamExt};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use symbolon_wire::protojson;
+use symbolon_wire::{protojson, v0_3};
 
 pub use self::endpoint::Binding;
 pub(super) use self::endpoint::Endpoint;
 pub(super) use self::fault::Fault;
-pub(super) use self::http::Http;
 use self::http::Outgoing;
+pub(super) use self::http::{Http, Incoming};
 
 /// How often a task is read when an agent answers before it has finished.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -47,15 +47,20 @@ impl Channel {
         Self { endpoint, http }
     }
 
-    pub(super) fn binding(&self) -> Binding {
-        self.endpoint.binding
+    /// The binding, as a step names it.
+    pub(super) fn name(&self) -> &'static str {
+        if self.endpoint.is_v0_3 { "0.3 JSON-RPC" } else { self.endpoint.binding.name() }
     }
 
     /// Sends a message, and waits until its task has ended or paused.
-    pub(super) async fn send(&self, message: Message) -> Result<SendMessageResponse, Fault> {
+    pub(super) async fn send(
+        &self,
+        message: Message,
+    ) -> Result<Incoming<SendMessageResponse>, Fault> {
         let operation = self.sending(methods::SEND_MESSAGE, "message:send", message);
         self.with_timeout(async {
-            let mut response = protojson::response(self.call(operation).await?)?;
+            let Incoming { value, is_activated } = self.call(operation).await?;
+            let mut response = protojson::response(value)?;
             while let SendMessageResponse::Task(task) = &mut response
                 && matches!(task.status.state, TaskState::Submitted | TaskState::Working)
             {
@@ -64,19 +69,25 @@ impl Channel {
                 let lost = |fault| Fault::Lost(format!("cannot follow the task: {fault}"));
                 *task = self.task(&task.id).await.map_err(lost)?;
             }
-            Ok(response)
+            Ok(Incoming { value: response, is_activated })
         })
         .await
     }
 
     /// Sends a message whose task may go on for ever. Only the wait for its first event is timed.
-    pub(super) async fn stream(&self, message: Message) -> Result<(StreamResponse, Events), Fault> {
+    pub(super) async fn stream(
+        &self,
+        message: Message,
+    ) -> Result<Incoming<(StreamResponse, Events)>, Fault> {
         let operation = self.sending(methods::SEND_STREAMING_MESSAGE, "message:stream", message);
         self.with_timeout(async {
-            let events = self.http.events(self.outgoing(operation)).await?;
-            let mut events = events.map(|json| Ok(protojson::event(result_of(json?)?)?)).boxed();
+            let Incoming { value: events, is_activated } =
+                self.http.events(self.outgoing(operation)).await?;
+            let is_v0_3 = self.endpoint.is_v0_3;
+            let mut events =
+                events.map(move |json| Ok(protojson::event(result_of(json?, is_v0_3)?)?)).boxed();
             let empty = || Fault::Lost("the agent's stream was empty".into());
-            Ok((events.next().await.ok_or_else(empty)??, events))
+            Ok(Incoming { value: (events.next().await.ok_or_else(empty)??, events), is_activated })
         })
         .await
     }
@@ -88,7 +99,7 @@ impl Channel {
             rest: (Method::POST, format!("tasks/{}:cancel", segment(id)), None),
             params: CancelTaskRequest { id: id.to_owned(), metadata: None, tenant },
         };
-        self.with_timeout(async { Ok(protojson::task(self.call(operation).await?)?) }).await
+        self.with_timeout(self.call_for_task(operation)).await
     }
 
     async fn task(&self, id: &str) -> Result<Task, Fault> {
@@ -98,7 +109,7 @@ impl Channel {
             rest: (Method::GET, format!("tasks/{}", segment(id)), Some("historyLength=0")),
             params: GetTaskRequest { id: id.to_owned(), history_length: Some(0), tenant },
         };
-        Ok(protojson::task(self.call(operation).await?)?)
+        self.call_for_task(operation).await
     }
 
     fn sending(
@@ -119,26 +130,36 @@ impl Channel {
         Operation { rpc_method, rest: (Method::POST, path.to_owned(), None), params }
     }
 
-    async fn call(&self, operation: Operation<impl Serialize>) -> Result<Value, Fault> {
-        result_of(self.http.json(self.outgoing(operation)).await?)
+    async fn call(&self, operation: Operation<impl Serialize>) -> Result<Incoming<Value>, Fault> {
+        let Incoming { value, is_activated } = self.http.json(self.outgoing(operation)).await?;
+        Ok(Incoming { value: result_of(value, self.endpoint.is_v0_3)?, is_activated })
+    }
+
+    async fn call_for_task(&self, operation: Operation<impl Serialize>) -> Result<Task, Fault> {
+        let mut result = self.call(operation).await?.value;
+        Ok(protojson::task(result.get_mut("task").map(Value::take).unwrap_or(result))?)
     }
 
     fn outgoing(
         &self,
         Operation { rpc_method, rest, params }: Operation<impl Serialize>,
     ) -> Outgoing {
-        let mut url = self.endpoint.url.clone();
+        let (mut url, is_v0_3) = (self.endpoint.url.clone(), self.endpoint.is_v0_3);
         if self.endpoint.binding == Binding::JsonRpc {
             let id = a2a::new_message_id();
-            let call = json!({"jsonrpc": "2.0", "id": id, "method": rpc_method, "params": params});
-            return Outgoing { method: Method::POST, url, body: Some(call) };
+            let mut call =
+                json!({"jsonrpc": "2.0", "id": id, "method": rpc_method, "params": params});
+            if is_v0_3 {
+                v0_3::downgrade_request(&mut call);
+            }
+            return Outgoing { method: Method::POST, url, body: Some(call), is_v0_3 };
         }
         let (method, path, query) = rest;
         let tenant = self.endpoint.tenant.as_deref().filter(|tenant| !tenant.is_empty());
         let tenant = tenant.map(|tenant| format!("{}/", segment(tenant))).unwrap_or_default();
         url.set_path(&format!("{}/{tenant}{path}", url.path().trim_end_matches('/')));
         url.set_query(query);
-        Outgoing { body: (method == Method::POST).then(|| json!(params)), method, url }
+        Outgoing { body: (method == Method::POST).then(|| json!(params)), method, url, is_v0_3 }
     }
 
     async fn with_timeout<T>(
@@ -154,11 +175,12 @@ impl Channel {
 }
 
 /// What an answer or an event holds. REST sends it bare, and JSON-RPC as a `result`.
-fn result_of(mut json: Value) -> Result<Value, Fault> {
+fn result_of(mut json: Value, is_v0_3: bool) -> Result<Value, Fault> {
     if let Some(error) = json.get("error").filter(|error| !error.is_null()) {
         return Err(JsonRpcError::deserialize(error)?.into());
     }
-    Ok(json.get_mut("result").map(Value::take).unwrap_or(json))
+    let result = json.get_mut("result").map(Value::take).unwrap_or(json);
+    Ok(if is_v0_3 { v0_3::upgrade_result(result) } else { result })
 }
 
 fn segment(text: &str) -> impl std::fmt::Display {

@@ -77,6 +77,11 @@ impl Guarded {
         Self { anywhere, public_only, timeout, origins: Arc::new(origins) }
     }
 
+    /// Whether there is any origin that it may fetch from.
+    pub fn allows_any(&self) -> bool {
+        self.origins.allows_any()
+    }
+
     pub(crate) fn timeout(&self) -> Duration {
         self.timeout
     }

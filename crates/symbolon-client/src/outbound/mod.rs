@@ -19,7 +19,7 @@ use url::{Position, Url};
 #[cfg(feature = "http")]
 pub use client::{CaError, Outbound, OutboundBuilder};
 pub use guarded::{FetchError, Fetched, Guarded};
-pub use origins::{Forbidden, Origins, is_loopback, is_public};
+pub use origins::{Forbidden, Origins, is_cleartext, is_loopback, is_public};
 
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 

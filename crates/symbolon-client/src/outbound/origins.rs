@@ -79,6 +79,10 @@ impl Origins {
         self.reach(url).map(drop)
     }
 
+    pub(super) fn allows_any(&self) -> bool {
+        self.any_public || !self.listed.is_empty()
+    }
+
     pub(super) fn reach(&self, url: &Url) -> Result<Reach, Forbidden> {
         if !matches!(url.scheme(), "http" | "https") {
             return Err(Forbidden::Scheme(url.scheme().to_owned()));
@@ -112,6 +116,11 @@ fn address(url: &Url) -> Option<IpAddr> {
 /// Whether the URL names this machine, so that plain HTTP to it crosses no network.
 pub fn is_loopback(url: &Url) -> bool {
     url.domain() == Some("localhost") || address(url).is_some_and(|ip| ip.is_loopback())
+}
+
+/// Whether the URL is plain HTTP to another machine, which anyone on the way can read and alter.
+pub fn is_cleartext(url: &Url) -> bool {
+    url.scheme() == "http" && !is_loopback(url)
 }
 
 /// Whether an address is unicast on the public internet, by IANA's special-purpose registries.

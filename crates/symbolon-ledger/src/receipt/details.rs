@@ -31,6 +31,8 @@ pub struct Details {
     pub words: Option<String>,
     /// `grammar`, or the model that translated the words.
     pub translated_by: Option<String>,
+    /// Prose that came beside the request, and was not acted on.
+    pub remark: Option<String>,
     /// Whether the caller asked only what would happen.
     pub dry_run: bool,
     /// The protocol that the request came under.
@@ -83,6 +85,7 @@ impl Details {
             task: root.optional(vocab::TASK)?,
             words: root.optional(vocab::WORDS)?,
             translated_by: root.optional(vocab::TRANSLATED_BY)?,
+            remark: root.optional(vocab::REMARK)?,
             dry_run: root.optional(vocab::DRY_RUN)?.unwrap_or(false),
             protocol_hash: root.optional(vocab::PROTOCOL_HASH)?,
             policy_hash: root.optional(vocab::POLICY_HASH)?,

@@ -111,6 +111,11 @@ impl Draft {
         self.set(vocab::TRANSLATED_BY, text(translator.unwrap_or(GRAMMAR)))
     }
 
+    /// Prose that came beside the request, and was not acted on.
+    pub fn remark(&mut self, remark: impl AsRef<str>) -> &mut Self {
+        self.set(vocab::REMARK, text(remark.as_ref()))
+    }
+
     /// One of the nine names, or a type IRI.
     pub fn action(&mut self, action: impl AsRef<str>) -> &mut Self {
         self.set(vocab::ACTION, iri_or_text(action.as_ref()))

@@ -25,6 +25,7 @@ symbolon_rdf::vocabulary! { "urn:symbolon:vocab:":
     RECEIPT_VERSION = "receiptVersion",
     RECEIVED_AT = "receivedAt",
     REFUSED_BY = "refusedBy",
+    REMARK = "remark",
     REPLY = "reply",
     REPLY_ATTACHMENT = "replyAttachment",
     REQUEST = "request",

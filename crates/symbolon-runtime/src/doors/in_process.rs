@@ -11,7 +11,7 @@ use crate::engine::{
 };
 use crate::router_transport::RouterTransport;
 use crate::server::Agent;
-use crate::wire::{Request, content_digest};
+use crate::wire::{Dialect, Request, content_digest};
 
 impl Agent {
     /// Carries out a request for a caller whom the program has authenticated.
@@ -92,7 +92,9 @@ impl Agent {
         mode: ResponseMode,
     ) -> Result<Response, EngineError> {
         // In its wire form it has the digest, and meets the limits, that it would at any door.
-        let message = request.into_message(message_id.to_owned());
+        // The legacy form keeps JSON-LD as it was written, but has no place for a remark.
+        let dialect = if request.remarks.is_empty() { Dialect::Legacy } else { Dialect::Standard };
+        let message = request.into_message_in(dialect, message_id.to_owned());
         let limits = self.engine().capacity.rdf;
         let submission = Submission {
             caller,
@@ -101,7 +103,7 @@ impl Agent {
             task: None,
             context: None,
             read: Box::new(move |_, _| {
-                Ok(Job::Request(Box::new(Request::read(&message, &limits)?)))
+                Ok(Job::Request(Box::new(Request::read_in(dialect, &message, &limits)?)))
             }),
             mode,
             permit: None,

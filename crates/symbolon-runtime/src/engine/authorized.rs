@@ -4,7 +4,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use symbolon_agent::{Attachment, Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope};
+use symbolon_agent::{Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope};
 use symbolon_protocol::{Action, ActionStatus, Envelope, Offer, PinnedProtocol};
 use symbolon_rdf::Syntax;
 use symbolon_rdf::oxrdf::NamedNodeRef;
@@ -13,7 +13,7 @@ use super::gate::Routed;
 use super::policy::{Decision, document};
 use super::{Access, Caller, Engine, Refusal, Route, Trace};
 use crate::receipt;
-use crate::wire::{self, ErrorCode, RdfPart};
+use crate::wire::{self, ErrorCode, RdfPart, Request};
 
 /// A request that policy allows and that its binding can honour: the only way to a call.
 pub struct Authorized {
@@ -30,8 +30,7 @@ impl Engine {
         self: &Arc<Self>,
         caller: &Caller,
         Routed { route, request, theirs, pinned }: Routed,
-        attachment: Option<Attachment>,
-        dry_run: bool,
+        Request { attachment, attachment_may_be_remark, dry_run, .. }: Request,
         trace: &mut Trace,
     ) -> Result<Authorized, Refusal> {
         self.enforce_policy(caller, &route, Access::new(&route, request.intent()), trace)?;
@@ -40,6 +39,15 @@ impl Engine {
         call.dry_run = dry_run;
         call.caller = caller.name().map(str::to_owned);
         call.scope = Arc::new(CallerScope { engine: self.clone(), caller: caller.clone() });
+        if attachment_may_be_remark && let Some(text) = call.attachment.clone() {
+            // Only the binding knows whether its action has a use for the text.
+            if route.binding.check(&call).is_ok() {
+                trace.draft.request_attachment(&text.digest());
+            } else {
+                call.attachment = None;
+                trace.add_remarks([String::from_utf8_lossy(text.bytes()).into_owned()]);
+            }
+        }
         trace.lineage.set_input(call.input());
         route.binding.check(&call).map_err(|error| Refusal::of_call(&error, false))?;
         Ok(Authorized { engine: self.clone(), route, call, theirs, pinned })
@@ -161,7 +169,11 @@ impl Authorized {
             let cause =
                 if is_storable || fault.is_limit() { format!(": {fault}") } else { ".".into() };
             let sentence = format!("its reply does not pass the protocol's response shapes{cause}");
-            return Err(self.failure(&CallError::bad_reply(sentence)));
+            let mut refusal = self.failure(&CallError::bad_reply(sentence));
+            if is_storable {
+                refusal.attach_report(&fault);
+            }
+            return Err(refusal);
         }
         trace.lineage.succeed(&reply);
         let hash = self.theirs.as_ref().map_or(request.hash(), PinnedProtocol::hash);

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use symbolon_agent::Effect;
+
 use super::run::{Message, Run, Stop};
 use super::{Access, Kind, Refusal, Response, ResponseMode, Stored};
 use crate::ledger::{Claim, Claimed};
@@ -22,7 +24,9 @@ impl Run {
                 &message.digest,
                 timeout,
             );
-            match claimed.await.map_err(Refusal::from)? {
+            // An earlier attempt may have run, and only the ledger could tell.
+            let unknown = |error| Refusal::from(error).with_effect(Effect::Unknown);
+            match claimed.await.map_err(unknown)? {
                 Claimed::Fresh(claim) => return Ok(claim),
                 Claimed::Answered(text) | Claimed::OutcomeUnknown(text) => {
                     let stored = engine.read_stored(&text).map_err(Stop::Unavailable)?;
@@ -49,7 +53,9 @@ impl Run {
                 Claimed::Expired => {
                     let sentence = "This message has had its answer, which is no longer kept. \
                         It was not run again.";
-                    return refused(ErrorCode::Conflict, sentence);
+                    return Err(Refusal::new(ErrorCode::Conflict, sentence)
+                        .with_effect(Effect::Unknown)
+                        .into());
                 }
             }
         }
@@ -60,7 +66,8 @@ impl Run {
         match access
             .map(|access| self.engine.authorize_retry(&self.caller, access, &mut self.trace))
         {
-            Some(Err(refusal)) => Stop::Refused(refusal),
+            // Whether the first attempt ran is part of the answer that is withheld.
+            Some(Err(refusal)) => Stop::Refused(refusal.with_effect(Effect::Unknown)),
             _ => Stop::Replay(Box::new(first)),
         }
     }

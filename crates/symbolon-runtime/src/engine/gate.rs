@@ -10,7 +10,7 @@ use symbolon_rdf::{Digest, Graph, Reader, Syntax};
 
 use super::{Access, Caller, Engine, Refusal, Route, Trace};
 use crate::receipt::Envelope;
-use crate::wire::{Body, ErrorCode, RdfPart};
+use crate::wire::{Body, ErrorCode, RdfPart, refuse_policy};
 
 /// A request that a protocol of the agent's own has admitted, and where it goes.
 pub struct Routed {
@@ -38,7 +38,13 @@ impl Engine {
             Body::Rdf(rdf) => {
                 let mut gate = Gate { engine: self, verdicts: Vec::new() };
                 let routed = gate.admit_rdf(caller, &rdf, trace).await;
+                // The shapes may allow a policy or not. Either way, it is the reason to give.
+                let mandate = match &routed {
+                    Ok(routed) => refuse_policy(routed.request.graph()),
+                    Err(_) => gate.read(&rdf).map_or(Ok(()), |graph| refuse_policy(&graph)),
+                };
                 trace.draft.request(gate.envelope(rdf.text, rdf.syntax));
+                mandate?;
                 routed
             }
         }

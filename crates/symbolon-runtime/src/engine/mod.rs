@@ -19,7 +19,7 @@
 //! # async fn steps(engine: Arc<Engine>, caller: Caller, body: Body, trace: &mut Trace)
 //! # -> Result<(), Refusal> {
 //! let routed = engine.gate(&caller, body, trace).await?;
-//! let authorized = engine.authorize(&caller, routed, None, false, trace)?;
+//! let authorized = engine.authorize(&caller, routed, Default::default(), trace)?;
 //! authorized.call().await?;
 //! # Ok(()) }
 //! ```
@@ -32,7 +32,7 @@
 //! # use symbolon_runtime::wire::Body;
 //! # async fn steps(engine: Arc<Engine>, caller: Caller, body: Body, trace: &mut Trace)
 //! # -> Result<(), Refusal> {
-//! let authorized = engine.authorize(&caller, body, None, false, trace)?;
+//! let authorized = engine.authorize(&caller, body, Default::default(), trace)?;
 //! authorized.call().await?;
 //! # Ok(()) }
 //! ```

@@ -131,6 +131,11 @@ impl State {
         matches!(self, Self::InputRequired | Self::AuthRequired)
     }
 
+    /// Whether nothing more will happen.
+    pub fn is_final(self) -> bool {
+        !self.is_active() && !self.is_paused()
+    }
+
     /// The name by which the ledger finds tasks. It is part of the stored format.
     pub(crate) fn in_ledger(self) -> &'static str {
         match self {

@@ -11,12 +11,11 @@ impl Run {
             Err(stop) => return self.record(None, Err(stop)).await,
         };
         let ending = async {
-            let request = self.read(&mut claim, message).await?;
-            let body = self.negotiate(request.offer, request.response, request.body).await?;
+            let mut request = self.read(&mut claim, message).await?;
+            let body = self.negotiate(&mut request).await?;
             let (caller, trace) = (&self.caller, &mut self.trace);
             let routed = engine.gate(caller, body, trace).await?;
-            let authorized =
-                engine.authorize(caller, routed, request.attachment, request.dry_run, trace)?;
+            let authorized = engine.authorize(caller, routed, request, trace)?;
             let replies = self.call(&mut claim, &authorized).await?;
             self.gate_replies(&mut claim, &authorized, replies).await
         };

@@ -1,7 +1,6 @@
 //! Reading a message: the task that it continues, its handshake, and its request.
 
 use symbolon_agent::Reply;
-use symbolon_protocol::{Offer, Response};
 
 use super::run::{Message, Run, Stop};
 use super::{EngineError, Job, State, Stored};
@@ -18,12 +17,15 @@ impl Run {
             Some(id) => Some(self.resume(claim, id, message.context).await.map_err(Stop::Task)?),
             None => None,
         };
-        let request = match (message.read)(&self.outcome, paused)? {
+        let mut request = match (message.read)(&self.outcome, paused)? {
             Job::Request(request) => *request,
             Job::Delegated(delegate) => return Err(self.delegate(claim, delegate).await?.into()),
         };
+        self.trace.add_remarks(std::mem::take(&mut request.remarks));
         let draft = &mut self.trace.draft;
-        if let Some(attachment) = &request.attachment {
+        if let Some(attachment) =
+            request.attachment.as_ref().filter(|_| !request.attachment_may_be_remark)
+        {
             draft.request_attachment(&attachment.digest());
         }
         if request.dry_run {
@@ -62,12 +64,9 @@ impl Run {
     }
 
     /// Answers the message's handshake. A message with no body ends there.
-    pub(super) async fn negotiate(
-        &mut self,
-        offer: Option<Offer>,
-        response: Option<Response>,
-        body: Option<Body>,
-    ) -> Result<Body, Stop> {
+    pub(super) async fn negotiate(&mut self, request: &mut Request) -> Result<Body, Stop> {
+        let (offer, response, body) =
+            (request.offer.take(), request.response.take(), request.body.take());
         if let Some(offer) = &offer {
             self.trace.draft.protocol(offer.hash());
             self.accepted = Some(self.engine.answer_offer(&self.caller, offer).await?);

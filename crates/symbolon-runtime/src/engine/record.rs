@@ -61,7 +61,11 @@ impl Run {
         };
         self.trace.draft.task(&self.outcome.task).lineage(&self.trace.lineage);
         if let Err(refusal) = self.write(claim, &ending).await {
-            ending = self.unrecorded(refusal);
+            let effect = match ending.outcome.status().and_then(|status| status.effect) {
+                None if !ending.outcome.replies.is_empty() => Effect::Ran,
+                effect => effect.unwrap_or(Effect::Unknown),
+            };
+            ending = self.unrecorded(refusal.with_effect(effect));
         }
         self.count(&ending.outcome);
         if let Some(publisher) = self.publisher.take() {

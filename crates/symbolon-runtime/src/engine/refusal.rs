@@ -5,6 +5,7 @@ use std::fmt::Display;
 use symbolon_agent::{CallError, CallErrorKind, Effect, Lineage};
 use symbolon_protocol::words::{Cause, Reason};
 use symbolon_protocol::{GateError, Offer};
+use symbolon_rdf::{Prefixes, write};
 
 use super::{Outcome, State};
 use crate::ledger::LedgerError;
@@ -68,8 +69,9 @@ impl Refusal {
     /// A call that cannot be recorded.
     pub(crate) fn unrecorded(cause: impl Display) -> Self {
         tracing::error!(%cause, "a call could not be recorded");
-        let sentence =
-            format!("Nothing was changed, because {cause}. Try again with the same message id.");
+        let sentence = format!(
+            "Nothing was changed by this attempt, because {cause}. Try again with the same message id."
+        );
         Self { is_transient: true, ..Self::new(ErrorCode::UpstreamFailed, sentence) }
     }
 
@@ -95,6 +97,12 @@ impl Refusal {
         self.status.text = format!("{lack}. Send the whole request again with what it lacks.");
     }
 
+    pub(crate) fn attach_report(&mut self, error: &GateError) {
+        let Some(report) = error.report() else { return };
+        self.status.results = serde_json::to_value(report.results()).ok();
+        self.status.report = Some(write::turtle(&report.to_graph(), &Prefixes::common()));
+    }
+
     pub(crate) fn offering(mut self, offer: Option<&Offer>) -> Self {
         self.status.offer = offer.cloned();
         self
@@ -105,8 +113,7 @@ impl From<GateError> for Refusal {
     fn from(error: GateError) -> Self {
         let code = if error.is_limit() { ErrorCode::Limit } else { ErrorCode::NotConforming };
         let mut refusal = Self::new(code, error.to_string());
-        let results = error.report().map(|report| serde_json::to_value(report.results()));
-        refusal.status.results = results.and_then(Result::ok);
+        refusal.attach_report(&error);
         if error.is_incomplete() {
             refusal.pause();
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::stream::{BoxStream, StreamExt};
-use symbolon_agent::{CallError, Reply};
+use symbolon_agent::{CallError, Effect, Reply};
 
 use super::record::Ending;
 use super::run::Run;
@@ -109,8 +109,10 @@ fn withdrawn() -> Refusal {
         ErrorCode::Denied,
         "The token has expired or been revoked, so the events end here.",
     )
+    .with_effect(Effect::Ran)
 }
 
 fn stopped() -> Refusal {
     Refusal::new(ErrorCode::UpstreamFailed, "The agent stopped, so the events end here. Ask again.")
+        .with_effect(Effect::Ran)
 }

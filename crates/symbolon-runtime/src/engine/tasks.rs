@@ -56,17 +56,51 @@ impl Engine {
         let outcome = self.find(caller, id).await?.outcome;
         let start = (self.clone(), caller.clone(), Arc::new(outcome.clone()));
         let polls = stream::unfold(start, async |(engine, caller, old)| {
-            while old.state.is_active() {
-                tokio::time::sleep(POLL).await;
-                let new = Arc::new(engine.find(&caller, &old.task).await.ok()?.outcome);
-                if new != old {
-                    return Some((Update::Changed(new.clone()), (engine, caller, new)));
-                }
+            if !old.state.is_active() {
+                return None;
             }
-            None
+            let new = engine.next_change(&caller, &old).await?;
+            Some((Update::Changed(new.clone()), (engine, caller, new)))
         });
         let updates = polls.take_until(self.stopping.clone().cancelled_owned()).boxed();
         Ok(Response { outcome, updates })
+    }
+
+    /// As [`watch`](Self::watch), but through any pause, until the task has ended.
+    pub(crate) async fn watch_to_end(
+        self: &Arc<Self>,
+        caller: &Caller,
+        id: &str,
+    ) -> Result<Response, EngineError> {
+        let Response { outcome, updates } = self.watch(caller, id).await?;
+        let start = (self.clone(), caller.clone(), Arc::new(outcome.clone()), updates.fuse());
+        let updates = stream::unfold(start, async |(engine, caller, mut last, mut updates)| {
+            let update = match updates.next().await {
+                Some(update) => update,
+                None if last.state.is_final() => return None,
+                None => {
+                    let next =
+                        engine.stopping.run_until_cancelled(engine.next_change(&caller, &last));
+                    Update::Changed(next.await??)
+                }
+            };
+            if let Update::Changed(new) = &update {
+                last = new.clone();
+            }
+            Some((update, (engine, caller, last, updates)))
+        });
+        Ok(Response { outcome, updates: updates.boxed() })
+    }
+
+    /// Waits until the task is no longer as it was.
+    async fn next_change(&self, caller: &Caller, old: &Outcome) -> Option<Arc<Outcome>> {
+        loop {
+            tokio::time::sleep(POLL).await;
+            let new = self.task(caller, &old.task).await.ok()?;
+            if new != *old {
+                return Some(Arc::new(new));
+            }
+        }
     }
 
     pub(crate) async fn cancel(

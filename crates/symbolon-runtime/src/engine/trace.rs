@@ -15,11 +15,19 @@ pub struct Trace {
     pub(super) route: Option<Arc<Route>>,
     /// What policy was asked, once it has been.
     pub(super) access: Option<Access>,
+    remarks: Vec<String>,
 }
 
 impl Trace {
     pub(super) fn new(draft: Draft) -> Self {
-        Self { draft, lineage: Lineage::start(), route: None, access: None }
+        Self { draft, lineage: Lineage::start(), route: None, access: None, remarks: Vec::new() }
+    }
+
+    pub(super) fn add_remarks(&mut self, remarks: impl IntoIterator<Item = String>) {
+        self.remarks.extend(remarks);
+        if !self.remarks.is_empty() {
+            self.draft.remark(self.remarks.join("\n"));
+        }
     }
 
     pub(super) fn understood(&mut self, intent: &Intent) {

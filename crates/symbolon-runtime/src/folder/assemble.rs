@@ -34,7 +34,11 @@ impl Folder {
             .policy(config.allow.iter().cloned())
             .authenticator(self.tokens())
             .offer_sources(outbound.guarded(self.origins(&config.negotiation.offer_origins)))
+            .dialect(config.negotiation.labels)
             .capacity(config.limits.clone());
+        if config.negotiation.require_extension {
+            builder = builder.require_extension();
+        }
         builder = config.negotiation.require.iter().fold(builder, AgentBuilder::require_pin);
         if let Some(description) = config.description.as_ref().or(agent.description.as_ref()) {
             builder = builder.description(description);

@@ -67,6 +67,8 @@ pub(super) struct Service {
 pub(super) struct Negotiation {
     pub require: Vec<String>,
     pub offer_origins: Vec<Url>,
+    pub require_extension: bool,
+    pub labels: crate::wire::Dialect,
 }
 
 #[derive(Default, Deserialize)]

@@ -16,7 +16,7 @@ use url::Url;
 use super::{Agent, Authenticator, Capacity};
 use crate::client::fetch_protocol;
 use crate::doors::a2a::card::{self, About};
-use crate::doors::a2a::version_1;
+use crate::doors::a2a::{Settings, version_1};
 use crate::doors::http::Server;
 use crate::doors::http::admission::Admission;
 use crate::doors::http::auth::Authenticators;
@@ -25,8 +25,9 @@ use crate::engine::{
     Caller, Capability, Engine, Metrics, Offers, Policy, ProtocolSource, Refusal, Routes, Rule,
 };
 use crate::ledger::{Ledger, LedgerError, Location};
-use crate::outbound::{Guarded, Origins, Outbound};
+use crate::outbound::{Guarded, Origins, Outbound, is_cleartext};
 use crate::receipt::{KEY_FILE, KeyError, SigningKey};
+use crate::wire::Dialect;
 
 /// Collects an [`Agent`]'s parts. It must be given a [policy](Self::policy), and a
 /// [directory](Self::state_directory) or a [ledger](Self::ledger).
@@ -42,7 +43,7 @@ pub struct AgentBuilder {
     authenticators: Authenticators,
     offer_sources: Option<Guarded>,
     translator: Option<Arc<dyn Translator>>,
-    executor: Option<Arc<dyn AgentExecutor>>,
+    a2a: Settings,
     capacity: Capacity,
     state: Option<State>,
 }
@@ -80,7 +81,7 @@ impl AgentBuilder {
             authenticators: Authenticators::default(),
             offer_sources: None,
             translator: None,
-            executor: None,
+            a2a: Settings::default(),
             capacity: Capacity::default(),
             state: None,
         }
@@ -122,6 +123,19 @@ impl AgentBuilder {
         self
     }
 
+    /// Refuses every A2A request that does not activate the extension, and says so on the card.
+    pub fn require_extension(mut self) -> Self {
+        self.a2a.requires_extension = true;
+        self
+    }
+
+    /// Answers every caller in this dialect. By default only a caller who shows that it needs the
+    /// legacy one gets it.
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.a2a.dialect = dialect;
+        self
+    }
+
     /// Keeps a WebID's document from being changed unless a rule names it. Those of callers, and
     /// any at `…/profile/card`, are kept so already.
     pub fn protect_webid(mut self, webid: impl Into<String>) -> Self {
@@ -154,7 +168,7 @@ impl AgentBuilder {
     /// Their tasks are kept in the ledger, and seen only by their owners. The executor has
     /// [`Capacity::call_timeout`] to finish for a caller who waits, and otherwise for each event.
     pub fn wrap(mut self, executor: impl AgentExecutor, card: AgentCard) -> Self {
-        self.executor = Some(Arc::new(executor));
+        self.a2a.executor = Some(Arc::new(executor));
         self.about.wrapped = Some(card);
         self
     }
@@ -179,7 +193,7 @@ impl AgentBuilder {
     }
 
     /// Builds the routing table, checks the rules against it, and opens the ledger.
-    pub async fn build(self) -> Result<Agent, BuildError> {
+    pub async fn build(mut self) -> Result<Agent, BuildError> {
         let invalid = BuildError::Invalid;
         let url = base_url(self.url).map_err(invalid)?;
         let rules = self.rules.ok_or_else(|| invalid("the agent was given no policy".into()))?;
@@ -192,6 +206,10 @@ impl AgentBuilder {
             ledger.keep_protocol(&served.protocol).await?;
             grammar = grammar.with_protocol(&served.protocol);
         }
+        // To the client of release 0.1, `false` would mean that no words are read.
+        self.about.takes_offers = self.a2a.dialect == Dialect::Legacy
+            || self.offer_sources.as_ref().is_some_and(Guarded::allows_any);
+        self.about.requires_extension = self.a2a.requires_extension;
         let nowhere = || Outbound::new().guarded(Origins::none());
         let engine = Arc::new(Engine {
             iri: self.iri.unwrap_or_else(|| url.to_string()),
@@ -211,14 +229,14 @@ impl AgentBuilder {
             stopping: Default::default(),
         });
         let card = card::write(self.about, &url, &engine, &self.authenticators.schemes());
-        let is_public = self.executor.is_some() || engine.policy.knows(&Caller::ANONYMOUS);
+        let is_public = self.a2a.executor.is_some() || engine.policy.knows(&Caller::ANONYMOUS);
         let server = Server {
             url,
             documents: Documents::new(&card, &engine.routes),
             admission: Admission::new(self.authenticators, &engine.capacity, is_public),
             engine,
         };
-        Ok(Agent { server: Arc::new(server), executor: self.executor })
+        Ok(Agent { server: Arc::new(server), a2a: self.a2a })
     }
 }
 
@@ -231,6 +249,12 @@ impl ProtocolSource for Guarded {
         limits: &Limits,
     ) -> Result<PinnedProtocol, Refusal> {
         let fetched = fetch_protocol(self, url, hash, limits).await;
+        if fetched.is_ok() && is_cleartext(url) {
+            tracing::warn!(
+                origin = url.origin().ascii_serialization(),
+                "a protocol was fetched over plain HTTP"
+            );
+        }
         fetched.map_err(|error| Refusal::new(error.code(), error.to_string()))
     }
 }

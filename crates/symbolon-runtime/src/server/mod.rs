@@ -24,7 +24,6 @@ mod builder;
 
 use std::sync::Arc;
 
-use a2a_server::AgentExecutor;
 use axum::{Router, middleware};
 use tokio::net::TcpListener;
 use url::Url;
@@ -45,7 +44,7 @@ use crate::engine::Engine;
 #[derive(Clone)]
 pub struct Agent {
     server: Arc<Server>,
-    executor: Option<Arc<dyn AgentExecutor>>,
+    a2a: a2a::Settings,
 }
 
 impl Agent {
@@ -63,7 +62,7 @@ impl Agent {
     /// as the server stops. Limits on connections are then the server's own business.
     pub fn router(&self) -> Router {
         let server = &self.server;
-        a2a::router(server.engine.clone(), self.executor.clone())
+        a2a::router(server.engine.clone(), self.a2a.clone())
             .merge(documents::private(server.clone()))
             .route_layer(middleware::from_fn_with_state(server.clone(), admission::admit))
             .merge(documents::public(server.clone()))

@@ -20,11 +20,21 @@ pub(crate) struct About {
     pub version: Option<String>,
     /// The card of the executor that the agent wraps.
     pub wrapped: Option<AgentCard>,
+    /// Whether an offer of a protocol that the card does not list can be accepted.
+    pub takes_offers: bool,
+    pub requires_extension: bool,
 }
 
 impl About {
     pub fn named(name: String) -> Self {
-        Self { name, description: None, version: None, wrapped: None }
+        Self {
+            name,
+            description: None,
+            version: None,
+            wrapped: None,
+            takes_offers: false,
+            requires_extension: false,
+        }
     }
 }
 
@@ -45,7 +55,9 @@ pub(crate) fn write(about: About, url: &Url, engine: &Engine, schemes: &[&str]) 
         modes.extend(MEDIA_TYPES.map(String::from));
     }
     let mut extensions = card.capabilities.extensions.unwrap_or_default();
-    extensions.push(CardParams::new(listed_protocols(engine)).to_extension());
+    let mut params = CardParams::new(listed_protocols(engine));
+    (params.nl_negotiation, params.is_required) = (about.takes_offers, about.requires_extension);
+    extensions.push(params.to_extension());
     card.capabilities = AgentCapabilities {
         streaming: Some(true),
         push_notifications: Some(false),

@@ -10,34 +10,65 @@ use a2a::{
     ListTasksRequest, ListTasksResponse, SendMessageRequest, SendMessageResponse, StreamResponse,
     SubscribeToTaskRequest, Task, TaskPushNotificationConfig, TaskState,
 };
-use a2a_server::pagination::resolve_page_size;
-use a2a_server::{AgentExecutor, RequestHandler, ServiceParams};
+use a2a_server::pagination::{MAX_PAGE_SIZE, resolve_page_size};
+use a2a_server::{RequestHandler, ServiceParams};
 use async_trait::async_trait;
 use futures::stream::{self, BoxStream, StreamExt};
 
+use super::Settings;
 use super::executor::{self, Execution, is_for_executor};
-use super::task::{self, with_history};
+use super::task::{self, View};
 use crate::doors::http::admission::RequestContext;
 use crate::doors::http::auth::Identity;
-use crate::engine::{Caller, Engine, Job, Outcome, Response, ResponseMode, Stored, Submission};
+use crate::engine::{Engine, Job, Outcome, Response, ResponseMode, Stored, Submission};
 use crate::ledger::TaskQuery;
-use crate::wire::{Request, content_digest};
+use crate::wire::{Dialect, EXT, ErrorCode, Request, WireError, content_digest};
 
 type Stream = BoxStream<'static, Result<StreamResponse, A2AError>>;
 
 pub(super) struct Handler {
     pub engine: Arc<Engine>,
-    pub executor: Option<Arc<dyn AgentExecutor>>,
+    pub settings: Settings,
 }
 
 impl Handler {
+    /// Who asks, and how they are shown a task.
+    fn begin(
+        &self,
+        params: &ServiceParams,
+        history_length: Option<i32>,
+    ) -> Result<(Arc<RequestContext>, View), A2AError> {
+        let context = RequestContext::current()
+            .ok_or_else(|| A2AError::internal("the request was not admitted"))?;
+        if self.settings.requires_extension && !context.activates_extension {
+            let code = ErrorCode::UpgradeRequired;
+            self.engine.metrics.refused(code);
+            return Err(
+                A2AError::extension_support_required(EXT).with_details(vec![code.to_detail()])
+            );
+        }
+        let history_length = history_length.map(usize::try_from).transpose();
+        let history_length = history_length
+            .map_err(|_| A2AError::invalid_params("historyLength cannot be negative"))?;
+        let user_agents = params.get("user-agent").into_iter().flatten();
+        let dialect = user_agents
+            .map(|name| Dialect::of_user_agent(name))
+            .fold(self.settings.dialect, Dialect::or);
+        Ok((context, View { dialect, history_length }))
+    }
+
     async fn send(
         &self,
         params: &ServiceParams,
         mut request: SendMessageRequest,
         mode: ResponseMode,
-    ) -> Result<Response, A2AError> {
-        let context = request_context()?;
+    ) -> Result<(Identity, View, Response), A2AError> {
+        let asked = request.configuration.as_ref();
+        let (context, mut view) =
+            self.begin(params, asked.and_then(|asked| asked.history_length))?;
+        if asked.is_some_and(|asked| asked.task_push_notification_config.is_some()) {
+            return Err(A2AError::push_notification_not_supported());
+        }
         let message = &mut request.message;
         context.large_part.put_back(message);
         message.task_id.take_if(|id| id.is_empty());
@@ -45,12 +76,21 @@ impl Handler {
         if message.message_id.is_empty() || message.parts.is_empty() {
             return Err(A2AError::invalid_params("a message needs a messageId and a part"));
         }
-        if request.configuration.iter().any(|asked| asked.task_push_notification_config.is_some()) {
-            return Err(A2AError::push_notification_not_supported());
-        }
+        view.dialect = view.dialect.or(Dialect::of_parts(&message.parts));
         let (engine, identity) = (self.engine.clone(), context.identity.clone());
         let executor =
-            self.executor.clone().map(|it| (it, identity.caller.clone(), params.clone()));
+            self.settings.executor.clone().map(|it| (it, identity.caller.clone(), params.clone()));
+        let own = Request::read_in(view.dialect, message, &engine.capacity.rdf);
+        if let Err(error @ WireError::MediaType(_)) = &own
+            && executor.is_none()
+            && view.dialect == Dialect::Standard
+        {
+            return Err(A2AError {
+                message: error.to_string(),
+                ..A2AError::content_type_not_supported()
+            });
+        }
+        let credential = identity.clone();
         let submission = Submission {
             caller: identity.caller.clone(),
             message_id: message.message_id.clone(),
@@ -58,14 +98,10 @@ impl Handler {
             task: message.task_id.clone(),
             context: message.context_id.clone(),
             read: Box::new(move |current: &Outcome, paused: Option<Stored>| {
-                let message = &request.message;
-                let executor =
-                    executor.filter(|_| is_for_executor(&engine, message, paused.as_ref()));
+                let executor = executor
+                    .filter(|_| is_for_executor(&engine, &request.message, paused.as_ref()));
                 let Some((executor, caller, params)) = executor else {
-                    return Ok(Job::Request(Box::new(Request::read(
-                        message,
-                        &engine.capacity.rdf,
-                    )?)));
+                    return Ok(Job::Request(Box::new(own?)));
                 };
                 let paused = paused.as_ref().map(|paused| &paused.outcome);
                 let execution =
@@ -74,9 +110,9 @@ impl Handler {
             }),
             mode,
             permit: Some(context),
-            is_withdrawn: Box::new(move || identity.is_withdrawn()),
+            is_withdrawn: Box::new(move || credential.is_withdrawn()),
         };
-        self.engine.submit(submission).await.map_err(task::error)
+        Ok((identity, view, self.engine.submit(submission).await.map_err(task::error)?))
     }
 }
 
@@ -87,18 +123,12 @@ impl RequestHandler for Handler {
         params: &ServiceParams,
         request: SendMessageRequest,
     ) -> Result<SendMessageResponse, A2AError> {
-        let asked = request.configuration.as_ref();
-        let history_length = asked.and_then(|asked| asked.history_length);
-        let mode = match asked.and_then(|asked| asked.return_immediately) {
+        let mode = match request.configuration.as_ref().and_then(|asked| asked.return_immediately) {
             Some(true) => ResponseMode::Immediate,
             _ => ResponseMode::Blocking,
         };
-        Ok(match task::response(&self.send(params, request, mode).await?.outcome) {
-            SendMessageResponse::Task(task) => {
-                SendMessageResponse::Task(with_history(task, history_length))
-            }
-            message => message,
-        })
+        let (_, view, response) = self.send(params, request, mode).await?;
+        Ok(view.response(&response.outcome))
     }
 
     async fn send_streaming_message(
@@ -106,21 +136,31 @@ impl RequestHandler for Handler {
         params: &ServiceParams,
         request: SendMessageRequest,
     ) -> Result<Stream, A2AError> {
-        let response = self.send(params, request, ResponseMode::Streaming).await?;
-        Ok(stream_while_valid(request_context()?.identity.clone(), response))
+        let (identity, view, response) =
+            self.send(params, request, ResponseMode::Streaming).await?;
+        Ok(stream_while_valid(identity, view, response))
     }
 
-    async fn get_task(&self, _: &ServiceParams, request: GetTaskRequest) -> Result<Task, A2AError> {
-        let outcome = self.engine.task(&caller()?, &request.id).await.map_err(task::error)?;
-        Ok(with_history(task::task(&outcome), request.history_length))
+    async fn get_task(
+        &self,
+        params: &ServiceParams,
+        request: GetTaskRequest,
+    ) -> Result<Task, A2AError> {
+        let (context, view) = self.begin(params, request.history_length)?;
+        let outcome = self.engine.task(&context.identity.caller, &request.id).await;
+        Ok(view.task(&outcome.map_err(task::error)?))
     }
 
     async fn list_tasks(
         &self,
-        _: &ServiceParams,
+        params: &ServiceParams,
         request: ListTasksRequest,
     ) -> Result<ListTasksResponse, A2AError> {
+        let (context, view) = self.begin(params, request.history_length)?;
         let size = resolve_page_size(request.page_size);
+        if request.page_size.is_some_and(|asked| usize::try_from(asked) != Ok(size)) {
+            return Err(A2AError::invalid_params(format!("pageSize is from 1 to {MAX_PAGE_SIZE}")));
+        }
         let state = request.status.filter(|state| *state != TaskState::Unspecified);
         let query = TaskQuery {
             context: request.context_id.filter(|id| !id.is_empty()),
@@ -129,11 +169,12 @@ impl RequestHandler for Handler {
             page_size: size.try_into().ok(),
             page_token: request.page_token,
         };
-        let page = self.engine.tasks(&caller()?, &query).await.map_err(task::error)?;
+        let page =
+            self.engine.tasks(&context.identity.caller, &query).await.map_err(task::error)?;
         let tasks = page.outcomes.iter().map(|outcome| {
-            let mut task = task::task(outcome);
+            let mut task = view.task(outcome);
             task.artifacts.take_if(|_| request.include_artifacts != Some(true));
-            with_history(task, request.history_length)
+            task
         });
         Ok(ListTasksResponse {
             tasks: tasks.collect(),
@@ -145,40 +186,40 @@ impl RequestHandler for Handler {
 
     async fn cancel_task(
         &self,
-        _: &ServiceParams,
+        params: &ServiceParams,
         request: CancelTaskRequest,
     ) -> Result<Task, A2AError> {
-        let caller = caller()?;
-        let before = self.engine.task(&caller, &request.id).await.map_err(task::error)?;
-        let task =
-            task::task(&self.engine.cancel(&caller, &request.id).await.map_err(task::error)?);
+        let (context, view) = self.begin(params, None)?;
+        let caller = &context.identity.caller;
+        let before = self.engine.task(caller, &request.id).await.map_err(task::error)?;
+        let task = view.task(&self.engine.cancel(caller, &request.id).await.map_err(task::error)?);
         // Nobody was working on a paused task, but its executor may have something to let go of.
-        if let Some(executor) = &self.executor
+        if let Some(executor) = &self.settings.executor
             && before.state.is_paused()
             && !before.delegated.is_empty()
         {
-            self.engine.calls.spawn(executor.cancel(executor::context(&caller, &task)).count());
+            self.engine.calls.spawn(executor.cancel(executor::context(caller, &task)).count());
         }
         Ok(task)
     }
 
     async fn subscribe_to_task(
         &self,
-        _: &ServiceParams,
+        params: &ServiceParams,
         request: SubscribeToTaskRequest,
     ) -> Result<Stream, A2AError> {
-        let identity = request_context()?.identity.clone();
+        let (context, view) = self.begin(params, None)?;
+        let identity = context.identity.clone();
         let response =
-            self.engine.watch(&identity.caller, &request.id).await.map_err(task::error)?;
-        let state = response.outcome.state;
-        if !state.is_active() && !state.is_paused() {
+            self.engine.watch_to_end(&identity.caller, &request.id).await.map_err(task::error)?;
+        if response.outcome.state.is_final() {
             return Err(A2AError::unsupported_operation("the task has ended, so it has no events"));
         }
         let permit = self.engine.stream_permit().map_err(|refusal| {
             self.engine.metrics.refused(refusal.code);
             A2AError::unsupported_operation(refusal.status.text)
         })?;
-        Ok(stream_while_valid(identity, response).inspect(move |_| _ = &permit).boxed())
+        Ok(stream_while_valid(identity, view, response).inspect(move |_| _ = &permit).boxed())
     }
 
     async fn create_push_config(
@@ -222,18 +263,14 @@ impl RequestHandler for Handler {
     }
 }
 
-fn request_context() -> Result<Arc<RequestContext>, A2AError> {
-    RequestContext::current().ok_or_else(|| A2AError::internal("the request was not admitted"))
-}
-
-fn caller() -> Result<Caller, A2AError> {
-    Ok(request_context()?.identity.caller.clone())
-}
-
 /// A stream outlasts its request, so it stops when the credential that opened it is withdrawn.
 /// A refusal still passes, since it says why.
-fn stream_while_valid(identity: Identity, Response { outcome, updates }: Response) -> Stream {
-    let first = match task::response(&outcome) {
+fn stream_while_valid(
+    identity: Identity,
+    view: View,
+    Response { outcome, updates }: Response,
+) -> Stream {
+    let first = match view.response(&outcome) {
         SendMessageResponse::Task(task) => StreamResponse::Task(task),
         SendMessageResponse::Message(message) => StreamResponse::Message(message),
     };
@@ -241,6 +278,10 @@ fn stream_while_valid(identity: Identity, Response { outcome, updates }: Respons
         let is_refusal = matches!(event, StreamResponse::StatusUpdate(update)
             if update.status.state == TaskState::Rejected);
         ready(is_refusal || !identity.is_withdrawn())
+    });
+    let events = events.map(move |mut event| {
+        view.dialect.rewrite_event(&mut event);
+        event
     });
     stream::once(ready(first)).chain(events).map(Ok).boxed()
 }

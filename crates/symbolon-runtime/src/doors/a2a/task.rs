@@ -10,7 +10,7 @@ use futures::stream::{self, BoxStream, StreamExt};
 use serde::Deserialize;
 
 use crate::engine::{EngineError, Outcome, State, Update, Updates};
-use crate::wire::RECEIPT;
+use crate::wire::{Dialect, RECEIPT};
 
 const STATES: [(State, TaskState); 8] = [
     (State::Submitted, TaskState::Submitted),
@@ -31,12 +31,30 @@ fn task_state(state: State) -> TaskState {
     STATES.into_iter().find(|(other, _)| *other == state).map(|(_, it)| it).unwrap_or_default()
 }
 
-/// A task, or the bare message with which a wrapped executor answered.
-pub(super) fn response(outcome: &Outcome) -> SendMessageResponse {
-    let message = outcome.delegated.first().and_then(|first| first.get("message"));
-    match message.map(Message::deserialize) {
-        Some(Ok(message)) => SendMessageResponse::Message(message),
-        _ => SendMessageResponse::Task(task(outcome)),
+/// How one caller is shown tasks.
+#[derive(Clone, Copy)]
+pub(super) struct View {
+    pub dialect: Dialect,
+    pub history_length: Option<usize>,
+}
+
+impl View {
+    /// A task, or the bare message with which a wrapped executor answered.
+    pub fn response(self, outcome: &Outcome) -> SendMessageResponse {
+        let message = outcome.delegated.first().and_then(|first| first.get("message"));
+        match message.map(Message::deserialize) {
+            Some(Ok(message)) => SendMessageResponse::Message(message),
+            _ => SendMessageResponse::Task(self.task(outcome)),
+        }
+    }
+
+    pub fn task(self, outcome: &Outcome) -> Task {
+        let mut task = task(outcome);
+        if let (Some(history), Some(length)) = (&mut task.history, self.history_length) {
+            history.drain(..history.len().saturating_sub(length));
+        }
+        self.dialect.rewrite_task(&mut task);
+        task
     }
 }
 
@@ -136,13 +154,6 @@ fn changes(old: &Task, new: Task) -> Vec<StreamResponse> {
         events.push(StreamResponse::StatusUpdate(update));
     }
     events
-}
-
-pub(super) fn with_history(mut task: Task, length: Option<i32>) -> Task {
-    if let (Some(history), Some(Ok(length))) = (&mut task.history, length.map(usize::try_from)) {
-        history.drain(..history.len().saturating_sub(length));
-    }
-    task
 }
 
 pub(super) fn error(error: EngineError) -> A2AError {

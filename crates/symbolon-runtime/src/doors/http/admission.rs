@@ -20,7 +20,7 @@ use super::Server;
 use super::auth::{AuthError, Authenticators, Identity};
 use super::body::{Bodies, LargePart, discard};
 use crate::engine::{Caller, Capacity};
-use crate::wire::{self, EXT, ErrorCode};
+use crate::wire::{self, EXT, ErrorCode, v0_3};
 
 const EXTENSIONS: HeaderName = HeaderName::from_static("a2a-extensions");
 /// How many requests pass between sweeps of the callers whose rate has fully recovered.
@@ -35,6 +35,7 @@ tokio::task_local! {
 pub(crate) struct RequestContext {
     pub identity: Identity,
     pub large_part: LargePart,
+    pub activates_extension: bool,
     _permit: OwnedSemaphorePermit,
     _memory: OwnedSemaphorePermit,
 }
@@ -105,7 +106,7 @@ pub(crate) async fn admit(
     request: Request,
     next: Next,
 ) -> Response {
-    let activates_extension = names_extension(request.headers());
+    let activation = activation(request.headers());
     let (head, body) = request.into_parts();
     let mut chunks = body.into_data_stream();
     let (context, body) = match server.admit_request(&head, &mut chunks).await {
@@ -117,8 +118,8 @@ pub(crate) async fn admit(
     };
     let request = Request::from_parts(head, body.into());
     let mut response = CONTEXT.scope(Arc::new(context), next.run(request)).await;
-    if activates_extension {
-        response.headers_mut().insert(EXTENSIONS, HeaderValue::from_static(EXT));
+    if let Some(header) = activation {
+        response.headers_mut().insert(header, HeaderValue::from_static(EXT));
     }
     response
 }
@@ -154,7 +155,13 @@ impl Server {
             let most = self.engine.capacity.concurrent_requests;
             busy(format!("The limit of {most} concurrent requests has been hit. Try again."))
         })?;
-        let context = RequestContext { identity, large_part, _permit: permit, _memory: memory };
+        let context = RequestContext {
+            identity,
+            large_part,
+            activates_extension: activation(&head.headers).is_some(),
+            _permit: permit,
+            _memory: memory,
+        };
         Ok((context, body))
     }
 
@@ -226,7 +233,10 @@ fn network(head: &Parts) -> Option<IpAddr> {
     })
 }
 
-fn names_extension(headers: &HeaderMap) -> bool {
-    let values = headers.get_all(EXTENSIONS).iter().filter_map(|value| value.to_str().ok());
-    values.flat_map(|value| value.split(',')).any(|uri| uri.trim() == EXT)
+/// The header, of A2A 1.0 or 0.3, in which the request activates the extension.
+pub(crate) fn activation(headers: &HeaderMap) -> Option<HeaderName> {
+    [EXTENSIONS, HeaderName::from_static(v0_3::EXTENSIONS_HEADER)].into_iter().find(|name| {
+        let values = headers.get_all(name).iter().filter_map(|value| value.to_str().ok());
+        values.flat_map(|value| value.split(',')).any(|uri| uri.trim() == EXT)
+    })
 }

@@ -8,14 +8,14 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
 use serde_json::{Value, json};
-use symbolon_agent::Attachment;
+use symbolon_agent::{Attachment, Effect};
 use symbolon_protocol::AdmittedReply;
 use symbolon_protocol::analysis::LiftError;
 use symbolon_rdf::vocab::{rdf, schema};
 use symbolon_rdf::{Graph, Prefixes, text, write};
 
 use crate::client::{Answer, ClientError};
-use crate::wire::ErrorCode;
+use crate::wire::{ErrorCode, ran};
 
 pub(super) fn answer(answer: &Answer) -> CallToolResult {
     let values: Vec<_> = answer.values().iter().map(|value| value.as_str()).collect();
@@ -86,6 +86,7 @@ fn with_fields(mut result: CallToolResult, mut fields: Value) -> CallToolResult 
 /// A call that gave no answer. It is a tool's result, not a protocol error, so the model sees it.
 pub(super) struct Refusal {
     code: ErrorCode,
+    effect: Effect,
     message: String,
     results: Option<Value>,
     receipt: Option<String>,
@@ -95,7 +96,13 @@ impl Refusal {
     /// The arguments do not fit the tool's schema.
     pub fn unfit(cause: impl Display) -> Self {
         let message = format!("{cause}. Nothing was sent.");
-        Self { code: ErrorCode::NotConforming, message, results: None, receipt: None }
+        Self {
+            code: ErrorCode::NotConforming,
+            effect: Effect::NotRun,
+            message,
+            results: None,
+            receipt: None,
+        }
     }
 }
 
@@ -111,14 +118,20 @@ impl From<LiftError> for Refusal {
 impl From<ClientError> for Refusal {
     fn from(error: ClientError) -> Self {
         let (results, receipt) = (error.results().cloned(), error.receipt().map(str::to_owned));
-        Self { code: error.code(), message: error.to_string(), results, receipt }
+        Self {
+            code: error.code(),
+            effect: error.effect(),
+            message: error.to_string(),
+            results,
+            receipt,
+        }
     }
 }
 
 impl From<Refusal> for CallToolResult {
-    fn from(Refusal { code, message, results, receipt }: Refusal) -> Self {
+    fn from(Refusal { code, effect, message, results, receipt }: Refusal) -> Self {
         let text = ContentBlock::text(format!("{code}: {message}"));
-        let error = json!({"code": code.to_string(), "message": message});
+        let error = json!({"code": code.to_string(), "message": message, "ran": ran(effect)});
         let fields = json!({"error": error, "results": results, "receipt": receipt});
         with_fields(Self::error(vec![text]), fields)
     }

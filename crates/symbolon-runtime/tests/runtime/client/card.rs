@@ -31,6 +31,6 @@ async fn an_agent_that_takes_only_json_ld_gets_it() {
     agent.will([was_read()]).ask(Ask::words(READ)).await.unwrap();
     let part = agent.script().heard[0].params["message"]["parts"][0].clone();
     assert_eq!(part["mediaType"], "application/ld+json");
-    let text = part["text"].as_str().unwrap().as_bytes();
-    protocol(Action::Read).admit(text, Syntax::JsonLd, &Limits::peer()).unwrap();
+    let text = part["data"].to_string();
+    protocol(Action::Read).admit(text.as_bytes(), Syntax::JsonLd, &Limits::peer()).unwrap();
 }

@@ -15,7 +15,7 @@ pub fn other_read() -> ProtocolBuilder {
 
 pub fn response(hash: &Digest, accept: Value) -> Value {
     let data = json!({"kind": "upgrade-response", "protocolHash": hash, "accept": accept});
-    json!([{"data": data, "metadata": {KIND: "handshake"}}])
+    json!([{"data": data, "metadata": {KIND: data["kind"]}}])
 }
 
 pub fn offer(agent: &Agent, protocol: &PinnedProtocol) -> Value {
@@ -50,7 +50,7 @@ async fn every_row_of_the_downgrade_table() {
     ] {
         let answer = task("COMPLETED", response(&hash, accept.into()));
         let (outcome, heard) = offering(required, answer).await;
-        let expected: Vec<_> = ["handshake"].into_iter().chain(then).collect();
+        let expected: Vec<_> = ["upgrade-offer"].into_iter().chain(then).collect();
         assert_eq!(heard, expected, "same hash: {}, {required}, {accept}", hash == same);
         assert_eq!(outcome.ok().map(|it| it.went_in_words()), then.map(|kind| kind == "plain"));
     }
@@ -70,7 +70,7 @@ async fn a_missing_malformed_or_alarming_answer_never_leads_to_words() {
         ),
     ] {
         let (outcome, heard) = offering(false, answer).await;
-        assert_eq!((outcome.unwrap_err().code(), heard), (code, vec!["handshake".to_owned()]));
+        assert_eq!((outcome.unwrap_err().code(), heard), (code, vec!["upgrade-offer".to_owned()]));
     }
 }
 
@@ -84,7 +84,7 @@ async fn an_offer_is_required_for_a_change_or_where_the_card_requires_a_pin() {
         agent.will([task("REJECTED", response(own.hash(), false.into()))]);
         let error = agent.ask(Ask::words(words).under(own)).await.unwrap_err();
         assert_eq!(error.code(), ErrorCode::UpgradeRequired);
-        assert_eq!(agent.kinds(), ["handshake"]);
+        assert_eq!(agent.kinds(), ["upgrade-offer"]);
     }
 }
 
@@ -128,7 +128,7 @@ async fn an_offer_that_answers_words_is_taken_in_the_same_task() {
     let offer = offer(&agent, &protocol(Action::Read));
     agent.will([refusal("INPUT_REQUIRED", "upgrade-required", offer), was_read()]);
     assert!(!agent.ask(Ask::words(READ)).await.unwrap().went_in_words());
-    assert_eq!(agent.kinds(), ["plain", "handshake+intent"]);
+    assert_eq!(agent.kinds(), ["plain", "upgrade-response+intent"]);
     assert_eq!(agent.script().heard[1].params["message"]["taskId"], "t/1");
 }
 
@@ -138,7 +138,7 @@ async fn a_bare_message_that_demands_a_pin_is_not_taken_for_the_answer() {
     let parts = offer(&agent, &protocol(Action::Read));
     let bare = json!({"message": {"messageId": "m", "role": "ROLE_AGENT", "parts": parts}});
     assert!(!agent.will([bare, was_read()]).ask(Ask::words(READ)).await.unwrap().went_in_words());
-    assert_eq!(agent.kinds(), ["plain", "handshake+intent"]);
+    assert_eq!(agent.kinds(), ["plain", "upgrade-response+intent"]);
 }
 
 #[tokio::test]

@@ -84,7 +84,10 @@ async fn an_accepted_offer_is_not_made_again_until_the_agent_forgets_it() {
         let client = agent.client().memory(Memory::in_folder(&home)).connect().await.unwrap();
         client.ask(Ask::words(READ).under(own.clone())).await.unwrap();
     }
-    assert_eq!(agent.kinds(), ["handshake", "intent", "intent", "intent", "handshake", "intent"]);
+    assert_eq!(
+        agent.kinds(),
+        ["upgrade-offer", "intent", "intent", "intent", "upgrade-offer", "intent"]
+    );
 }
 
 #[tokio::test]
@@ -97,7 +100,7 @@ async fn an_agent_that_lists_nothing_is_asked_under_its_earlier_offer() {
         let client = agent.client().memory(Memory::in_folder(&home)).connect().await.unwrap();
         client.ask(Ask::words(words)).await.unwrap();
     }
-    assert_eq!(agent.kinds(), ["plain", "handshake+intent", "intent", "plain"]);
+    assert_eq!(agent.kinds(), ["plain", "upgrade-response+intent", "intent", "plain"]);
 }
 
 #[tokio::test]

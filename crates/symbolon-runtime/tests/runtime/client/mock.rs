@@ -28,6 +28,8 @@ pub struct Script {
     /// The results of the next operations, in order. An array is a stream of events, a number
     /// is a bare status, and null is a body with no end.
     pub results: Vec<Value>,
+    /// Whether it leaves the extension out of its responses' headers, as a baseline peer does.
+    pub is_baseline: bool,
     pub fetched: Vec<String>,
     pub heard: Vec<Heard>,
 }
@@ -132,7 +134,7 @@ async fn respond(
         None if is_rpc => json!({"jsonrpc": "2.0", "id": body["id"], "result": result}),
         _ => result,
     };
-    match script.results.remove(0) {
+    let mut response = match script.results.remove(0) {
         Value::Null => ([("content-type", "text/event-stream")], endless()).into_response(),
         Value::Number(status) => status.to_string().parse::<StatusCode>().unwrap().into_response(),
         Value::Array(events) => {
@@ -144,7 +146,11 @@ async fn respond(
             (StatusCode::BAD_REQUEST, Json(result)).into_response()
         }
         result => Json(wrap(result)).into_response(),
+    };
+    if !script.is_baseline {
+        response.headers_mut().insert("a2a-extensions", EXT.parse().unwrap());
     }
+    response
 }
 
 pub fn protocol(action: Action) -> PinnedProtocol {
@@ -177,7 +183,7 @@ pub fn envelope(action: &str, result: &str) -> Value {
         "PREFIX s: <https://schema.org/>
          [] a s:{action} ; s:actionStatus s:CompletedActionStatus ; s:result <{result}> ."
     );
-    json!({"text": text, "mediaType": "text/turtle", "metadata": {KIND: "response"}})
+    json!({"text": text, "mediaType": "text/turtle", "metadata": {KIND: "intent-response"}})
 }
 
 /// A completed read whose result is `urn:result`.

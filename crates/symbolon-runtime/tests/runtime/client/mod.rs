@@ -2,6 +2,7 @@
 
 mod card;
 mod downgrade;
+mod foreign;
 mod memory;
 mod mock;
 mod replies;

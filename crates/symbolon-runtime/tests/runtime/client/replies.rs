@@ -26,6 +26,8 @@ async fn an_attachment_that_has_its_digest_arrives_unchanged() {
 #[tokio::test]
 async fn a_reply_that_fails_a_check_says_that_the_action_ran() {
     let agent = reader().await;
+    // An agent with Symbolon's additions on its card owes an envelope.
+    agent.script().card["capabilities"]["extensions"][0]["params"]["dryRun"] = true.into();
     let turtle =
         |text| json!({"text": text, "mediaType": "text/turtle", "metadata": {KIND: "response"}});
     let failed = naming(b"")["text"].as_str().unwrap().replace("Completed", "Failed");
@@ -45,6 +47,7 @@ async fn a_reply_that_fails_a_check_says_that_the_action_ran() {
         let error = agent.will([completed(parts.clone())]).ask(Ask::words(READ)).await.unwrap_err();
         assert_eq!(error.code(), ErrorCode::UpstreamFailed, "{parts}");
         assert!(error.to_string().contains("the action ran"), "{error}");
+        assert_eq!(error.effect(), symbolon_agent::Effect::Ran);
     }
 }
 
@@ -93,7 +96,7 @@ fn event(result: &str) -> Value {
     );
     let artifact =
         json!({"artifactId": result, "parts": [{"text": text, "mediaType": "text/turtle"}]});
-    json!({"artifactUpdate": {"taskId": "t/1", "contextId": "c", "artifact": artifact}})
+    json!({"artifactUpdate": {"taskId": "t/1", "contextId": "c", "artifact": artifact, "lastChunk": true}})
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@
 
 mod building;
 mod callers;
+mod extension;
 mod limits;
 mod negotiation;
 mod offers;
@@ -11,4 +12,5 @@ mod policy;
 mod streams;
 pub mod support;
 mod tasks;
+mod versions;
 mod wrapped;

@@ -42,7 +42,7 @@ async fn trusting(source: &Url) -> Served {
 
 fn offer(protocol: &PinnedProtocol, source: &Url) -> Value {
     let hash = protocol.hash();
-    json!({ "data": { "kind": "upgrade-offer", "protocolHash": hash, "protocolSource": source } })
+    json!({ "data": { "kind": "upgrade-offer", "protocolHash": hash, "protocolSource": source, "required": false } })
 }
 
 fn delete_under(protocol: &PinnedProtocol, target: &str) -> Value {

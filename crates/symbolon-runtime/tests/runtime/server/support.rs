@@ -14,7 +14,7 @@ use symbolon_runtime::ledger::{Ledger, Location, ReceiptFilter};
 use symbolon_runtime::outbound::Outbound;
 use symbolon_runtime::path::{Capability, Rule};
 use symbolon_runtime::server::{Agent, AgentBuilder, StaticToken};
-use symbolon_runtime::wire::{ERROR, KIND, PROTOCOL_HASH, RECEIPT};
+use symbolon_runtime::wire::{CODE, KIND, PROTOCOL_HASH, RECEIPT};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, broadcast};
@@ -48,6 +48,11 @@ impl Peer {
 
     pub fn with_header(mut self, name: &'static str, value: &str) -> Self {
         self.headers.push((name, value.to_owned()));
+        self
+    }
+
+    pub fn without_version(mut self) -> Self {
+        self.headers.retain(|(name, _)| *name != "a2a-version");
         self
     }
 
@@ -170,7 +175,7 @@ impl Task {
 
     #[track_caller]
     pub fn has_code(&self, code: &str) -> &Self {
-        assert_eq!(self.0["status"]["message"]["metadata"][ERROR], code, "{:#}", self.0);
+        assert_eq!(self.0["status"]["message"]["metadata"][CODE], code, "{:#}", self.0);
         self
     }
 
@@ -181,7 +186,7 @@ impl Task {
         self
     }
 
-    fn status_parts(&self) -> impl Iterator<Item = &Value> {
+    pub fn status_parts(&self) -> impl Iterator<Item = &Value> {
         self.0["status"]["message"]["parts"].as_array().into_iter().flatten()
     }
 
