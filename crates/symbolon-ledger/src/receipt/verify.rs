@@ -6,7 +6,7 @@ use std::io::{self, BufRead, Read};
 use serde::Serialize;
 use sha2::{Digest as _, Sha256};
 use symbolon_protocol::PinnedProtocol;
-use symbolon_rdf::{Digest, Limits, Syntax, text};
+use symbolon_rdf::{Digest, Limits, Syntax, changed_reading, text};
 
 use super::export::{AFTER_RECORD, AFTER_SEAL, FIRST_LINE, Record, seal_text};
 use super::{Details, Envelope, KeySet, Signed, Verdict, hash_of};
@@ -213,23 +213,26 @@ impl Check<'_> {
             Side::Request => ("request", protocol.admit(bytes, syntax, &limits()).err()),
             Side::Reply => ("reply", protocol.admit_reply(bytes, syntax, &limits()).err()),
         };
-        match refusal {
-            Some(error) if error.is_limit() => Err(Problem {
-                limit: true,
-                ..format!("has a {name} that cannot be judged: {error}").into()
-            }),
+        let mismatch = match refusal {
+            Some(error) if error.is_limit() => {
+                let problem = format!("has a {name} that cannot be judged: {error}").into();
+                return Err(Problem { limit: true, ..problem });
+            }
             Some(error) if verdict.admitted => {
-                Err(format!("says that its {name} was admitted, but the gate refuses it: {error}")
-                    .into())
+                format!("says that its {name} was admitted, but the gate refuses it: {error}")
             }
             None if !verdict.admitted => {
-                Err(format!("says that its {name} was refused, but the gate admits it").into())
+                format!("says that its {name} was refused, but the gate admits it")
             }
             _ => {
                 self.found.verdicts += 1;
-                Ok(())
+                return Ok(());
             }
-        }
+        };
+        // It stays a problem, or such a feature would excuse a forged verdict.
+        let cause = changed_reading(bytes, syntax)
+            .map(|feature| format!("; it has {feature}, which Symbolon 0.1.0 could misread"));
+        Err((mismatch + &cause.unwrap_or_default()).into())
     }
 }
 

@@ -117,6 +117,16 @@ async fn a_signature_does_not_excuse_a_wrong_verdict() {
 }
 
 #[tokio::test]
+async fn a_verdict_that_may_rest_on_the_released_reading_of_json_ld_is_named_as_such() {
+    let read = protocol(Action::Read);
+    let scoped = r#"{"@context": {"T": {"@id": "urn:T", "@context": {}}}, "@type": "T"}"#;
+    let request = Envelope::new(scoped, Syntax::JsonLd).gated(read.hash(), true);
+    let receipt = Draft::new("urn:example:agent").request(request).sign(Outcome::Completed, &KEY);
+    let found = check(exported(vec![receipt.unwrap()], &[read], &KEY).await);
+    assert_problem(&found, "it has a scoped context, which Symbolon 0.1.0 could misread");
+}
+
+#[tokio::test]
 async fn every_signer_must_be_trusted() {
     let newer = SigningKey::generate().unwrap();
     let file = exported(vec![receipt(ALICE, Outcome::Completed)], &[], &newer).await;
