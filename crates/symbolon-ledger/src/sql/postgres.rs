@@ -16,7 +16,7 @@ use super::statement::{Statement, Transaction, check_guard};
 
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/postgres/0001_ledger.sql"),
-    include_str!("../../migrations/postgres/0002_transactions.sql"),
+    include_str!("../../migrations/postgres/0002_answers.sql"),
 ];
 
 const CONNECTIONS: u32 = 8;

@@ -14,7 +14,7 @@ use crate::private;
 
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/sqlite/0001_ledger.sql"),
-    include_str!("../../migrations/sqlite/0002_transactions.sql"),
+    include_str!("../../migrations/sqlite/0002_answers.sql"),
 ];
 
 const DATABASE: &str = "ledger.sqlite";
