@@ -47,10 +47,12 @@ pub(super) static WIDER: LazyLock<Wider> =
 
 /// What every request needs.
 pub(super) struct English {
-    pub lexicon: Lexicon,
+    pub lexicon: Arc<Lexicon>,
     pub request: Automaton,
     /// What a protocol's verb must not be.
     pub taken: Automaton,
+    /// The rules, compiled as far as these.
+    rules: Rules,
 }
 
 /// What only a request that is not exact needs, so that an exact one does not wait for it.
@@ -78,13 +80,13 @@ impl English {
         let mut rules = Rules::new(&FILES);
         let (request, taken) = (rules.compile("<request>")?, rules.compile("<taken>")?);
         let (request, taken) = (Automaton::new(&request), Automaton::new(&taken));
-        Ok(Self { request, taken, lexicon: rules.lexicon })
+        Ok(Self { request, taken, lexicon: rules.lexicon.clone(), rules })
     }
 }
 
 impl Wider {
     fn compile() -> Result<Self, String> {
-        let mut rules = Rules::new(&FILES);
+        let mut rules = ENGLISH.rules.clone();
         let mendable = rules.compile("<mendable>")?;
         let mendable = rules.lexicon.words_in(&mendable.first);
         let sharing = rules.compile("<sharing-word>")?.first.clone();

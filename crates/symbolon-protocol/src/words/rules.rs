@@ -80,20 +80,20 @@ impl Pattern {
 }
 
 /// Named patterns. A rule can use only those before it, so none is recursive.
+#[derive(Clone)]
 pub(super) struct Rules {
-    pub lexicon: Lexicon,
+    pub lexicon: Arc<Lexicon>,
     named: HashMap<&'static str, Arc<Pattern>, FixedState>,
     pieces: Peekable<vec::IntoIter<&'static str>>,
 }
 
 impl Rules {
     pub fn new(files: &[&'static str]) -> Self {
-        let lines = files.iter().flat_map(|file| file.lines());
-        let pieces: Vec<_> = lines.filter(|line| !line.starts_with('#')).flat_map(pieces).collect();
+        let pieces = pieces(files);
         let mut lexicon = Lexicon::default();
         pieces.iter().filter(|piece| is_word(piece)).for_each(|word| lexicon.add(word));
         let pieces = pieces.into_iter().peekable();
-        Self { lexicon, named: HashMap::default(), pieces }
+        Self { lexicon: lexicon.into(), named: HashMap::default(), pieces }
     }
 
     /// The pattern of a rule. Rules are compiled only as far as the one that is asked for.
@@ -204,13 +204,24 @@ fn is_word(piece: &str) -> bool {
     piece.starts_with(|first: char| first.is_ascii_lowercase() || first == '"')
 }
 
-fn pieces(line: &'static str) -> impl Iterator<Item = &'static str> {
-    const MARKS: [char; 7] = ['(', ')', '[', ']', '|', '*', ';'];
-    line.split_ascii_whitespace()
-        .flat_map(|chunk| chunk.split_inclusive(MARKS))
-        .flat_map(|piece| {
-            let (word, mark) = piece.split_at(piece.trim_end_matches(MARKS).len());
-            [word, mark]
-        })
-        .filter(|piece| !piece.is_empty())
+/// Cuts the rules into words and marks. Every start pays for this, so it is one pass over bytes.
+fn pieces(files: &[&'static str]) -> Vec<&'static str> {
+    let mut pieces = Vec::new();
+    for line in files.iter().flat_map(|file| file.lines()).filter(|line| !line.starts_with('#')) {
+        let mut start = 0;
+        for (at, byte) in line.bytes().enumerate() {
+            let is_mark = matches!(byte, b'(' | b')' | b'[' | b']' | b'|' | b'*' | b';');
+            if is_mark || byte == b' ' {
+                if start < at {
+                    pieces.extend(line.get(start..at));
+                }
+                if is_mark {
+                    pieces.extend(line.get(at..=at));
+                }
+                start = at + 1;
+            }
+        }
+        pieces.extend(line.get(start..).filter(|last| !last.is_empty()));
+    }
+    pieces
 }

@@ -1,21 +1,22 @@
 //! Cuts a request into tokens.
 
+mod quotes;
+
 use symbolon_rdf::oxrdf::NamedNode;
 
 use super::addresses;
 use super::english::ENGLISH;
-use super::marks::Mark;
-use super::spelling::{self, closing_quote, is_space};
+use super::spelling::{self, is_space};
 use super::symbols::Symbol;
-use super::tokens::{Alias, Pause, Sentence, Token};
+use super::tokens::{Pause, Sentence, Token};
 use super::vocabulary::Vocabulary;
-use crate::Parameter;
 
 pub(super) fn scan<'a>(text: &'a str, vocabulary: &Vocabulary) -> Sentence<'a> {
     let mut scanner = Scanner {
         sentence: Sentence { text, tokens: Vec::with_capacity(16), ..Sentence::default() },
         vocabulary,
         at: 0,
+        has_parameters: text.contains('='),
         pause: Pause::default(),
         emphasis: None,
         in_code: false,
@@ -34,6 +35,8 @@ struct Scanner<'a, 'v> {
     sentence: Sentence<'a>,
     vocabulary: &'v Vocabulary,
     at: usize,
+    /// Whether the text has an `=` at all. Most have none, and no key need be looked for.
+    has_parameters: bool,
     pause: Pause,
     /// The open Markdown mark, which then does not belong to an IRI that they touch.
     emphasis: Option<char>,
@@ -70,7 +73,7 @@ impl<'a> Scanner<'a, '_> {
         if first == ' ' {
             return self.at += length;
         }
-        if self.starts_chunk() && self.whole_chunk(first) {
+        if (self.has_parameters || first == '/') && self.starts_chunk() && self.whole_chunk(first) {
             return;
         }
         let starts_word = || self.rest().chars().nth(1).is_some_and(char::is_alphanumeric);
@@ -242,94 +245,5 @@ impl<'a> Scanner<'a, '_> {
         if let Some(suffix) = addresses::POSSESSIVES.iter().find(|s| self.rest().starts_with(*s)) {
             self.push(Symbol::POSSESSIVE, suffix.len());
         }
-    }
-
-    /// What lies between the quotation marks with which `text` starts, and the length of it all.
-    fn quoted(&mut self, text: &'a str) -> Option<(&'a str, usize)> {
-        let opening = text.chars().next().filter(|mark| !self.unclosed.contains(mark))?;
-        let found = spelling::fenced(text)
-            .or_else(|| spelling::quoted(text, opening, closing_quote(opening)?));
-        if found.is_none() {
-            self.unclosed.push(opening);
-        }
-        found
-    }
-
-    /// Code marks quote a value, unless they hold words of the request itself.
-    fn code(&mut self) {
-        let marks = self.rest().len() - self.rest().trim_start_matches('`').len();
-        let quoted =
-            if std::mem::take(&mut self.in_code) { None } else { self.quoted(self.rest()) };
-        let Some((inside, length)) = quoted else { return self.at += marks };
-        if self.is_delimited_address(inside, '`') {
-            return self.address(inside, length);
-        }
-        let is_first = self.sentence.tokens.is_empty();
-        let holds_address = || inside.split(is_space).any(|chunk| self.names_resource(chunk));
-        if marks < 3 && (is_first || spelling::key(inside).is_some() || holds_address()) {
-            self.in_code = true;
-            self.at += marks;
-        } else {
-            self.quote(inside, length);
-        }
-    }
-
-    fn quotation(&mut self, opening: char) {
-        match self.quoted(self.rest()) {
-            Some((inside, length)) if self.is_delimited_address(inside, opening) => {
-                self.address(inside, length);
-            }
-            // Angle brackets around anything else hold a placeholder or a tag.
-            Some((inside, length)) if opening == '<' || addresses::is_absolute(inside) => {
-                self.push(Symbol::UNUSABLE, length);
-            }
-            Some((_, length)) if self.rest().as_bytes().get(length) == Some(&b'=') => {
-                self.parameter(spelling::unquote(spelling::head(self.rest(), length)), length);
-            }
-            Some((inside, length)) => self.quote(inside, length),
-            None => self.push(Symbol::STRAY, opening.len_utf8()),
-        }
-    }
-
-    /// Pushes quoted text. One word in code marks may also be that word, as in "`DELETE` X".
-    fn quote(&mut self, inside: &str, length: usize) {
-        let is_code = self.rest().starts_with('`');
-        spelling::fold(&format!("\"{inside}\""), &mut self.folded);
-        let lexicon = &ENGLISH.lexicon;
-        let bare = is_code.then(|| lexicon.get(self.folded.trim_matches('"'))).flatten();
-        let alias = lexicon.get(&self.folded).or(bare);
-        self.push(Symbol::QUOTED, length);
-        if let Some((token, symbol)) = self.sentence.tokens.last_mut().zip(alias) {
-            token.alias = Some(Alias { symbol, mark: Mark::Name });
-        }
-    }
-
-    /// Inside quotation marks, a final full stop may belong to the sentence or to the IRI.
-    fn is_delimited_address(&self, inside: &str, opening: char) -> bool {
-        let is_exact = matches!(opening, '<' | '`') || !inside.ends_with(['.', ',', '!', '?', ';']);
-        is_exact && !inside.contains(is_space) && self.names_resource(inside)
-    }
-
-    /// Pushes a parameter whose key, with any quotation marks, takes up `length` bytes.
-    fn parameter(&mut self, key: String, length: usize) {
-        let after_key = self.rest().get(length..).unwrap_or("");
-        let after_sign = after_key.trim_start_matches(' ').get(1..).unwrap_or("");
-        let is_spaced = after_key.starts_with(' ');
-        let text = if is_spaced { after_sign.trim_start_matches(' ') } else { after_sign };
-        let before_value = self.rest().len() - text.len();
-        let is_tag = text.strip_prefix('<').is_some_and(|inside| !addresses::is_absolute(inside));
-        let value = if text.starts_with(|first| closing_quote(first).is_some()) && !is_tag {
-            let length = self.quoted(text).map(|(_, length)| length);
-            length.map(|length| (spelling::unquote(spelling::head(text, length)), length))
-        } else {
-            let value = addresses::bare_value(text, self.emphasis);
-            (!value.is_empty() && !value.starts_with('=')).then(|| (value.to_owned(), value.len()))
-        };
-        let Some((value, length)) = value else {
-            let sign = text.len() - text.trim_start_matches('=').len();
-            return self.push(Symbol::UNUSABLE, before_value + sign);
-        };
-        self.sentence.parameters.push(Parameter { key, value });
-        self.push(Symbol::PARAMETER, before_value + length);
     }
 }
