@@ -2,9 +2,10 @@
 
 use symbolon_rdf::oxrdf::NamedNode;
 
-use super::addresses::{names_container, party_likeness};
+use super::addresses::{names_container, names_party, party_likeness};
 use super::english::WIDER;
-use super::marks::Mark;
+use super::frame::Note;
+use super::marks::{Mark, Parse};
 use super::meaning::Judge;
 use super::tokens::Sentence;
 use super::walk::{Guessing, Run};
@@ -49,11 +50,16 @@ impl Grammar {
             return None;
         };
         let judge = Judge { sentence: &sentence, vocabulary: &self.vocabulary, brought };
-        parses.iter().filter(|parse| !parse.has(Mark::Unknown)).find_map(|parse| {
+        // The words that are dropped could have settled the sense of a verb: "drop X here".
+        let is_sound = |parse: &&Parse| {
+            let has_text = parse.frame.has(Note::Text);
+            !parse.has(Mark::Unknown) && (has_text || !parse.has(Mark::Sense))
+        };
+        parses.iter().filter(is_sound).find_map(|parse| {
             let intent = judge.intent(parse, judge.check(parse).ok()?, &self.base);
-            let default = (*intent.action() == Action::Grant && intent.modes().is_empty())
-                .then_some(Mode::Read);
-            intent.target().is_some().then(|| intent.with_modes(default))
+            let lacks_mode = *intent.action() == Action::Grant && intent.modes().is_empty();
+            let names_resource = !names_party(intent.target()?.as_str());
+            names_resource.then(|| intent.with_modes(lacks_mode.then_some(Mode::Read)))
         })
     }
 

@@ -65,6 +65,8 @@ fn a_suggestion_keeps_the_address_and_the_text_and_is_never_what_was_ruled_out()
         ("Don't delete $D", "read $D"),
         ("Delete the last line of $D", "read $D"),
         ("Remove $B's access to $C", "list $C"),
+        ("Delete $D. I take that back.", "read $D"),
+        ("Drop $D here", "read $D"),
         ("Obliterate $D", "read $D"),
     ] {
         assert_eq!(reason(text).suggestion(), Some(expand(suggestion).as_str()), "{text}");
