@@ -124,16 +124,16 @@ impl Grammar {
 
     /// The reason for a request that no rule reads.
     fn explain(&self, sentence: &Sentence) -> Reason {
+        let mut marked = sentence.clone();
+        let has_verb = self.vocabulary.mark_verb(&mut marked).is_some();
         let has_root = self.vocabulary.names.root().is_some();
-        let obstacle =
-            obstacles::find(sentence).or_else(|| obstacles::unusable(sentence, has_root));
+        let obstacle = obstacles::find(&marked).or_else(|| obstacles::unusable(sentence, has_root));
         obstacle.unwrap_or_else(|| {
             // The likely rules pass over words, so the others show better where the trouble is.
             let run =
                 |sentence: &Sentence| ENGLISH.request.run(&sentence.tokens, Guessing::Allowed);
-            let mut marked = sentence.clone();
-            let brought = self.vocabulary.mark_verb(&mut marked).map(|_| run(&marked));
-            match (run(sentence), brought.unwrap_or(Run::Stuck(0))) {
+            let brought = if has_verb { run(&marked) } else { Run::Stuck(0) };
+            match (run(sentence), brought) {
                 (Run::Stuck(at), Run::Stuck(other)) => obstacles::stuck(sentence, at.max(other)),
                 _ => Fault::Misfit.reason(sentence),
             }
