@@ -13,7 +13,7 @@ if [[ $(cat "$a2a_home/installed" 2>/dev/null) != "$a2a_stamp" ]]; then
   echo "$a2a_stamp" >"$a2a_home/installed"
 fi
 # Node looks for packages beside the module that imports them.
-cp "$a2a_drivers/client.mjs" "$a2a_home"
+cp "$a2a_drivers/cards.mjs" "$a2a_drivers/client.mjs" "$a2a_home"
 
 a2a_port=$(free_port)
 "$a2a_home/bin/python" "$a2a_drivers/plain_agent.py" "$a2a_port" &

@@ -9,11 +9,11 @@ use symbolon_rdf::Limits;
 use url::Url;
 
 use super::address::Address;
-use super::card::read_card;
+use super::card::{Finder, Found};
 use super::catalog::Catalog;
 use super::channel::{Channel, Endpoint, Http};
 use super::step::Steps;
-use super::{Binding, Client, ClientError, Credentials, Memory, Step, StepKind};
+use super::{AgentKeys, Binding, Client, ClientError, Credentials, Memory, Step, StepKind};
 #[cfg(feature = "http")]
 use crate::outbound::Outbound;
 use crate::outbound::{DEFAULT_TIMEOUT, Guarded, Origins, is_loopback, redacted};
@@ -34,6 +34,7 @@ pub struct ClientBuilder {
     is_in_process: bool,
     timeout: Duration,
     origins: Origins,
+    keys: Option<AgentKeys>,
     credentials: Option<Arc<dyn Credentials>>,
     allows_plain_http: bool,
     binding: Option<Binding>,
@@ -53,6 +54,7 @@ impl ClientBuilder {
             is_in_process: false,
             timeout: DEFAULT_TIMEOUT,
             origins: Origins::none(),
+            keys: None,
             credentials: None,
             allows_plain_http: false,
             binding: None,
@@ -87,9 +89,15 @@ impl ClientBuilder {
         Self { timeout, ..self }
     }
 
-    /// Where else the card may point, for a protocol or an interface. No credentials go there.
+    /// Where else the card may point, for a protocol or an interface. No credentials go there,
+    /// unless the caller named a WebID and its agent is there.
     pub fn origins(self, origins: Origins) -> Self {
         Self { origins, ..self }
+    }
+
+    /// Refuses a card that none of these keys has signed, and reads only what the signature covers.
+    pub fn agent_keys(self, keys: AgentKeys) -> Self {
+        Self { keys: Some(keys), ..self }
     }
 
     /// Who the caller is.
@@ -131,17 +139,12 @@ impl ClientBuilder {
     pub async fn connect(self) -> Result<Client, ClientError> {
         let address = Address::new(self.agent.clone())?;
         let guarded = self.guarded(self.origins.clone().allow_private(address.card()))?;
+        self.check_credentials_may_go_to(address.card())?;
+        let finder = Finder { guarded: &guarded, keys: self.keys.as_ref(), limits: &self.limits };
+        let Found { address, card, sources } = finder.find(&self.agent, address).await?;
+        self.check_credentials_may_go_to(address.card())?;
         let Self { credentials, translator, steps, limits, .. } = self;
-        let is_private =
-            self.is_in_process || address.card().scheme() == "https" || is_loopback(address.card());
         let has_credentials = credentials.is_some();
-        if has_credentials && !is_private && !self.allows_plain_http {
-            let rule = "credentials are not sent to another machine over plain HTTP; use https";
-            return Err(ClientError::input(ErrorCode::Denied, rule));
-        }
-        let (card, sources) = read_card(&guarded, &address)
-            .await
-            .map_err(|error| error.context("cannot read the agent's card"))?;
         let params = CardParams::read(&card).map_err(|error| {
             ClientError::upstream(format!("the agent's card is malformed: {error}"))
         })?;
@@ -164,6 +167,21 @@ impl ClientBuilder {
             catalog.load(&params.protocol_documents, &sources).await?;
         }
         Ok(Client { card, params, catalog, channel, has_credentials, translator, steps, limits })
+    }
+
+    fn check_credentials_may_go_to(&self, url: &Url) -> Result<(), ClientError> {
+        let is_private = self.is_in_process || url.scheme() == "https" || is_loopback(url);
+        let rule = if url.origin() != self.agent.origin() && !self.origins.lists(url) {
+            "credentials go to a WebID's agent only if its origin is allowed by name"
+        } else if !is_private && !self.allows_plain_http {
+            "credentials are not sent to another machine over plain HTTP; use https"
+        } else {
+            return Ok(());
+        };
+        match self.credentials {
+            Some(_) => Err(ClientError::input(ErrorCode::Denied, rule)),
+            None => Ok(()),
+        }
     }
 
     fn guarded(&self, origins: Origins) -> Result<Guarded, ClientError> {

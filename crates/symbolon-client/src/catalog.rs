@@ -15,7 +15,7 @@ use super::{ClientError, Memory, StepKind};
 use crate::outbound::{Fetched, Guarded, is_cleartext, redacted};
 use symbolon_wire::{ErrorCode, ListedProtocol};
 
-const ACCEPT: &str = "text/turtle, application/ld+json;q=0.9";
+pub(super) const ACCEPT: &str = "text/turtle, application/ld+json;q=0.9";
 /// Bounds the work that one card can ask of a client.
 const MAX_PROTOCOLS: usize = 256;
 const CONCURRENT_FETCHES: usize = 4;
@@ -32,7 +32,7 @@ pub async fn fetch_protocol(
 }
 
 /// File servers know few RDF types, and the pin holds whatever syntax is tried.
-fn syntax(fetched: &Fetched) -> Syntax {
+pub(super) fn syntax(fetched: &Fetched) -> Syntax {
     let declared = fetched.media_type.as_deref().and_then(Syntax::from_media_type);
     declared.unwrap_or_else(|| Syntax::detect(None, &fetched.body))
 }

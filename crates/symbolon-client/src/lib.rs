@@ -26,10 +26,12 @@ mod credentials;
 mod downgrade;
 mod error;
 mod exchange;
+mod keys;
 mod memory;
 mod offers;
 pub mod outbound;
 mod prepare;
+mod profile;
 mod received;
 mod retry;
 mod step;
@@ -49,6 +51,7 @@ pub use catalog::fetch_protocol;
 pub use channel::Binding;
 pub use credentials::{BearerToken, Credentials};
 pub use error::{ClientError, Remedy};
+pub use keys::AgentKeys;
 pub use memory::Memory;
 pub use prepare::Prepared;
 pub use step::{Step, StepKind};
@@ -70,7 +73,7 @@ pub struct Client {
 }
 
 impl Client {
-    /// Starts from the agent's base URL, or the URL of its card.
+    /// Starts from the agent's base URL, the URL of its card, or its owner's WebID.
     pub fn builder(agent: url::Url) -> ClientBuilder {
         ClientBuilder::new(agent)
     }

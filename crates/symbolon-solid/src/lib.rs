@@ -25,6 +25,7 @@ mod media_type;
 pub mod oidc;
 mod order;
 mod pod;
+mod publish;
 mod revoke;
 mod target;
 mod vocab;
@@ -32,5 +33,6 @@ mod wac;
 
 pub use binding::PodBinding;
 pub use media_type::media_type_by_name;
+pub use publish::publish;
 pub use revoke::{revoke_action, revoke_protocol};
 pub use target::{Target, TargetError};

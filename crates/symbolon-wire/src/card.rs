@@ -48,6 +48,9 @@ pub struct ListedProtocol {
     /// Whether the agent refuses to carry out its actions from words.
     #[serde(default)]
     pub required: bool,
+    /// The ids of the card's skills that take requests under it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skills: Vec<String>,
 }
 
 impl From<&Offer> for ListedProtocol {
@@ -57,6 +60,7 @@ impl From<&Offer> for ListedProtocol {
             source: Some(offer.source().to_owned()),
             name: offer.name().map(str::to_owned),
             required: offer.is_required(),
+            skills: Vec::new(),
         }
     }
 }

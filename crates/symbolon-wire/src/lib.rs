@@ -4,7 +4,9 @@
 //! meaning: a message with two requests, or with a part that nothing accounts for, is an error.
 
 mod card;
+pub mod card_payload;
 mod code;
+pub mod description;
 mod dialect;
 mod digest;
 mod parts;

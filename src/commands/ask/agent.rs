@@ -1,26 +1,22 @@
 //! Which agent to talk to, and as whom. `mcp` shares these flags.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use symbolon_rdf::{Limit, Limits};
-use symbolon_runtime::client::{BearerToken, Binding, Client, ClientBuilder, Memory};
+use symbolon_runtime::client::{AgentKeys, BearerToken, Binding, Client, ClientBuilder, Memory};
 use symbolon_runtime::folder::{Folder, InProcessAgent};
 use symbolon_runtime::outbound::{Origins, Outbound};
-use symbolon_runtime::webid::CredentialSource;
-use symbolon_solid::oidc::Login;
 use url::Url;
 
+use super::ConnectionArgs;
 use crate::failure::Failure;
 use crate::input::Source;
-
-const LOGIN_PREFIX: &str = "SYMBOLON_SOLID";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Agent")]
 #[command(group(clap::ArgGroup::new("place").required(true).args(["agent", "local"])))]
 pub struct AgentArgs {
-    /// The URL of a running agent
+    /// The URL of a running agent, or its owner's WebID
     #[arg(long, value_name = "URL")]
     agent: Option<Url>,
 
@@ -28,23 +24,15 @@ pub struct AgentArgs {
     #[arg(long, value_name = "DIR")]
     local: Option<PathBuf>,
 
-    /// A file that holds the caller's bearer token
+    /// Refuse a card that is not signed with a public key in this file: PEM, a JWK or a JWK Set
     #[arg(long, value_name = "FILE")]
+    agent_key: Option<PathBuf>,
+
+    /// A file that holds the caller's bearer token
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["login_file", "login"])]
     token_file: Option<PathBuf>,
 
-    /// Log in as a WebID, with the Solid-OIDC client credentials in this private JSON file
-    #[arg(long, value_name = "FILE", conflicts_with = "token_file")]
-    login_file: Option<PathBuf>,
-
-    /// The same, with SYMBOLON_SOLID_CLIENT_ID, _CLIENT_SECRET and _ISSUER
-    #[arg(long, conflicts_with_all = ["token_file", "login_file"])]
-    login: bool,
-
-    /// Trust the CA certificates in this PEM file too
-    #[arg(long, value_name = "FILE")]
-    ca_file: Option<PathBuf>,
-
-    /// Another origin at which the card may point; credentials never go there
+    /// Another origin at which a card or a profile may point; only a WebID's agent gets credentials there
     #[arg(long, value_name = "URL")]
     allow_origin: Vec<Url>,
 
@@ -52,17 +40,12 @@ pub struct AgentArgs {
     #[arg(long, value_enum)]
     binding: Option<BindingArg>,
 
-    /// How long to wait for each answer
-    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = humantime::parse_duration)]
-    timeout: Duration,
-
     /// First forget the actions for which this agent once required a pin
     #[arg(long, conflicts_with = "local")]
     forget: bool,
 
-    /// Let credentials go to another machine over plain HTTP
-    #[arg(long)]
-    insecure_http: bool,
+    #[command(flatten)]
+    connection: ConnectionArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -81,9 +64,10 @@ pub struct Session {
 impl AgentArgs {
     /// Reads the files that the flags name, and starts the agent if it is a folder.
     pub async fn open(&self) -> Result<Session, Failure> {
-        let outbound = self.outbound()?;
+        let outbound = self.connection.outbound()?;
         let token = self.token_file.as_deref().map(read_token).transpose()?;
-        let login = self.login(&outbound)?;
+        let login = self.connection.login(&outbound)?;
+        let keys = self.agent_key.as_deref().map(read_keys).transpose()?;
         let (mut builder, local) = match (&self.agent, &self.local) {
             (Some(url), _) => (Client::builder(url.clone()).memory(self.memory(url)?), None),
             // Its protocols are read from its own files, so there is nothing to remember.
@@ -101,7 +85,10 @@ impl AgentArgs {
         if let Some(login) = login {
             builder = builder.credentials(login);
         }
-        if self.insecure_http {
+        if let Some(keys) = keys {
+            builder = builder.agent_keys(keys);
+        }
+        if self.connection.insecure_http {
             builder = builder.dangerously_send_credentials_over_http();
         }
         builder = match self.binding {
@@ -110,23 +97,6 @@ impl AgentArgs {
             None => builder,
         };
         Ok(Session { builder, outbound, local })
-    }
-
-    fn outbound(&self) -> Result<Outbound, Failure> {
-        let builder = Outbound::builder().timeout(self.timeout);
-        let Some(path) = &self.ca_file else { return Ok(builder.build()) };
-        let pem = Source::open(path, &Limits::peer(), Limit::DataBytes)?;
-        let unusable = |error| Failure::input(format!("{}: {error}", pem.name()));
-        Ok(builder.ca_pem(pem.bytes()).map_err(unusable)?.build())
-    }
-
-    fn login(&self, outbound: &Outbound) -> Result<Option<Login>, Failure> {
-        let source = match &self.login_file {
-            Some(path) => CredentialSource::File(path.clone()),
-            None if self.login => CredentialSource::Environment(LOGIN_PREFIX.to_owned()),
-            None => return Ok(None),
-        };
-        source.login(outbound, None).map(Some).map_err(Failure::input)
     }
 
     fn memory(&self, agent: &Url) -> Result<Memory, Failure> {
@@ -156,6 +126,12 @@ impl Session {
             local.agent().shutdown().await;
         }
     }
+}
+
+fn read_keys(path: &Path) -> Result<AgentKeys, Failure> {
+    let source = Source::open(path, &Limits::peer(), Limit::MessageBytes)?;
+    let text = source.text()?;
+    AgentKeys::parse(&text).map_err(|error| Failure::input(format!("{}: {error}", source.name())))
 }
 
 fn read_token(path: &Path) -> Result<BearerToken, Failure> {

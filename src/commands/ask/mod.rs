@@ -1,6 +1,7 @@
 //! `symbolon ask`.
 
 mod agent;
+mod connection;
 mod findings;
 mod print;
 mod request;
@@ -12,6 +13,7 @@ use std::pin::pin;
 use symbolon_runtime::client::{Ask, Client, ClientBuilder, ClientError, Prepared, StepKind};
 
 pub use self::agent::AgentArgs;
+pub use self::connection::ConnectionArgs;
 use self::print::Printer;
 use self::request::RequestArgs;
 use super::parse::TranslatorArgs;

@@ -3,6 +3,7 @@
 mod diff;
 mod lint;
 mod new;
+mod publish;
 mod shapes;
 
 use std::path::{Path, PathBuf};
@@ -34,6 +35,8 @@ enum Command {
     Schema(OneFile),
     /// Say whether a new version of a protocol or a shapes file breaks those who use the old one
     Diff(diff::Args),
+    /// Put a Protocol Document on a Solid pod, for everyone to read
+    Publish(Box<publish::Args>),
 }
 
 #[derive(clap::Args)]
@@ -56,6 +59,7 @@ pub fn run(args: Args) -> Outcome {
         Command::Example(args) => example(&args),
         Command::Schema(args) => schema(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Publish(args) => publish::run(&args),
     }
 }
 

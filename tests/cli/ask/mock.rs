@@ -6,7 +6,11 @@ use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
 use axum::middleware::{self, Next};
+use bytes::Bytes;
+use http::Response;
 use serde_json::Value;
+use symbolon_agent::Transport;
+use symbolon_runtime::outbound::Outbound;
 use tokio::net::TcpListener;
 use tokio::runtime::{Builder, Runtime};
 
@@ -47,4 +51,12 @@ impl Mock {
     pub fn posts(&self) -> Vec<Value> {
         self.heard.lock().unwrap().iter().filter(|body| !body.is_null()).cloned().collect()
     }
+}
+
+/// Gets a URL with these headers.
+pub fn fetch(url: &str, headers: &[(&str, &str)]) -> Response<Bytes> {
+    let request = http::Request::get(url);
+    let request = headers.iter().fold(request, |it, (name, value)| it.header(*name, *value));
+    let runtime = Builder::new_current_thread().enable_all().build().unwrap();
+    runtime.block_on(Outbound::new().send(request.body(Bytes::new()).unwrap())).unwrap()
 }

@@ -4,6 +4,8 @@ pub mod mock;
 mod offers;
 mod peers;
 mod scripted;
+mod signed;
+mod webid;
 
 use axum::routing::post;
 use axum::{Json, Router};

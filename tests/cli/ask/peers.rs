@@ -10,7 +10,7 @@ use symbolon_runtime::wire::ERROR;
 use super::{CLASSIFY, ask, configure, intent, pizzeria, serve};
 use crate::support::{Run, Sandbox, repository};
 
-fn variable(name: &str) -> String {
+pub(super) fn variable(name: &str) -> String {
     std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set; source .ci/peers/a2a.sh"))
 }
 

@@ -5,5 +5,6 @@ pub mod agent;
 mod callers;
 mod offers;
 pub mod people;
+mod publish;
 mod resources;
 mod subscribe;

@@ -83,6 +83,11 @@ impl Origins {
         self.any_public || !self.listed.is_empty()
     }
 
+    /// Whether the URL's origin was allowed by name.
+    pub(crate) fn lists(&self, url: &Url) -> bool {
+        self.listed.iter().any(|(listed, _)| *listed == url.origin())
+    }
+
     pub(super) fn reach(&self, url: &Url) -> Result<Reach, Forbidden> {
         if !matches!(url.scheme(), "http" | "https") {
             return Err(Forbidden::Scheme(url.scheme().to_owned()));

@@ -1,4 +1,4 @@
-//! The key that signs receipts, and its files.
+//! The key that signs receipts and the card, and its files.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -10,6 +10,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use ed25519_dalek::Signer;
 use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePrivateKey, KeypairBytes};
 use secrecy::zeroize::Zeroizing;
+use serde_json::{Map, Value};
 use tempfile::NamedTempFile;
 
 use super::public_key::pem_blocks;
@@ -120,6 +121,16 @@ impl SigningKey {
     /// The key that checks this one's signatures.
     pub fn public(&self) -> &PublicKey {
         &self.public
+    }
+
+    /// Signs a JWS (RFC 7515), and gives its encoded protected header and its signature. The header
+    /// gets `alg` and `kid`. What receipts sign has a colon, so a JWS can never pass for one.
+    pub fn sign_jws(&self, mut header: Map<String, Value>, payload: &str) -> (String, String) {
+        header.insert("alg".into(), "EdDSA".into());
+        header.insert("kid".into(), self.public.id().into());
+        let protected = BASE64_URL_SAFE_NO_PAD.encode(Value::Object(header).to_string());
+        let input = format!("{protected}.{}", BASE64_URL_SAFE_NO_PAD.encode(payload));
+        (protected, self.sign(&input))
     }
 
     pub(crate) fn sign(&self, message: &str) -> String {

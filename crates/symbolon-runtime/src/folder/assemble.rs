@@ -46,6 +46,9 @@ impl Folder {
         if let Some(version) = &config.version {
             builder = builder.version(version);
         }
+        if let Some(owner) = &config.owner {
+            builder = builder.owner(owner.0.as_str());
+        }
         if let Some(translator) = &config.translator {
             let translator = OpenAiTranslator::new(translator, &outbound);
             builder = builder

@@ -19,6 +19,7 @@ pub(super) struct Config {
     pub name: Option<String>,
     pub description: Option<String>,
     pub version: Option<String>,
+    pub owner: Option<Iri>,
     pub listen: Option<String>,
     pub public_url: Option<Url>,
     pub environment: String,

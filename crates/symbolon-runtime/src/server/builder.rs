@@ -99,6 +99,14 @@ impl AgentBuilder {
         self
     }
 
+    /// The WebID that the agent acts for. The public URL then serves the agent's description, so
+    /// that the WebID's profile can point to it. The profile is [protected](Self::protect_webid).
+    pub fn owner(mut self, webid: impl Into<String>) -> Self {
+        let webid = webid.into();
+        self.about.owner = Some(webid.clone());
+        self.protect_webid(webid)
+    }
+
     /// The agent's IRI in receipts. The default is its public URL.
     pub fn iri(mut self, iri: impl Into<String>) -> Self {
         self.iri = Some(iri.into());
@@ -228,11 +236,12 @@ impl AgentBuilder {
             calls: Default::default(),
             stopping: Default::default(),
         });
-        let card = card::write(self.about, &url, &engine, &self.authenticators.schemes());
+        let published = card::publish(self.about, &url, &engine, &self.authenticators.schemes())
+            .map_err(invalid)?;
         let is_public = self.a2a.executor.is_some() || engine.policy.knows(&Caller::ANONYMOUS);
         let server = Server {
             url,
-            documents: Documents::new(&card, &engine.routes),
+            documents: Documents::new(&published, &engine.routes),
             admission: Admission::new(self.authenticators, &engine.capacity, is_public),
             engine,
         };

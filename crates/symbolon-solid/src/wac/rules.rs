@@ -89,6 +89,16 @@ impl Rules {
         gained
     }
 
+    /// Adds a rule that lets everyone read the target.
+    pub fn grant_public_read(&mut self) {
+        let mut rule = Rule::default();
+        rule.add(rdf::TYPE, acl::AUTHORIZATION);
+        rule.add(acl::AGENT_CLASS, foaf::AGENT);
+        rule.add(acl::MODE, Mode::Read.iri());
+        rule.aim_at(&self.target);
+        self.rules.push(rule);
+    }
+
     /// Takes the modes from every rule that names the agent, and gives those that it found.
     pub fn revoke(&mut self, Access { agent, modes }: Access<'_>) -> Modes {
         let mut lost = Modes::default();

@@ -4,11 +4,15 @@ use a2a::{
     AgentCapabilities, AgentCard, AgentInterface, AgentSkill, HttpAuthSecurityScheme,
     SecurityRequirement, SecurityScheme, TRANSPORT_PROTOCOL_HTTP_JSON, TRANSPORT_PROTOCOL_JSONRPC,
 };
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
+use symbolon_rdf::Graph;
+use symbolon_rdf::oxrdf::NamedNode;
 use url::Url;
 
+use super::{card_0_3, description};
 use crate::engine::{Caller, Engine, Route};
-use crate::wire::{CardParams, ListedProtocol};
+use crate::receipt::SigningKey;
+use crate::wire::{CardParams, ListedProtocol, card_payload};
 
 const MEDIA_TYPES: [&str; 4] =
     ["text/plain", "text/turtle", "application/ld+json", "application/json"];
@@ -18,6 +22,8 @@ pub(crate) struct About {
     name: String,
     pub description: Option<String>,
     pub version: Option<String>,
+    /// The WebID that the agent acts for.
+    pub owner: Option<String>,
     /// The card of the executor that the agent wraps.
     pub wrapped: Option<AgentCard>,
     /// Whether an offer of a protocol that the card does not list can be accepted.
@@ -31,6 +37,7 @@ impl About {
             name,
             description: None,
             version: None,
+            owner: None,
             wrapped: None,
             takes_offers: false,
             requires_extension: false,
@@ -38,7 +45,61 @@ impl About {
     }
 }
 
-pub(crate) fn write(about: About, url: &Url, engine: &Engine, schemes: &[&str]) -> Value {
+/// What the agent says of itself.
+pub(crate) struct Published {
+    /// The signed card.
+    pub card: Value,
+    pub description: Graph,
+    pub has_owner: bool,
+}
+
+pub(crate) fn publish(
+    about: About,
+    url: &Url,
+    engine: &Engine,
+    schemes: &[&str],
+) -> Result<Published, String> {
+    let owner = about.owner.as_deref().map(webid).transpose()?;
+    let iri = NamedNode::new(url.as_str())
+        .map_err(|error| format!("the public URL is not an IRI: {error}"))?;
+    let card = write(about, url, engine, schemes);
+    let description = description::describe(&card, iri.as_ref(), owner.as_ref(), engine, schemes);
+
+    let sources: Vec<_> = engine.routes.protocols().iter().map(|own| own.offer.source()).collect();
+    let mut solid = json!({ "protocolSources": sources });
+    if let Some(owner) = &owner {
+        solid["owner"] = owner.as_str().into();
+    }
+    let mut card = json!(card);
+    if let Some(members) = card.as_object_mut() {
+        members.insert("x-solid".into(), solid);
+        card_0_3::extend(members, url);
+    }
+    card["signatures"] = signatures(&card, url, &engine.key);
+    Ok(Published { card, description, has_owner: owner.is_some() })
+}
+
+fn webid(owner: &str) -> Result<NamedNode, String> {
+    let is_http = Url::parse(owner).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+    let iri = NamedNode::new(owner).ok().filter(|_| is_http);
+    iri.ok_or_else(|| "the owner must be a WebID, which is an http or https IRI".to_owned())
+}
+
+/// One signature as the official SDKs check it, and one over the whole card, as A2A's text says.
+fn signatures(card: &Value, url: &Url, key: &SigningKey) -> Value {
+    let sign = |header, payload: String| {
+        let (protected, signature) = key.sign_jws(header, &payload);
+        json!({ "protected": protected, "signature": signature })
+    };
+    let mut header = Map::new();
+    header.insert("typ".into(), "JOSE".into());
+    header.insert("jku".into(), format!("{url}.well-known/jwks.json").into());
+    let whole = sign(header.clone(), card_payload::whole(card));
+    header.insert(card_payload::PARTIAL.into(), true.into());
+    json!([sign(header, card_payload::partial(card)), whole])
+}
+
+fn write(about: About, url: &Url, engine: &Engine, schemes: &[&str]) -> AgentCard {
     let is_closed = about.wrapped.is_none() && !engine.policy.knows(&Caller::ANONYMOUS);
     let mut card = about.wrapped.unwrap_or_else(|| blank(engine));
     card.name = about.name;
@@ -49,6 +110,10 @@ pub(crate) fn write(about: About, url: &Url, engine: &Engine, schemes: &[&str]) 
     card.supported_interfaces = vec![
         AgentInterface::new(url.as_str(), TRANSPORT_PROTOCOL_JSONRPC),
         AgentInterface::new(url.as_str().trim_end_matches('/'), TRANSPORT_PROTOCOL_HTTP_JSON),
+        AgentInterface {
+            protocol_version: "0.3".into(),
+            ..AgentInterface::new(url.as_str(), TRANSPORT_PROTOCOL_JSONRPC)
+        },
     ];
     for modes in [&mut card.default_input_modes, &mut card.default_output_modes] {
         modes.retain(|mode| !MEDIA_TYPES.contains(&mode.as_str()));
@@ -73,12 +138,6 @@ pub(crate) fn write(about: About, url: &Url, engine: &Engine, schemes: &[&str]) 
         card.security_requirements = any_of(schemes);
     }
     card.skills.extend(engine.routes.iter().map(|route| skill(route, engine, schemes)));
-
-    let sources: Vec<_> = engine.routes.protocols().iter().map(|own| own.offer.source()).collect();
-    let mut card = json!(card);
-    if let Some(members) = card.as_object_mut() {
-        members.insert("x-solid".into(), json!({ "protocolSources": sources }));
-    }
     card
 }
 
@@ -102,7 +161,13 @@ fn blank(engine: &Engine) -> AgentCard {
 }
 
 fn listed_protocols(engine: &Engine) -> Vec<ListedProtocol> {
-    engine.routes.protocols().iter().map(|served| (&served.offer).into()).collect()
+    let listed = engine.routes.protocols().iter().map(|served| {
+        let routes = served.protocol.route_types().filter_map(|it| engine.routes.of_type(it));
+        let mut listed = ListedProtocol::from(&served.offer);
+        listed.skills = routes.map(|route| route.name.clone()).collect();
+        listed
+    });
+    listed.collect()
 }
 
 fn skill(route: &Route, engine: &Engine, schemes: &[&str]) -> AgentSkill {

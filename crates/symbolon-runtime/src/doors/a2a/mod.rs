@@ -1,6 +1,8 @@
 //! The A2A door, which shows outcomes as tasks.
 
 pub(crate) mod card;
+mod card_0_3;
+mod description;
 mod executor;
 mod handler;
 mod spelling;

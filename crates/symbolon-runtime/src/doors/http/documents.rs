@@ -10,14 +10,16 @@ use axum::{Json, Router};
 use bytes::Bytes;
 use http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY};
 use http::{HeaderMap, StatusCode};
-use serde_json::{Value, json};
-use symbolon_rdf::Digest;
+use serde_json::json;
 use symbolon_rdf::media_type::essence;
+use symbolon_rdf::{Digest, Prefixes, write};
 
 use super::Server;
 use super::admission::RequestContext;
+use crate::doors::a2a::card::Published;
 use crate::engine::Routes;
 use crate::ledger::LedgerError;
+use crate::wire::description::ad;
 
 const TURTLE: &str = "text/turtle";
 const JSON_LD: &str = "application/ld+json";
@@ -26,31 +28,57 @@ const JSON_LD: &str = "application/ld+json";
 pub(crate) struct Documents {
     card: Bytes,
     card_tag: String,
-    protocols: HashMap<Digest, Protocol>,
+    description: RdfDocument,
+    has_owner: bool,
+    protocols: HashMap<Digest, RdfDocument>,
 }
 
-struct Protocol {
+struct RdfDocument {
     turtle: Bytes,
     json_ld: Bytes,
 }
 
+impl RdfDocument {
+    /// Answers in the syntax that the request prefers.
+    fn respond(&self, headers: &HeaderMap, cache_control: &'static str) -> Response {
+        let (media_type, body) = if quality(headers, JSON_LD) > quality(headers, TURTLE) {
+            (JSON_LD, &self.json_ld)
+        } else {
+            ("text/turtle; charset=utf-8", &self.turtle)
+        };
+        let caching = [(CACHE_CONTROL, cache_control), (VARY, "accept")];
+        (caching, [(CONTENT_TYPE, media_type)], body.clone()).into_response()
+    }
+}
+
 impl Documents {
-    pub fn new(card: &Value, routes: &Routes) -> Self {
-        let card = Bytes::from(card.to_string());
+    pub fn new(published: &Published, routes: &Routes) -> Self {
+        let card = Bytes::from(published.card.to_string());
+        let prefixes = Prefixes::new().with("ad", ad::NAMESPACE);
+        let description = RdfDocument {
+            turtle: write::turtle(&published.description, &prefixes).into(),
+            json_ld: write::json_ld(&published.description, &prefixes).into(),
+        };
         let protocols = routes.protocols().iter().map(|served| {
             let protocol = &served.protocol;
             let (turtle, json_ld) = (protocol.to_turtle().into(), protocol.to_json_ld().into());
-            (*protocol.hash(), Protocol { turtle, json_ld })
+            (*protocol.hash(), RdfDocument { turtle, json_ld })
         });
         let card_tag = format!("\"{}\"", Digest::of_bytes(&card).to_hex());
-        Self { card, card_tag, protocols: protocols.collect() }
+        let has_owner = published.has_owner;
+        Self { card, card_tag, description, has_owner, protocols: protocols.collect() }
     }
 }
 
 /// What anyone may read.
 pub(crate) fn public(server: Arc<Server>) -> Router {
-    Router::new()
+    let mut router = Router::new();
+    if server.documents.has_owner {
+        router = router.route("/", get(description));
+    }
+    router
         .route(a2a_server::WELL_KNOWN_AGENT_CARD_PATH, get(card))
+        .route("/.well-known/agent-descriptions", get(description))
         .route("/.well-known/jwks.json", get(keys))
         .route("/protocols/{hash}", get(protocol))
         .route("/health", get(async || Json(json!({ "status": "ok" }))))
@@ -67,10 +95,21 @@ pub(crate) fn private(server: Arc<Server>) -> Router {
 async fn card(State(server): State<Arc<Server>>, headers: HeaderMap) -> Response {
     let Documents { card, card_tag, .. } = &server.documents;
     let caching = [(CACHE_CONTROL, "max-age=60"), (ETAG, card_tag.as_str())];
-    if headers.get(IF_NONE_MATCH).is_some_and(|tag| tag == card_tag) {
+    if is_held(&headers, card_tag) {
         return (StatusCode::NOT_MODIFIED, caching).into_response();
     }
     (caching, [(CONTENT_TYPE, "application/json")], card.clone()).into_response()
+}
+
+/// Whether `If-None-Match` names the tag, by the weak comparison of RFC 9110.
+fn is_held(headers: &HeaderMap, tag: &str) -> bool {
+    let values = headers.get_all(IF_NONE_MATCH).iter().filter_map(|value| value.to_str().ok());
+    let mut held = values.flat_map(|value| value.split(',')).map(str::trim);
+    held.any(|held| held == "*" || held.strip_prefix("W/").unwrap_or(held) == tag)
+}
+
+async fn description(State(server): State<Arc<Server>>, headers: HeaderMap) -> Response {
+    server.documents.description.respond(&headers, "max-age=60")
 }
 
 async fn protocol(
@@ -83,13 +122,7 @@ async fn protocol(
         return (StatusCode::NOT_FOUND, "This agent has no protocol with that hash.\n")
             .into_response();
     };
-    let (media_type, body) = if quality(&headers, JSON_LD) > quality(&headers, TURTLE) {
-        (JSON_LD, &protocol.json_ld)
-    } else {
-        ("text/turtle; charset=utf-8", &protocol.turtle)
-    };
-    let caching = [(CACHE_CONTROL, "public, max-age=31536000, immutable"), (VARY, "accept")];
-    (caching, [(CONTENT_TYPE, media_type)], body.clone()).into_response()
+    protocol.respond(&headers, "public, max-age=31536000, immutable")
 }
 
 /// How much the `Accept` header wants a type that it names outright.
