@@ -104,7 +104,7 @@ pub fn rdf_syntax(media_type: &str) -> Option<Syntax> {
         .or((essence(media_type) == "text/n3").then_some(Syntax::Turtle))
 }
 
-fn is_textual(media_type: &str) -> bool {
+pub fn is_textual(media_type: &str) -> bool {
     let essence = essence(media_type);
     essence.starts_with("text/")
         || essence.ends_with("json")

@@ -10,8 +10,8 @@ use crate::vocab::{acl, foaf};
 use crate::wac::Access;
 use crate::{Target, TargetError, revoke_action};
 
-/// The parameter that stands in for an attachment.
-const TEXT: &str = "text";
+/// The parameter that stands in for an attachment, or that holds the words to search for.
+pub const TEXT: &str = "text";
 
 pub struct Order<'a> {
     pub target: Target,

@@ -1,5 +1,6 @@
 //! Query. Pods have no search endpoint, so documents are fetched and their terms compared here.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use futures::stream::{self, StreamExt};
@@ -7,11 +8,12 @@ use http::StatusCode;
 use symbolon_agent::{Attachment, CallError, CallErrorKind, Reply};
 use symbolon_protocol::{Action, Parameter};
 use symbolon_rdf::oxrdf::{NamedNode, TermRef};
-use symbolon_rdf::{Graph, GraphBuilder, Prefixes, Syntax, TermId, TermKind, write};
+use symbolon_rdf::{Graph, GraphBuilder, Prefixes, Syntax, TermId, TermKind, text, write};
 
 use super::{Job, PARALLEL_REQUESTS};
 use crate::Target;
-use crate::content::{check_size, counted, rdf_syntax};
+use crate::content::{check_size, counted, is_textual, rdf_syntax};
+use crate::order::TEXT;
 use crate::pod::Answer;
 
 /// Each member costs a request, and a call has to end while its caller still waits.
@@ -54,11 +56,23 @@ impl<'a> Search<'a> {
             }
         };
         self.filters.iter().all(|Parameter { key, value }| {
-            let mut triples = graph.outgoing(subject).iter();
-            triples
-                .any(|triple| is_called(triple.predicate, key) && is_called(triple.object, value))
+            graph.outgoing(subject).iter().any(|triple| {
+                is_called(triple.predicate, key) && is_called(triple.object, value)
+                    || key == TEXT
+                        && graph.kind(triple.object) == TermKind::Literal
+                        && contains(graph.text(triple.object), value)
+            })
         })
     }
+
+    /// Whether it asks only for words, which a document need not be RDF to have.
+    fn is_for_text(&self) -> bool {
+        !self.filters.is_empty() && self.filters.iter().all(|filter| filter.key == TEXT)
+    }
+}
+
+fn contains(text: &str, words: &str) -> bool {
+    text.len() >= words.chars().count() && text.to_lowercase().contains(&words.to_lowercase())
 }
 
 #[derive(Default)]
@@ -83,7 +97,7 @@ pub async fn query(job: Job<'_>, search: Search<'_>) -> Result<Reply, CallError>
     }
     // With no preference among the syntaxes, a pod has nothing to convert.
     let accept = Vec::from_iter(Syntax::ALL.iter().map(|syntax| syntax.media_type())).join(", ");
-    let accept = &accept;
+    let accept = if search.is_for_text() { "*/*" } else { &accept };
     let fetch =
         |document: Target| async move { (pod.get(document.as_str(), accept).await, document) };
     let mut answers = stream::iter(documents).map(fetch).buffered(PARALLEL_REQUESTS);
@@ -91,6 +105,12 @@ pub async fn query(job: Job<'_>, search: Search<'_>) -> Result<Reply, CallError>
         let answer = answer?;
         findings.bytes = findings.bytes.saturating_add(answer.body.len());
         check_size(findings.bytes, &pod.limits)?;
+        if search.is_for_text()
+            && let Some(text) = text_of(&answer)
+        {
+            findings.search_text(&search, &document, &text);
+            continue;
+        }
         let graph = match graph_of(job, answer) {
             Ok(Some(graph)) => graph,
             Ok(None) if target.is_container() => continue,
@@ -132,6 +152,13 @@ async fn documents_of(job: Job<'_>, warnings: &mut Vec<String>) -> Result<Vec<Ta
     Ok(documents)
 }
 
+/// `None` unless the document is text that is not RDF.
+fn text_of(answer: &Answer) -> Option<Cow<'_, str>> {
+    let media_type = answer.media_type();
+    let is_text = is_textual(media_type) && rdf_syntax(media_type).is_none();
+    (answer.status.is_success() && is_text).then(|| text::decode(&answer.body).ok())?
+}
+
 /// `None` if the document is not RDF.
 fn graph_of(job: Job<'_>, answer: Answer) -> Result<Option<Graph>, CallError> {
     if matches!(answer.status, StatusCode::NOT_ACCEPTABLE | StatusCode::NOT_IMPLEMENTED) {
@@ -142,6 +169,14 @@ fn graph_of(job: Job<'_>, answer: Answer) -> Result<Option<Graph>, CallError> {
 }
 
 impl Findings {
+    fn search_text(&mut self, search: &Search<'_>, document: &Target, text: &str) {
+        self.documents += 1;
+        if search.filters.iter().all(|filter| contains(text, &filter.value)) {
+            self.matches += 1;
+            self.values.extend((self.matches <= search.limit).then(|| document.clone().into()));
+        }
+    }
+
     fn search(&mut self, search: &Search<'_>, document: &Target, graph: &Graph) {
         self.documents += 1;
         let subjects = graph.term_ids().filter(|&term| !graph.outgoing(term).is_empty());

@@ -38,6 +38,18 @@ async fn filters_are_compared_as_terms_in_the_members_that_policy_allows() {
 }
 
 #[tokio::test]
+async fn text_is_found_in_literals_and_in_plain_documents() {
+    let pod = MockPod::new();
+    pod.put("notes/pets", "text/turtle", r#"<#a> <#says> "Two CATS" . <#cats> <#says> "dogs" ."#);
+    pod.put("notes/shopping", "text/markdown", "Food for the cats");
+    pod.put("notes/photo", "image/png", "cats");
+    let reply = pod.run(search("notes/", &[("text", "Cats")])).await.unwrap();
+    let mut found = Vec::from_iter(reply.values.iter().map(|iri| iri.as_str().to_owned()));
+    found.sort();
+    assert_eq!(found, [url("notes/pets") + "#a", url("notes/shopping")]);
+}
+
+#[tokio::test]
 async fn too_many_members_are_refused_before_any_is_fetched() {
     let pod = MockPod::new();
     (0..500).for_each(|n| pod.put(&format!("notes/{n}"), "text/turtle", ""));
