@@ -40,7 +40,11 @@ const second = await send({
   ...(isPaused && { taskId: first.id, contextId: first.contextId }),
   extensions: [EXT],
   parts: [
-    { data: { kind: 'upgrade-response', protocolHash: hash, accept: true }, metadata: label('handshake') },
+    {
+      data: { kind: 'upgrade-response', protocolHash: hash, accept: true },
+      mediaType: 'application/json',
+      metadata: label('upgrade-response'),
+    },
     { text: turtle, mediaType: 'text/turtle', metadata: label('intent') },
   ],
 });

@@ -1,7 +1,9 @@
 //! `symbolon ask`.
 
+mod extension;
 pub mod mock;
 mod offers;
+mod older_peers;
 mod peers;
 mod scripted;
 mod signed;
