@@ -20,7 +20,8 @@ export function checkPin(pin) {
 }
 
 export async function pinOf(graph) {
-  const canonical = await canonize([...graph], { algorithm: "RDFC-1.0" });
+  // The default allows too little work for a document whose actions have look-alike shapes.
+  const canonical = await canonize([...graph], { algorithm: "RDFC-1.0", maxWorkFactor: 2 });
   return `sha256:${createHash("sha256").update(canonical).digest("hex")}`;
 }
 
