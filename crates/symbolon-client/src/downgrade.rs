@@ -34,8 +34,6 @@ impl Client {
             Err(refusal(format!("{action} may change something, so it is never sent in words")))
         } else if requires_pin {
             Err(refusal("a pin was required for this request"))
-        } else if self.params.as_ref().is_some_and(|params| !params.nl_negotiation) {
-            Err(refusal("its card says that it reads no words"))
         } else if self.catalog.requires(type_iri.as_str()) {
             Err(refusal(format!("its card requires a pin for {action}")))
         } else if self.catalog.missing().is_some() {

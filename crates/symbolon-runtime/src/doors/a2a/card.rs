@@ -49,6 +49,8 @@ impl About {
 pub(crate) struct Published {
     /// The signed card.
     pub card: Value,
+    /// The same for the client of release 0.1, which takes `nlNegotiation: false` to mean no words.
+    pub legacy_card: Value,
     pub description: Graph,
     pub has_owner: bool,
 }
@@ -75,8 +77,15 @@ pub(crate) fn publish(
         members.insert("x-solid".into(), solid);
         card_0_3::extend(members, url);
     }
-    card["signatures"] = signatures(&card, url, &engine.key);
-    Ok(Published { card, description, has_owner: owner.is_some() })
+    let mut legacy_card = card.clone();
+    let extensions = legacy_card["capabilities"]["extensions"].as_array_mut();
+    if let Some(ours) = extensions.and_then(|extensions| extensions.last_mut()) {
+        ours["params"]["nlNegotiation"] = true.into();
+    }
+    for card in [&mut card, &mut legacy_card] {
+        card["signatures"] = signatures(card, url, &engine.key);
+    }
+    Ok(Published { card, legacy_card, description, has_owner: owner.is_some() })
 }
 
 fn webid(owner: &str) -> Result<NamedNode, String> {

@@ -2,15 +2,18 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
 use bytes::Bytes;
-use http::header::{ACCEPT, CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY};
+use http::header::{
+    ACCEPT, CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH, LAST_MODIFIED, USER_AGENT, VARY,
+};
 use http::{HeaderMap, StatusCode};
-use serde_json::json;
+use serde_json::{Value, json};
 use symbolon_rdf::media_type::essence;
 use symbolon_rdf::{Digest, Prefixes, write};
 
@@ -19,6 +22,7 @@ use super::admission::RequestContext;
 use crate::doors::a2a::card::Published;
 use crate::engine::Routes;
 use crate::ledger::LedgerError;
+use crate::wire::Dialect;
 use crate::wire::description::ad;
 
 const TURTLE: &str = "text/turtle";
@@ -26,11 +30,25 @@ const JSON_LD: &str = "application/ld+json";
 
 /// The documents that never change while the agent runs, written once.
 pub(crate) struct Documents {
-    card: Bytes,
-    card_tag: String,
+    card: Card,
+    legacy_card: Card,
     description: RdfDocument,
     has_owner: bool,
     protocols: HashMap<Digest, RdfDocument>,
+}
+
+struct Card {
+    json: Bytes,
+    tag: String,
+    modified: String,
+}
+
+impl Card {
+    fn new(card: &Value) -> Self {
+        let json = Bytes::from(card.to_string());
+        let tag = format!("\"{}\"", Digest::of_bytes(&json).to_hex());
+        Self { json, tag, modified: httpdate::fmt_http_date(SystemTime::now()) }
+    }
 }
 
 struct RdfDocument {
@@ -53,7 +71,7 @@ impl RdfDocument {
 
 impl Documents {
     pub fn new(published: &Published, routes: &Routes) -> Self {
-        let card = Bytes::from(published.card.to_string());
+        let (card, legacy_card) = (Card::new(&published.card), Card::new(&published.legacy_card));
         let prefixes = Prefixes::new().with("ad", ad::NAMESPACE);
         let description = RdfDocument {
             turtle: write::turtle(&published.description, &prefixes).into(),
@@ -64,9 +82,8 @@ impl Documents {
             let (turtle, json_ld) = (protocol.to_turtle().into(), protocol.to_json_ld().into());
             (*protocol.hash(), RdfDocument { turtle, json_ld })
         });
-        let card_tag = format!("\"{}\"", Digest::of_bytes(&card).to_hex());
         let has_owner = published.has_owner;
-        Self { card, card_tag, description, has_owner, protocols: protocols.collect() }
+        Self { card, legacy_card, description, has_owner, protocols: protocols.collect() }
     }
 }
 
@@ -93,12 +110,17 @@ pub(crate) fn private(server: Arc<Server>) -> Router {
 }
 
 async fn card(State(server): State<Arc<Server>>, headers: HeaderMap) -> Response {
-    let Documents { card, card_tag, .. } = &server.documents;
-    let caching = [(CACHE_CONTROL, "max-age=60"), (ETAG, card_tag.as_str())];
-    if is_held(&headers, card_tag) {
+    let user_agent = headers.get(USER_AGENT).and_then(|value| value.to_str().ok());
+    let Card { json, tag, modified } = match user_agent.map(Dialect::of_user_agent) {
+        Some(Dialect::Legacy) => &server.documents.legacy_card,
+        _ => &server.documents.card,
+    };
+    let caching = [(CACHE_CONTROL, "max-age=60"), (ETAG, tag.as_str()), (VARY, "user-agent")];
+    if is_held(&headers, tag) {
         return (StatusCode::NOT_MODIFIED, caching).into_response();
     }
-    (caching, [(CONTENT_TYPE, "application/json")], card.clone()).into_response()
+    let about = [(CONTENT_TYPE, "application/json"), (LAST_MODIFIED, modified.as_str())];
+    (caching, about, json.clone()).into_response()
 }
 
 /// Whether `If-None-Match` names the tag, by the weak comparison of RFC 9110.

@@ -27,6 +27,8 @@ pub fn offer(agent: &Agent, protocol: &PinnedProtocol) -> Value {
 /// Offers a protocol for a read, and gives the outcome and all that the agent heard.
 async fn offering(required: bool, answer: Value) -> (Result<Answer, ClientError>, Vec<String>) {
     let agent = reader().await;
+    // It says only that unlisted protocols are not taken, and nothing about words.
+    agent.script().card["capabilities"]["extensions"][0]["params"]["nlNegotiation"] = false.into();
     let ask = Ask::words(READ).under(other_read().build().unwrap()).require_pin(required);
     let outcome = agent.will([answer, was_read()]).ask(ask).await;
     let sent = agent.script().heard[0].params["message"]["parts"][0]["data"].clone();

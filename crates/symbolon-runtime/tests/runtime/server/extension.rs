@@ -239,6 +239,14 @@ async fn the_card_says_what_the_agent_takes_and_requires() {
 }
 
 #[tokio::test]
+async fn the_released_client_is_not_told_that_words_go_unread() {
+    let released = Served::start().await;
+    let peer = released.anonymous().with_header("user-agent", "symbolon/0.1.0");
+    let card = json_of(&peer.get(".well-known/agent-card.json").await);
+    assert_eq!(card["capabilities"]["extensions"][0]["params"]["nlNegotiation"], true);
+}
+
+#[tokio::test]
 async fn whoever_needs_the_released_forms_gets_them_for_stored_answers_too() {
     let agent = Served::start().await;
     let legacy = Served::with(|builder| builder.dialect(Dialect::Legacy)).await;
