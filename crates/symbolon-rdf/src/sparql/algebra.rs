@@ -19,6 +19,15 @@ pub fn any(query: &mut Query, test: impl Fn(&GraphPattern) -> bool) -> bool {
     found
 }
 
+/// Visits every expression of the query, each before the operands that it then has.
+pub fn for_each_expression(query: &mut Query, mut visitor: impl FnMut(&mut Expression)) {
+    visit(query, |part| {
+        if let Part::Expression(expression) = part {
+            visitor(expression);
+        }
+    });
+}
+
 /// Visits every part without recursion, each before the parts that it then has.
 pub(super) fn visit(query: &mut Query, mut visitor: impl FnMut(&mut Part<'_>)) {
     let mut pending = vec![Part::Pattern(pattern(query))];

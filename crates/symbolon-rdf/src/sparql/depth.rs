@@ -4,11 +4,15 @@ use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 
 use super::algebra::{Part, pattern};
+use super::tokens::{is_space_or_comment, tokens};
 use crate::{Limit, LimitExceeded, Limits};
 
 /// A chain such as `a || b || c`, or a run of unions, deepens the algebra without any bracket.
 /// Such links take less stack, so this many count as one level.
 const LINKS_PER_LEVEL: usize = 2;
+
+/// Steps to parse one token once.
+const TOKEN_STEPS: u64 = 50;
 
 /// Bounds what the parser will recurse on: brackets, and chains within them. Gives the depth.
 pub(super) fn check_text(text: &str, limits: &Limits) -> Result<usize, LimitExceeded> {
@@ -34,6 +38,26 @@ pub(super) fn check_text(text: &str, limits: &Limits) -> Result<usize, LimitExce
         limits.check(Limit::Nesting, depth)?;
     }
     Ok(depth)
+}
+
+/// Bounds the parser's work, which doubles within each `!` and each `SUBSTR`.
+pub(super) fn check_repeats(text: &str, limits: &Limits) -> Result<(), LimitExceeded> {
+    let mut budget = limits.budget(Limit::ReadingSteps, text.len());
+    // How often the text within each open bracket is read, and that within the next.
+    let (mut enclosing, mut factor) = (Vec::new(), 1);
+    for token in tokens(text).filter(|token| !is_space_or_comment(token)) {
+        let readings: u64 = enclosing.last().copied().unwrap_or(1);
+        budget.spend(readings.saturating_mul(TOKEN_STEPS))?;
+        match token {
+            "(" | "{" => enclosing.push(readings.saturating_mul(std::mem::replace(&mut factor, 1))),
+            ")" | "}" => _ = enclosing.pop(),
+            "!" => factor = 2,
+            _ if token.eq_ignore_ascii_case("SUBSTR") => factor = (2 * factor).min(4),
+            _ if token.starts_with(char::is_alphabetic) => {}
+            _ => factor = 1,
+        }
+    }
+    Ok(())
 }
 
 /// Bounds what the evaluator will recurse on.
@@ -66,49 +90,4 @@ fn joined_triples(pattern: &GraphPattern) -> usize {
         }
     }
     count
-}
-
-/// Splits a query finely enough that no bracket in a string, IRI or comment is counted.
-pub(super) fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let first = rest.chars().next()?;
-        let until = |end: &dyn Fn(char) -> bool| rest.find(end).unwrap_or(rest.len());
-        let length = match first {
-            '#' => until(&|c| matches!(c, '\n' | '\r')),
-            '"' | '\'' => string_length(rest),
-            '<' => iri_length(rest).unwrap_or(1),
-            '\\' => rest.ceil_char_boundary(2),
-            _ if rest.starts_with("||") || rest.starts_with("&&") => 2,
-            ':' => until(&|c| !c.is_alphanumeric() && !matches!(c, ':' | '_' | '-')),
-            _ if first.is_alphanumeric() => until(&|c| !c.is_alphanumeric()),
-            _ => first.len_utf8(),
-        };
-        let token;
-        (token, rest) = rest.split_at_checked(length)?;
-        Some(token)
-    })
-}
-
-fn string_length(text: &str) -> usize {
-    let quotes = ["\"\"\"", "'''", "\"", "'"];
-    let quote = quotes.into_iter().find(|quote| text.starts_with(quote)).unwrap_or("\"").as_bytes();
-    let mut position = quote.len();
-    while let Some(rest @ [first, ..]) = text.as_bytes().get(position..) {
-        if rest.starts_with(quote) {
-            return position + quote.len();
-        }
-        position += if *first == b'\\' { 2 } else { 1 };
-    }
-    text.len()
-}
-
-/// `None` where `<` means "less than". Without spaces that can look like an IRI, so text with
-/// many brackets or operators is never taken for one.
-fn iri_length(text: &str) -> Option<usize> {
-    let inner = text.get(1..)?;
-    let end = inner.find(|c: char| c <= ' ' || "<>\"{}|^`".contains(c))?;
-    let (iri, rest) = inner.split_at(end);
-    let operators = iri.matches(['(', '+', '-', '*', '/', '!', '&']).count();
-    let balanced = iri.matches('(').count() == iri.matches(')').count();
-    (rest.starts_with('>') && balanced && operators < 64).then_some(end + 2)
 }

@@ -16,16 +16,18 @@
 pub mod algebra;
 mod depth;
 mod exists;
+mod grouping;
 mod operators;
 mod plan;
+mod syntax;
+mod tokens;
 mod view;
 
-use std::collections::BTreeSet;
-
-use oxrdf::NamedNodeRef;
-pub use plan::Plan;
+use oxrdf::{NamedNodeRef, Variable};
+pub use plan::{CustomFunction, Plan, check_regexes};
 use spargebra::algebra::GraphPattern;
 use spargebra::{Query, SparqlParser};
+pub use syntax::undeclared_prefixes;
 pub use view::{QueryTerm, View};
 pub use {spareval, spargebra};
 
@@ -58,45 +60,52 @@ pub fn parse(
     base: Option<NamedNodeRef<'_>>,
     limits: &Limits,
 ) -> Result<Query, QueryError> {
+    match parse_lenient(text, prefixes, base, limits)? {
+        (mut query, sampled) if sampled.is_empty() => check_regexes(&mut query).map(|()| query),
+        (_, sampled) => Err(QueryError::Syntax(format!(
+            "it selects {}, which GROUP BY does not name",
+            Vec::from_iter(sampled.iter().map(Variable::to_string)).join(" and ")
+        ))),
+    }
+}
+
+/// Parses as [`parse`] does, but a variable that is selected without being grouped takes any one
+/// value of its group, as in RDFLib. Gives those variables too. It is left to the caller to
+/// [`check_regexes`].
+pub fn parse_lenient(
+    text: &str,
+    prefixes: &Prefixes,
+    base: Option<NamedNodeRef<'_>>,
+    limits: &Limits,
+) -> Result<(Query, Vec<Variable>), QueryError> {
     let depth = depth::check_text(text, limits)?;
+    depth::check_repeats(text, limits)?;
     let parser =
         base.into_iter().try_fold(SparqlParser::new(), |p, iri| p.with_base_iri(iri.as_str()));
     let parser = parser.and_then(|parser| {
         prefixes.iter().try_fold(parser, |parser, (name, iri)| parser.with_prefix(name, iri))
     });
     let parser = parser.map_err(|error| QueryError::Syntax(error.to_string()))?;
-    let query = stack::with_room(depth, || {
-        let query = parser.clone().parse_query(text);
-        query.map_err(|error| {
-            undeclared_prefixes(text, prefixes, parser).unwrap_or(error.to_string())
+    let escaped = syntax::add_flags(&syntax::escape_dots(text));
+    let read = |parser: SparqlParser| match parser.clone().parse_query(&escaped) {
+        Ok(query) => Ok((query, Vec::new())),
+        Err(error) => grouping::parse_with_samples(&escaped, parser, limits).ok_or(error),
+    };
+    let parsed = stack::with_room(depth, || {
+        read(parser.clone()).map_err(|error| {
+            // The parser never names a prefix that is missing.
+            let missing = undeclared_prefixes(text, prefixes);
+            let complete =
+                missing.iter().try_fold(parser, |p, name| p.with_prefix(*name, "urn:x:"));
+            match complete.map(read) {
+                Ok(Ok(_)) => format!("no prefix is declared for {}:", missing.join(": or ")),
+                Ok(Err(other)) => syntax::explain(&other, text),
+                Err(_) => syntax::explain(&error, text),
+            }
         })
     })?;
-    let mut query = query.map_err(QueryError::Syntax)?;
+    let (mut query, sampled) = parsed.map_err(QueryError::Syntax)?;
     depth::check_algebra(&mut query, limits)?;
-    plan::check_regexes(&mut query)?;
     let calls_service = algebra::any(&mut query, |it| matches!(it, GraphPattern::Service { .. }));
-    if calls_service { Err(QueryError::Service) } else { Ok(query) }
-}
-
-/// Names the prefixes that the query lacks, if that is all that is wrong. The parser never does.
-fn undeclared_prefixes(text: &str, given: &Prefixes, parser: SparqlParser) -> Option<String> {
-    let tokens: Vec<_> = depth::tokens(text).collect();
-    let (mut used, mut declared) = (BTreeSet::new(), BTreeSet::new());
-    for before in tokens.split_inclusive(|token| token.starts_with(':')) {
-        let [before @ .., last] = before else { continue };
-        let is_name = |token: &str| token.starts_with(|c: char| c.is_alphanumeric() || c == '-');
-        let mut words = before.rsplit(|token| !is_name(token)).map(<[_]>::concat);
-        let name = words.next().filter(|_| last.starts_with(':') && before.last() != Some(&"_"));
-        match words.find(|word| !word.is_empty()) {
-            Some(word) if word.eq_ignore_ascii_case("PREFIX") => declared.extend(name),
-            _ => used.extend(name),
-        }
-    }
-    let missing: Vec<_> =
-        used.difference(&declared).filter(|name| given.get(name).is_none()).collect();
-    let parser =
-        missing.iter().try_fold(parser, |parser, name| parser.with_prefix(*name, "urn:x:"));
-    parser.ok()?.parse_query(text).ok()?;
-    let names: Vec<_> = missing.iter().map(|name| format!("{name}:")).collect();
-    Some(format!("no prefix is declared for {}", names.join(" or ")))
+    if calls_service { Err(QueryError::Service) } else { Ok((query, sampled)) }
 }

@@ -1,7 +1,11 @@
 //! A query made ready to run.
 
+use std::sync::Arc;
+
+use oxrdf::{NamedNode, Term};
 use spareval::{
-    QueryEvaluationError, QueryResults, QuerySolutionIter, QueryTripleIter, QueryableDataset,
+    QueryEvaluationError, QueryEvaluator, QueryResults, QuerySolutionIter, QueryTripleIter,
+    QueryableDataset,
 };
 use spargebra::Query;
 use spargebra::algebra::{Expression, Function};
@@ -13,6 +17,9 @@ use super::{QueryError, exists};
 /// Room to build the evaluator of the deepest query, which takes 36 KiB a level unoptimised. Its
 /// results cannot leave their thread, so the room is made on this one.
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 4 << 20 } else { 512 << 10 };
+
+/// A function that a query calls by its IRI. `None` is SPARQL's error.
+pub type CustomFunction = Arc<dyn Fn(&[Term]) -> Option<Term> + Send + Sync>;
 
 /// A query that is ready to run, any number of times.
 #[derive(Debug, Clone)]
@@ -36,7 +43,29 @@ impl Plan {
         &self,
         dataset: impl QueryableDataset<'a>,
     ) -> Result<QueryResults<'a>, QueryEvaluationError> {
-        let run = || EVALUATOR.prepare(&self.0).execute(dataset);
+        self.execute_by(&EVALUATOR, dataset)
+    }
+
+    /// Runs it as [`Plan::execute`] does, with more functions. They may run queries themselves.
+    pub fn execute_with<'a>(
+        &self,
+        dataset: impl QueryableDataset<'a>,
+        functions: impl IntoIterator<Item = (NamedNode, CustomFunction)>,
+    ) -> Result<QueryResults<'a>, QueryEvaluationError> {
+        let add = |evaluator: QueryEvaluator, (name, function): (NamedNode, CustomFunction)| {
+            evaluator.with_custom_function(name, move |arguments| {
+                stacker::maybe_grow(STACK_BYTES, 2 * STACK_BYTES, || function(arguments))
+            })
+        };
+        self.execute_by(&functions.into_iter().fold(EVALUATOR.clone(), add), dataset)
+    }
+
+    fn execute_by<'a>(
+        &self,
+        evaluator: &QueryEvaluator,
+        dataset: impl QueryableDataset<'a>,
+    ) -> Result<QueryResults<'a>, QueryEvaluationError> {
+        let run = || evaluator.prepare(&self.0).execute(dataset);
         let results = stacker::maybe_grow(STACK_BYTES, STACK_BYTES, run);
         check_fault()?;
         Ok(match results? {
@@ -64,7 +93,7 @@ fn check_fault() -> Result<(), QueryEvaluationError> {
 }
 
 /// Refuses a constant regular expression that cannot be compiled, before any data comes.
-pub(super) fn check_regexes(query: &mut Query) -> Result<(), QueryError> {
+pub fn check_regexes(query: &mut Query) -> Result<(), QueryError> {
     let mut outcome = Ok(());
     visit(query, |part| {
         let Part::Expression(Expression::FunctionCall(function, operands)) = part else { return };

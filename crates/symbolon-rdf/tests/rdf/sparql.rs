@@ -174,3 +174,37 @@ fn a_query_runs_or_is_too_deep() {
         assert!(matches!(run(5000), Err(QueryError::Limit(_))), "{}", shape(2));
     }
 }
+
+#[test]
+fn a_name_may_hold_any_number_of_dots() {
+    let graph = turtle("<urn:x:s> <urn:x:a.b.c> <urn:x:1.2..3> , 'x:a.b.c' .");
+    for pattern in [r"?s :a.b.c :1.2..3.", r"?s :a\.b.c 'x:a.b.c'", "_:a.b.c :a.b.c :1.2..3"] {
+        assert_eq!(count(pattern, View::new(&graph)), Ok(1), "{pattern}");
+    }
+}
+
+#[test]
+fn a_syntax_error_is_a_sentence() {
+    for (query, cause) in [
+        ("SELECT ?s {\n ?s :p }", "it breaks the grammar, at or just before its line 2: ?s :p }"),
+        ("SELECT ?s { ?s my_ns.2:p ?o }", "no prefix is declared for my_ns.2:"),
+        ("SELECT ?s ?o { ?s :p ?o } GROUP BY ?s", "it selects ?o, which GROUP BY does not name"),
+    ] {
+        assert_eq!(parse(query), Err(QueryError::Syntax(cause.to_owned())));
+    }
+}
+
+#[test]
+fn nested_calls_do_not_double_the_work_of_parsing() {
+    let nested = |open: &str, close: &str| {
+        format!("FILTER ({}'a'{} = 'b')", open.repeat(30), close.repeat(30))
+    };
+    let graph = turtle("");
+    assert_eq!(count(&nested("REPLACE(", ", 'a', 'b')"), View::new(&graph)), Ok(1));
+    for (open, close) in [("SUBSTR(", ", 1)"), ("!(", ")")] {
+        assert!(matches!(
+            count(&nested(open, close), View::new(&graph)),
+            Err(QueryError::Limit(_))
+        ));
+    }
+}
