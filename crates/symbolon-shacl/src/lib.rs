@@ -1,7 +1,8 @@
 //! A compiled SHACL validator whose work is bounded.
 //!
 //! Compile [`Shapes`] once, then validate any number of graphs. All of SHACL Core is covered, and
-//! SHACL-SPARQL with the feature `sparql`. Ill-formed shapes, a query that cannot run and a limit
+//! SHACL-SPARQL with the feature `sparql`. [`Options`] adds leniency, inference and SHACL
+//! Advanced Features for the user's own files. Ill-formed shapes, a query that cannot run and a limit
 //! that is reached are errors, never a pass. Nothing is fetched.
 //!
 //! ```
@@ -22,10 +23,15 @@
 //! # Ok::<_, Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "sparql")]
+mod advanced;
 mod compile;
 mod engine;
 mod error;
+mod files;
+mod inference;
 mod model;
+mod options;
 mod pattern;
 mod report;
 mod shapes;
@@ -34,12 +40,17 @@ mod sparql;
 mod value;
 mod vocabulary;
 
+#[cfg(feature = "sparql")]
+pub use advanced::ExpressionConstraint;
 pub use compile::Compiler;
 pub use engine::{ConstrainedTriples, Validation};
-pub use error::{ShapesError, ValidationError, Warning};
+pub use error::{ShapesError, ShapesFault, ShapesFaults, ValidationError, Warning};
+pub use files::{SourceFile, SourceFiles};
 pub use model::{
-    Bound, Constant, Constraint, Iri, NodeKind, Path, Qualifier, Shape, ShapeId, Target, TermSet,
+    Bound, Constant, Constraint, IllFormedConstraint, Iri, NodeKind, Path, Qualifier, Shape,
+    ShapeId, Target, TermSet,
 };
+pub use options::{Inference, Options, Severity, UnknownValue};
 pub use pattern::Pattern;
 pub use report::{Report, ValidationResult};
 pub use shapes::Shapes;

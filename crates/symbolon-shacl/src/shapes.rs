@@ -4,10 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use symbolon_rdf::oxrdf::TermRef;
-use symbolon_rdf::{Graph, Limits, Prefixes};
+use symbolon_rdf::{Document, Graph, Limits, Prefixes};
 
+use crate::inference::Ontology;
 use crate::{
-    Compiler, Report, Shape, ShapeId, ShapesError, TermSet, Validation, ValidationError, Warning,
+    Compiler, Options, Report, Shape, ShapeId, ShapesError, TermSet, Validation, ValidationError,
+    Warning,
 };
 
 /// Every shape of a graph, checked and ready to run. Clones share it, across threads too.
@@ -22,7 +24,15 @@ pub(crate) struct Compiled {
     pub(crate) constants: TermSet,
     pub(crate) targeted: Vec<ShapeId>,
     pub(crate) warnings: Vec<Warning>,
+    pub(crate) checks_not_run: usize,
     pub(crate) prefixes: Prefixes,
+    pub(crate) options: Options,
+    pub(crate) ontology: Option<Arc<Ontology>>,
+    /// In the order in which they run.
+    #[cfg(feature = "sparql")]
+    pub(crate) rules: Vec<crate::advanced::Rule>,
+    #[cfg(feature = "sparql")]
+    pub(crate) functions: Arc<crate::sparql::Functions>,
 }
 
 impl Shapes {
@@ -34,15 +44,30 @@ impl Shapes {
         Compiler::new(limits).compile(graph)
     }
 
-    /// Validates a graph against every shape that has a target.
+    /// Validates a graph against every shape that has a target, after [inference](Shapes::infer).
     ///
     /// # Errors
     /// If a limit is reached or a query fails.
     pub fn validate(&self, data: &Graph, limits: &Limits) -> Result<Report, ValidationError> {
-        self.validation(data, limits).report(&self.0.targeted)
+        self.validation(&*self.infer(data, limits)?, limits).report(&self.0.targeted)
+    }
+
+    /// Validates a file's graph, and counts what its reader left out among the warnings.
+    ///
+    /// # Errors
+    /// If a limit is reached or a query fails.
+    pub fn validate_document(
+        &self,
+        data: &Document,
+        limits: &Limits,
+    ) -> Result<Report, ValidationError> {
+        let mut report = self.validate(&data.graph, limits)?;
+        report.warnings.extend(data.warnings.iter().cloned().map(Warning::Reading));
+        Ok(report)
     }
 
     /// Starts a validation, to put several questions about one graph under one budget.
+    /// It takes the graph as it is, with no inference.
     pub fn validation<'a>(&'a self, data: &'a Graph, limits: &Limits) -> Validation<'a> {
         Validation::new(self, data, limits)
     }

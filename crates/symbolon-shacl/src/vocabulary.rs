@@ -28,10 +28,40 @@ const STANDARD: &str = "AbstractResult BlankNode BlankNodeOrIRI BlankNodeOrLiter
 
 /// The names that the Advanced Features and JavaScript notes add.
 const EXTENSIONS: &str = "Function JSConstraint JSExecutable JSFunction JSLibrary JSRule JSTarget \
-    JSTargetType JSValidator ResultAnnotation Rule SPARQLFunction SPARQLRule SPARQLTarget \
+    JSTargetType JSValidator ResultAnnotation Rule Rules SPARQLFunction SPARQLRule SPARQLTarget \
     SPARQLTargetType Target TargetType TripleRule annotationProperty annotationValue \
     annotationVarName condition expression filterShape intersection js jsFunctionName jsLibrary \
     jsLibraryURL nodes object predicate resultAnnotation returnType rule subject target this union";
+
+/// The names that the drafts of SHACL 1.2 add.
+const SHACL_1_2: &str = "ByTypes DataGraph Debug ShapeClass ShapesGraph Trace TripleTerm \
+    conformanceDisallows maxListLength memberShape minListLength nodeByExpression \
+    reificationRequired reifierShape rootClass shape singleLine someValue sparqlExpr subsetOf \
+    targetWhere uniqueMembers uniqueValuesFor values";
+
+/// The terms of the Advanced Features and JavaScript notes that are read.
+#[allow(dead_code, reason = "most of them need the feature `sparql`")]
+pub(crate) mod af {
+    symbolon_rdf::vocabulary! { "http://www.w3.org/ns/shacl#":
+        EXPRESSION_CONSTRAINT_COMPONENT = "ExpressionConstraintComponent",
+        RULES = "Rules",
+        SPARQL_FUNCTION = "SPARQLFunction",
+        CONDITION = "condition",
+        CONSTRUCT = "construct",
+        EXPRESSION = "expression",
+        FILTER_SHAPE = "filterShape",
+        INTERSECTION = "intersection",
+        JS = "js",
+        JS_FUNCTION_NAME = "jsFunctionName",
+        NODES = "nodes",
+        OBJECT = "object",
+        PREDICATE = "predicate",
+        RULE = "rule",
+        SUBJECT = "subject",
+        THIS = "this",
+        UNION = "union",
+    }
+}
 
 /// What stands before `ConstraintComponent` in a name.
 const COMPONENTS: &str = "And Class Closed Datatype Disjoint Equals Expression HasValue In JS \
@@ -49,8 +79,16 @@ impl UnknownTerm {
         self.0.as_ref()
     }
 
+    /// Whether it is a term of the drafts of SHACL 1.2, and so no misspelling.
+    pub fn is_shacl_1_2(&self) -> bool {
+        is_shacl_1_2(self.iri())
+    }
+
     /// The SHACL term that was probably meant.
     pub fn nearest(&self) -> Option<NamedNode> {
+        if self.is_shacl_1_2() {
+            return None;
+        }
         let written = local_name(self.0.as_str()).filter(|name| name.len() < 64)?;
         let distance = |name: &str| {
             let edits = strsim::osa_distance(&written.to_lowercase(), &name.to_lowercase());
@@ -67,7 +105,11 @@ impl fmt::Display for UnknownTerm {
         let short =
             |iri: &NamedNode| iri.as_str().strip_prefix(NAMESPACE).map(|name| format!("sh:{name}"));
         let written = short(&self.0);
-        write!(f, "{} is not a SHACL term", written.clone().unwrap_or_else(|| self.0.to_string()))?;
+        let name = written.clone().unwrap_or_else(|| self.0.to_string());
+        if self.is_shacl_1_2() {
+            return write!(f, "{name} is a term of SHACL 1.2, which this validator does not check");
+        }
+        write!(f, "{name} is not a SHACL term")?;
         let Some(nearest) = self.nearest() else { return Ok(()) };
         let meant = written.and(short(&nearest)).unwrap_or_else(|| nearest.to_string());
         write!(f, "; did you mean {meant}?")
@@ -95,6 +137,14 @@ fn local_name(iri: &str) -> Option<&str> {
     let name = rest.strip_prefix("www.w3.org/ns/shacl")?.trim_start_matches(['/', '#']);
     // `shacl-shacl#` and `shacl.ttl` are documents of their own.
     name.starts_with(|first| first != '-' && first != '.').then_some(name)
+}
+
+pub(crate) fn is_shacl_1_2(iri: NamedNodeRef<'_>) -> bool {
+    let Some(name) = iri.as_str().strip_prefix(NAMESPACE) else { return false };
+    match name.split_once("ConstraintComponent") {
+        Some((kind, _)) => SHACL_1_2.split(' ').any(|known| known.eq_ignore_ascii_case(kind)),
+        None => SHACL_1_2.split(' ').any(|known| known == name),
+    }
 }
 
 fn is_defined(name: &str) -> bool {

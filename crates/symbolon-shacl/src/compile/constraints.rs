@@ -1,13 +1,13 @@
 //! Reads the constraints of SHACL Core.
 
-use symbolon_rdf::oxrdf::{NamedNodeRef, TermRef};
-use symbolon_rdf::vocab::{sh, xsd};
+use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef, TermRef};
+use symbolon_rdf::vocab::{rdfs, sh, xsd};
 use symbolon_rdf::{TermId, TermKind};
 
 use super::Setting;
 use super::ShapeReader;
 use crate::pattern::PatternError;
-use crate::{Bound, Constraint, NodeKind, Path, Pattern, Qualifier, ShapeId, ShapesError, TermSet};
+use crate::{Bound, Constraint, NodeKind, Path, Pattern, Qualifier, ShapeId, ShapesFault, TermSet};
 
 /// Parameters that a shape may have once, cheapest check first.
 const SINGLE: [NamedNodeRef<'_>; 17] = [
@@ -55,43 +55,75 @@ const NEED_A_PATH: [NamedNodeRef<'_>; 6] = [
     sh::QUALIFIED_VALUE_SHAPE,
 ];
 
+/// Those of [`SINGLE`] of which pySHACL applies each value.
+const REPEATED_IN_PRACTICE: [NamedNodeRef<'_>; 5] =
+    [sh::MIN_INCLUSIVE, sh::MIN_EXCLUSIVE, sh::MAX_INCLUSIVE, sh::MAX_EXCLUSIVE, sh::PATTERN];
+
 impl ShapeReader<'_> {
     pub(super) fn constraints(
         &mut self,
         node: TermId,
         path: Option<&Path>,
-    ) -> Result<Vec<Constraint>, ShapesError> {
-        if path.is_none()
-            && let Some(parameter) = NEED_A_PATH.into_iter().find(|&p| self.source.has(node, p))
-        {
+        found: &mut Vec<Constraint>,
+    ) -> Result<(), ShapesFault> {
+        for parameter in NEED_A_PATH.into_iter().filter(|_| path.is_none()) {
+            let Some(setting) = self.source.all(node, parameter).next() else { continue };
             let cause = format!("{} needs a sh:path", self.source.show(parameter));
-            return Err(self.source.ill_formed(node, cause));
+            self.attempt(found, |Self { source, .. }| match parameter {
+                sh::QUALIFIED_VALUE_SHAPE => {
+                    source.checks_not_run += 1;
+                    source.liberty(setting, &cause, "it is ignored")
+                }
+                _ => Err(source.ill_formed_at(node, setting, cause)),
+            })?;
         }
-        let mut constraints = Vec::new();
         for parameter in SINGLE {
-            if let Some(setting) = self.source.at_most_one(node, parameter)? {
-                constraints.extend(self.constraint(setting)?);
+            if !self.source.has(node, parameter) {
+                continue;
+            }
+            let settings = self.attempt(found, |Self { source, .. }| match REPEATED_IN_PRACTICE
+                .contains(&parameter)
+            {
+                true => source.once_or_more(node, parameter, "each applies"),
+                false => source.at_most_one(node, parameter).map(Vec::from_iter),
+            })?;
+            for setting in settings.into_iter().flatten() {
+                self.add(setting, found)?;
             }
         }
         for parameter in REPEATABLE {
             for setting in self.source.all(node, parameter) {
-                constraints.extend(self.constraint(setting)?);
+                self.add(setting, found)?;
             }
         }
+        for setting in self.source.all(node, sh::QUALIFIED_VALUE_SHAPE) {
+            self.attempt(found, |reader| reader.shape_id(setting))?;
+        }
         #[cfg(feature = "sparql")]
-        constraints.extend(self.queries.constraints(&mut self.source, node, path)?);
-        Ok(constraints)
+        {
+            self.query_constraints(node, path, found)?;
+            self.expression_constraints(node, found)?;
+        }
+        Ok(())
     }
 
-    /// `None` if the setting is switched off, or lacks the parameter that it goes with.
-    fn constraint(&mut self, setting: Setting) -> Result<Option<Constraint>, ShapesError> {
+    fn add(&mut self, setting: Setting, found: &mut Vec<Constraint>) -> Result<(), ShapesFault> {
+        let outcome = match setting.parameter {
+            sh::QUALIFIED_MIN_COUNT | sh::QUALIFIED_MAX_COUNT => self.qualified(setting, found),
+            _ => self.constraint(setting).map(|constraint| found.extend(constraint)),
+        };
+        outcome.or_else(|fault| self.stand_in(setting, fault).map(|it| found.push(it)))
+    }
+
+    /// `None` if the setting is switched off.
+    fn constraint(&mut self, setting: Setting) -> Result<Option<Constraint>, ShapesFault> {
         let source = &mut self.source;
         Ok(Some(match setting.parameter {
             sh::MIN_COUNT => Constraint::MinCount(source.count(setting)?),
             sh::MAX_COUNT => Constraint::MaxCount(source.count(setting)?),
             sh::MIN_LENGTH => Constraint::MinLength(source.count(setting)?),
             sh::MAX_LENGTH => Constraint::MaxLength(source.count(setting)?),
-            sh::DATATYPE => Constraint::Datatype(source.iri(setting)?.into_owned()),
+            sh::DATATYPE => Constraint::Datatype(self.datatype(setting)?),
             sh::MIN_INCLUSIVE => Constraint::Range(Bound::MinInclusive, source.literal(setting)?),
             sh::MIN_EXCLUSIVE => Constraint::Range(Bound::MinExclusive, source.literal(setting)?),
             sh::MAX_INCLUSIVE => Constraint::Range(Bound::MaxInclusive, source.literal(setting)?),
@@ -118,43 +150,60 @@ impl ShapeReader<'_> {
                     .then_some(Constraint::UniqueLang));
             }
             sh::CLOSED => return self.closed(setting.shape),
-            _ => return self.qualified(setting),
+            _ => return Ok(None),
         }))
     }
 
-    fn node_kind(&mut self, setting: Setting) -> Result<NodeKind, ShapesError> {
+    fn datatype(&mut self, setting: Setting) -> Result<NamedNode, ShapesFault> {
+        let datatype = self.source.iri(setting)?;
+        let meant = match datatype {
+            _ if !self.source.options.lenient => None,
+            rdfs::LITERAL => Some("rdfs:Literal, which is no datatype; any literal"),
+            rdfs::DATATYPE => Some("rdfs:Datatype, which is no datatype; any literal but a string"),
+            _ => None,
+        };
+        if let Some(meant) = meant {
+            self.source.take_liberty(setting.shape, format!("has sh:datatype {meant} meets it"));
+        }
+        Ok(datatype.into_owned())
+    }
+
+    fn node_kind(&mut self, setting: Setting) -> Result<NodeKind, ShapesFault> {
         let kinds = "sh:IRI, sh:BlankNode, sh:Literal, sh:BlankNodeOrIRI, sh:BlankNodeOrLiteral or sh:IRIOrLiteral";
         NodeKind::named(self.source.iri(setting)?)
             .ok_or_else(|| self.source.expected(setting, kinds))
     }
 
-    fn members(&mut self, list: Setting) -> Result<TermSet, ShapesError> {
+    fn members(&mut self, list: Setting) -> Result<TermSet, ShapesFault> {
         self.source.list(list)?.into_iter().map(|member| self.source.term(member)).collect()
     }
 
-    fn language_ranges(&mut self, list: Setting) -> Result<Vec<String>, ShapesError> {
+    fn language_ranges(&mut self, list: Setting) -> Result<Vec<String>, ShapesFault> {
         let members = self.source.list(list)?.into_iter();
         members.map(|member| Ok(self.source.text(member, xsd::STRING)?.to_owned())).collect()
     }
 
-    fn pattern(&mut self, setting: Setting) -> Result<Pattern, ShapesError> {
+    fn pattern(&mut self, setting: Setting) -> Result<Pattern, ShapesFault> {
         let source = &mut self.source;
         let expression = source.text(setting, xsd::STRING)?;
-        let flags = source.at_most_one(setting.shape, sh::FLAGS)?;
-        let flags = flags.map_or(Ok(""), |flags| source.text(flags, xsd::STRING))?;
-        self.patterns.get(expression, flags, &mut source.budget).map_err(|error| match error {
+        let flags = source.once_or_more(setting.shape, sh::FLAGS, "the first is taken")?;
+        let flags = flags.first().map_or(Ok(""), |&flags| source.text(flags, xsd::STRING))?;
+        let pattern = self.patterns.get(expression, flags, &mut source.budget);
+        let pattern = pattern.map_err(|error| match error {
             PatternError::Limit(limit) => limit.into(),
             PatternError::Invalid(cause) => {
                 let expression = source.show(source.graph.term(setting.value));
-                source.ill_formed(
-                    setting.shape,
-                    format!("sh:pattern {expression} cannot be used: {cause}"),
-                )
+                let cause = format!("sh:pattern {expression} cannot be used: {cause}");
+                source.ill_formed_at(setting.shape, setting, cause)
             }
-        })
+        })?;
+        for liberty in pattern.liberties() {
+            source.take_liberty(setting.shape, format!("has a sh:pattern with {liberty}"));
+        }
+        Ok(pattern)
     }
 
-    fn closed(&mut self, shape: TermId) -> Result<Option<Constraint>, ShapesError> {
+    fn closed(&mut self, shape: TermId) -> Result<Option<Constraint>, ShapesFault> {
         if !self.switch(shape, sh::CLOSED)? {
             return Ok(None);
         }
@@ -167,35 +216,54 @@ impl ShapeReader<'_> {
                 allowed.insert(source.term(path)?);
             }
         }
-        if let Some(ignored) = source.at_most_one(shape, sh::IGNORED_PROPERTIES)? {
+        for ignored in source.once_or_more(shape, sh::IGNORED_PROPERTIES, "each applies")? {
+            if source.options.lenient && !source.is_list(ignored.value) {
+                source.liberty(ignored, &source.expectation(ignored, "a list"), "it is ignored")?;
+                continue;
+            }
             for member in source.list(ignored)? {
-                allowed.insert(TermRef::from(source.iri(member)?));
+                match source.term(member)? {
+                    iri @ TermRef::NamedNode(_) => _ = allowed.insert(iri),
+                    _ => source.liberty(
+                        member,
+                        &source.expectation(member, "an IRI"),
+                        "it is ignored",
+                    )?,
+                }
             }
         }
         Ok(Some(Constraint::Closed(allowed)))
     }
 
-    fn qualified(&mut self, setting: Setting) -> Result<Option<Constraint>, ShapesError> {
+    fn qualified(
+        &mut self,
+        setting: Setting,
+        found: &mut Vec<Constraint>,
+    ) -> Result<(), ShapesFault> {
         let count = self.source.count(setting)?;
-        let Some(shape) = self.source.at_most_one(setting.shape, sh::QUALIFIED_VALUE_SHAPE)? else {
-            let cause = format!(
-                "has {} but no sh:qualifiedValueShape",
-                self.source.show(setting.parameter)
-            );
-            self.source.warn(setting.shape, cause);
-            return Ok(None);
-        };
-        let is_disjoint = self.switch(setting.shape, sh::QUALIFIED_VALUE_SHAPES_DISJOINT)?;
-        let siblings = if is_disjoint { self.siblings(shape)? } else { Vec::new() };
-        let qualifier = Qualifier { shape: self.shape_id(shape)?, siblings };
-        Ok(Some(match setting.parameter {
-            sh::QUALIFIED_MIN_COUNT => Constraint::QualifiedMinCount(qualifier, count),
-            _ => Constraint::QualifiedMaxCount(qualifier, count),
-        }))
+        let node = setting.shape;
+        let shapes = self.source.once_or_more(node, sh::QUALIFIED_VALUE_SHAPE, "each applies")?;
+        if shapes.is_empty() {
+            let parameter = self.source.show(setting.parameter);
+            self.source.skip(node, format!("has {parameter} but no sh:qualifiedValueShape"));
+        }
+        if shapes.is_empty() || !self.source.has(node, sh::PATH) {
+            return Ok(());
+        }
+        let is_disjoint = self.switch(node, sh::QUALIFIED_VALUE_SHAPES_DISJOINT)?;
+        for shape in shapes {
+            let siblings = if is_disjoint { self.siblings(shape)? } else { Vec::new() };
+            let qualifier = Qualifier { shape: self.shape_id(shape)?, siblings };
+            found.push(match setting.parameter {
+                sh::QUALIFIED_MIN_COUNT => Constraint::QualifiedMinCount(qualifier, count),
+                _ => Constraint::QualifiedMaxCount(qualifier, count),
+            });
+        }
+        Ok(())
     }
 
     /// The other qualified value shapes of the shapes that have this one as a property.
-    fn siblings(&mut self, own: Setting) -> Result<Vec<ShapeId>, ShapesError> {
+    fn siblings(&mut self, own: Setting) -> Result<Vec<ShapeId>, ShapesFault> {
         let graph = self.source.graph;
         let mut siblings = Vec::new();
         for parent in graph.id(sh::PROPERTY).into_iter().flat_map(|p| graph.subjects(p, own.shape))
@@ -215,18 +283,18 @@ impl ShapeReader<'_> {
         Ok(siblings)
     }
 
-    fn shape_id(&self, setting: Setting) -> Result<ShapeId, ShapesError> {
+    pub(crate) fn shape_id(&self, setting: Setting) -> Result<ShapeId, ShapesFault> {
         self.ids
             .get(&setting.value)
             .copied()
             .ok_or_else(|| self.source.expected(setting, "a shape"))
     }
 
-    fn shape_ids(&mut self, list: Setting) -> Result<Vec<ShapeId>, ShapesError> {
+    pub(crate) fn shape_ids(&mut self, list: Setting) -> Result<Vec<ShapeId>, ShapesFault> {
         self.source.list(list)?.into_iter().map(|member| self.shape_id(member)).collect()
     }
 
-    fn shape_of_kind(&self, setting: Setting, with_path: bool) -> Result<ShapeId, ShapesError> {
+    fn shape_of_kind(&self, setting: Setting, with_path: bool) -> Result<ShapeId, ShapesFault> {
         if self.source.has(setting.value, sh::PATH) == with_path {
             return self.shape_id(setting);
         }

@@ -2,15 +2,13 @@
 
 use symbolon_rdf::oxrdf::NamedNodeRef;
 use symbolon_rdf::vocab::sh;
-use symbolon_rdf::{IdTriple, TermId, TermKind};
+use symbolon_rdf::{TermId, TermKind};
 
 use super::source::{Setting, Source};
-use crate::ShapesError;
+use crate::vocabulary::af;
+use crate::{Inference, ShapesError, ShapesFault};
 
-const EXPRESSION: NamedNodeRef<'_> =
-    NamedNodeRef::new_unchecked("http://www.w3.org/ns/shacl#expression");
-const JS: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("http://www.w3.org/ns/shacl#js");
-const RULE: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("http://www.w3.org/ns/shacl#rule");
+const RDFS_ENTAILMENT: &str = "http://www.w3.org/ns/entailment/RDFS";
 
 /// Parameters whose value is a shape, and those whose value is a list of shapes.
 const TAKE_A_SHAPE: [NamedNodeRef<'_>; 4] =
@@ -48,29 +46,36 @@ const MARK_A_SHAPE: [NamedNodeRef<'_>; 27] = [
     sh::DEACTIVATED,
 ];
 
-/// Every node that SHACL counts as a shape, in the order of the graph.
-pub(super) fn shape_nodes(source: &mut Source<'_>) -> Result<Vec<TermId>, ShapesError> {
+/// Every node that SHACL counts as a shape, in the order of the graph. A reference that is no shape
+/// is left for the reader of its constraint to refuse.
+pub(super) fn shape_nodes(source: &mut Source<'_>) -> Result<Vec<TermId>, ShapesFault> {
     let mut nodes = source.instances(sh::NODE_SHAPE)?;
     nodes.extend(source.instances(sh::PROPERTY_SHAPE)?);
-    for parameter in MARK_A_SHAPE {
-        nodes.extend(settings(source, parameter).map(|setting| setting.shape));
+    let graph = source.graph;
+    for parameter in MARK_A_SHAPE.into_iter().chain(TAKE_A_SHAPE).chain(TAKE_SHAPES) {
+        nodes.extend(source.uses(parameter).map(|setting| setting.shape));
     }
-    let mut references = Vec::new();
     for parameter in TAKE_A_SHAPE {
-        references.extend(settings(source, parameter));
+        nodes.extend(source.uses(parameter).map(|setting| setting.value));
     }
-    for parameter in TAKE_SHAPES {
-        for setting in settings(source, parameter) {
-            nodes.push(setting.shape);
-            references.extend(source.list(setting)?);
+    let mut lists = Vec::from_iter(TAKE_SHAPES.into_iter().flat_map(|p| source.uses(p)));
+    if source.options.advanced {
+        for parameter in [sh::TARGET, af::RULE, af::EXPRESSION] {
+            nodes.extend(source.uses(parameter).map(|setting| setting.shape));
+        }
+        for setting in source.uses(af::CONDITION).chain(source.uses(af::FILTER_SHAPE)) {
+            match source.is_list(setting.value) {
+                true => lists.push(setting),
+                false => nodes.push(setting.value),
+            }
         }
     }
-    for reference in references {
-        if source.graph.kind(reference.value) == TermKind::Literal {
-            return Err(source.expected(reference, "a shape"));
-        }
-        nodes.extend([reference.shape, reference.value]);
+    for list in lists {
+        let members = graph.list(list.value).unwrap_or_default();
+        source.budget.spend(5 * members.len() as u64)?;
+        nodes.extend(members);
     }
+    nodes.retain(|&node| graph.kind(node) != TermKind::Literal);
     nodes.sort_unstable();
     nodes.dedup();
     Ok(nodes)
@@ -78,40 +83,64 @@ pub(super) fn shape_nodes(source: &mut Source<'_>) -> Result<Vec<TermId>, Shapes
 
 /// Refuses checks that would not be made. Custom targets and rules are no checks, so for trusted
 /// shapes they are only reported.
-pub(super) fn refuse_extensions(source: &mut Source<'_>, strict: bool) -> Result<(), ShapesError> {
+pub(super) fn refuse_extensions(source: &mut Source<'_>) -> Result<(), ShapesFault> {
     let queries = [sh::SPARQL, sh::VALIDATOR, sh::NODE_VALIDATOR, sh::PROPERTY_VALIDATOR];
-    let refuse = |properties: &[NamedNodeRef<'static>], reason: &str| {
-        let Some(used) = properties.iter().find_map(|&p| settings(source, p).next()) else {
-            return Ok(());
-        };
-        let feature = format!("{}, {reason}", source.show(used.parameter));
-        Err(ShapesError::Unsupported { shape: source.name(used.shape), feature })
-    };
-    if strict {
-        refuse(&queries, "which is not SHACL Core")?;
-        refuse(&[sh::PARAMETER, sh::TARGET, RULE, EXPRESSION, JS], "which is not SHACL Core")?;
+    if source.strict {
+        let others = [sh::PARAMETER, sh::TARGET, af::RULE, af::EXPRESSION, af::JS];
+        refuse_all(source, &queries, "which is not SHACL Core")?;
+        refuse_all(source, &others, "which is not SHACL Core")?;
     }
     if !cfg!(feature = "sparql") {
-        refuse(&queries, "which needs the feature `sparql`")?;
+        refuse_all(source, &queries, "which needs the feature `sparql`")?;
     }
-    refuse(&[sh::ENTAILMENT, EXPRESSION, JS], "which this validator cannot run")?;
-    for used in settings(source, sh::TARGET).chain(settings(source, RULE)) {
-        let cause =
-            format!("has {}, an extension of SHACL that is ignored", source.show(used.parameter));
-        source.warn(used.shape, cause);
+    for used in source.uses(sh::ENTAILMENT) {
+        let (is_on, reason) = match source.graph.text(used.value) {
+            RDFS_ENTAILMENT if !source.strict => {
+                (source.options.inference == Inference::Rdfs, "which needs --inference rdfs")
+            }
+            regime if regime == af::RULES.as_str() && !source.strict => {
+                (source.options.advanced, "which needs --advanced")
+            }
+            _ => (false, "which this validator cannot run"),
+        };
+        if !is_on {
+            refuse(source, used, reason)?;
+        }
+    }
+    refuse_all(source, &[af::JS], "which this validator cannot run")?;
+    if !source.options.advanced {
+        refuse_all(
+            source,
+            &[af::EXPRESSION],
+            "which without --advanced this validator cannot run",
+        )?;
+        for used in source.uses(sh::TARGET).chain(source.uses(af::RULE)) {
+            let parameter = source.show(used.parameter);
+            let cause = format!(
+                "has {parameter}, an extension of SHACL that is ignored without --advanced"
+            );
+            source.skip(used.shape, cause);
+        }
     }
     Ok(())
 }
 
-fn settings<'g>(
-    source: &Source<'g>,
-    parameter: NamedNodeRef<'static>,
-) -> impl Iterator<Item = Setting> + use<'g> {
-    let graph = source.graph;
-    let triples = graph.id(parameter).into_iter().flat_map(|p| graph.with_predicate(p));
-    triples.map(move |IdTriple { subject, object, .. }| Setting {
-        shape: subject,
-        parameter,
-        value: object,
-    })
+fn refuse_all(
+    source: &mut Source<'_>,
+    properties: &[NamedNodeRef<'static>],
+    reason: &str,
+) -> Result<(), ShapesFault> {
+    let uses = Vec::from_iter(properties.iter().flat_map(|&property| source.uses(property)));
+    uses.into_iter().try_for_each(|used| refuse(source, used, reason))
+}
+
+/// A lenient compiler leaves the feature out, as pySHACL does.
+fn refuse(source: &mut Source<'_>, used: Setting, reason: &str) -> Result<(), ShapesFault> {
+    let feature = format!("{}, {reason}", source.show(used.parameter));
+    if source.options.lenient {
+        source.skip(used.shape, format!("uses {feature}, so it is ignored"));
+        return Ok(());
+    }
+    let error = ShapesError::Unsupported { shape: source.name(used.shape), feature };
+    source.refuse(source.locate(error, used.shape, Some(used)))
 }

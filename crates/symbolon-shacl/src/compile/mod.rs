@@ -2,21 +2,29 @@
 
 mod constraints;
 mod discovery;
+mod faults;
+mod ill_formed;
 mod paths;
 mod plan;
 mod shape;
 mod source;
+mod warnings;
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use symbolon_rdf::oxrdf::NamedNode;
-use symbolon_rdf::vocab::{owl, rdf, rdfs, sh};
-use symbolon_rdf::{Graph, Limits, Prefixes, TermId};
+use symbolon_rdf::vocab::{rdf, rdfs};
+use symbolon_rdf::{Graph, Limit, Limits, Prefixes, TermId};
 
+use crate::files::missing_imports;
+use crate::inference::Ontology;
 use crate::pattern::Patterns;
 use crate::shapes::Compiled;
-use crate::{ShapeId, Shapes, ShapesError, TermSet, Warning, unknown_terms, vocabulary};
+use crate::{
+    Options, ShapeId, Shapes, ShapesError, ShapesFault, ShapesFaults, SourceFiles, TermSet,
+    Warning, unknown_terms,
+};
 pub(crate) use source::{Setting, Source};
 
 /// The slots of the two constants that every validation may need.
@@ -42,13 +50,22 @@ pub struct Compiler {
     strict: bool,
     prefixes: Prefixes,
     documents: Vec<NamedNode>,
+    options: Options,
+    ontology: Option<Arc<Ontology>>,
 }
 
 impl Compiler {
     /// A compiler for shapes that you trust: it runs their SPARQL, if the feature is on, and only
     /// warns of terms that SHACL does not define.
     pub fn new(limits: &Limits) -> Self {
-        Self { limits: *limits, strict: false, prefixes: Prefixes::common(), documents: Vec::new() }
+        Self {
+            limits: *limits,
+            strict: false,
+            prefixes: Prefixes::common(),
+            documents: Vec::new(),
+            options: Options::default(),
+            ontology: None,
+        }
     }
 
     /// For a stranger's shapes: refuses all but SHACL Core, and any term that SHACL does not define.
@@ -72,78 +89,158 @@ impl Compiler {
         self
     }
 
+    /// Sets how the shapes are read and run. A [strict](Compiler::strict) compiler ignores this.
+    #[must_use]
+    pub fn options(mut self, options: Options) -> Self {
+        self.options = options;
+        self
+    }
+
+    /// Sets the ontology that is added to each data graph: the files' RDFS and OWL statements, and
+    /// all that they say of each `owl:NamedIndividual`. A strict compiler ignores this.
+    #[must_use]
+    pub fn ontology(mut self, files: &SourceFiles) -> Self {
+        self.ontology = (!files.0.is_empty()).then(|| Arc::new(Ontology::of(files)));
+        self
+    }
+
     /// Checks and compiles every shape in the graph, typed or not, used or not.
     ///
     /// # Errors
     /// If a shape is ill-formed or cannot run, or a limit is reached.
     pub fn compile(&self, graph: &Graph) -> Result<Shapes, ShapesError> {
-        let mut warnings = self.check_vocabulary(graph)?;
-        warnings.extend(self.missing_imports(graph).into_iter().map(Warning::Import));
-        let mut source = Source::new(graph, &self.prefixes, &self.limits);
-        discovery::refuse_extensions(&mut source, self.strict)?;
+        let no_files = SourceFiles::default();
+        let mut source = self.source(graph, &no_files, &self.prefixes);
+        source.lists_faults = false;
+        self.read(source, &no_files).map_err(|faults| faults.first.error)
+    }
+
+    /// Compiles files as one shapes graph, and goes on after a fault to find the others.
+    ///
+    /// # Errors
+    /// Every fault with its file and line, or the limit that was reached.
+    pub fn compile_files(&self, files: &SourceFiles) -> Result<Shapes, ShapesFaults> {
+        let mut prefixes = self.prefixes.clone();
+        prefixes.extend(files.prefixes().iter());
+        self.read(self.source(&files.graph(), files, &prefixes), files)
+    }
+
+    fn source<'g>(
+        &'g self,
+        graph: &'g Graph,
+        files: &'g SourceFiles,
+        prefixes: &'g Prefixes,
+    ) -> Source<'g> {
+        let mut options = if self.strict { Options::default() } else { self.options };
+        options.advanced &= cfg!(feature = "sparql");
+        Source {
+            graph,
+            limits: &self.limits,
+            options,
+            budget: self.limits.budget(Limit::ValidationSteps, graph.len()),
+            prefixes,
+            files: &files.0,
+            strict: self.strict,
+            lists_faults: true,
+            faults: Vec::new(),
+            deferred: Vec::new(),
+            warnings: warnings::Warnings::default(),
+            checks_not_run: 0,
+        }
+    }
+
+    fn read(&self, mut source: Source<'_>, files: &SourceFiles) -> Result<Shapes, ShapesFaults> {
+        let graph = source.graph;
+        let mut warnings = Vec::from_iter(files.warnings());
+        warnings.extend(check_vocabulary(&mut source)?);
+        let held = Vec::from_iter(self.documents.iter().chain(files.locations()));
+        warnings.extend(missing_imports(&[graph], &held).into_iter().map(Warning::Import));
+        discovery::refuse_extensions(&mut source)?;
         let nodes = discovery::shape_nodes(&mut source)?;
 
-        let mut reader = ShapeReader {
-            ids: nodes.iter().copied().zip((0..).map(ShapeId)).collect(),
-            constants: [rdf::TYPE.into(), rdfs::SUB_CLASS_OF.into()].into_iter().collect(),
-            patterns: Patterns::default(),
-            classes: source.instances(rdfs::CLASS)?,
-            #[cfg(feature = "sparql")]
-            queries: crate::sparql::Queries::read(&mut source)?,
-            source,
-        };
+        let mut reader = ShapeReader::new(source, &nodes)?;
         let mut shapes =
             nodes.iter().map(|&node| reader.shape(node)).collect::<Result<Vec<_>, _>>()?;
-        plan::assign(&mut shapes, &nodes, &reader.source)?;
-        warnings.extend(reader.source.warnings);
+        #[cfg(feature = "sparql")]
+        let rules = reader.rules()?;
+        plan::assign(&mut shapes, &nodes, &mut reader.source)?;
+
+        let source = &mut reader.source;
+        let mut faults = in_order(std::mem::take(&mut source.faults));
+        if let Some(first) = faults.next() {
+            return Err(ShapesFaults { first, others: faults.collect() });
+        }
+        warnings.extend(source.warnings.list(|shape| source.name(shape)));
+        for fault in in_order(std::mem::take(&mut source.deferred)) {
+            source.checks_not_run += 1;
+            warnings.push(Warning::Unreached(Box::new(fault)));
+        }
+        let ontology = self.ontology.clone().filter(|_| !self.strict);
+        warnings.extend(ontology.iter().flat_map(|ontology| ontology.warnings.clone()));
 
         let ids = (0..).map(ShapeId).zip(&shapes);
         Ok(Shapes(Arc::new(Compiled {
-            targeted: ids
-                .filter(|(_, shape)| !shape.targets.is_empty())
-                .map(|(id, _)| id)
-                .collect(),
+            targeted: ids.filter(|(_, shape)| shape.has_targets()).map(|(id, _)| id).collect(),
             nodes: nodes.iter().map(|&node| graph.term(node)).collect(),
             shapes,
             constants: reader.constants,
             warnings,
-            prefixes: self.prefixes.clone(),
+            checks_not_run: source.checks_not_run,
+            prefixes: source.prefixes.clone(),
+            options: source.options,
+            ontology,
+            #[cfg(feature = "sparql")]
+            rules,
+            #[cfg(feature = "sparql")]
+            functions: reader.queries.functions,
         })))
-    }
-
-    fn check_vocabulary(&self, graph: &Graph) -> Result<Vec<Warning>, ShapesError> {
-        let mut unknown = unknown_terms(graph).take(source::MOST_WARNINGS);
-        if self.strict
-            && let Some(term) = unknown.next()
-        {
-            return Err(ShapesError::UnknownTerm(term));
-        }
-        Ok(unknown.map(Warning::UnknownTerm).collect())
-    }
-
-    fn missing_imports(&self, graph: &Graph) -> Vec<NamedNode> {
-        let imports: TermSet = graph.triples_of(owl::IMPORTS).map(|triple| triple.object).collect();
-        let is_held = |iri: &NamedNode| {
-            vocabulary::NAMESPACE.trim_end_matches('#') == iri.as_str().trim_end_matches('#')
-                || self.documents.contains(iri)
-                || graph.has(iri, rdf::TYPE, owl::ONTOLOGY)
-                || graph.objects_of(iri, sh::DECLARE).next().is_some()
-                || graph.subjects_of(owl::VERSION_IRI, iri).next().is_some()
-        };
-        let iris =
-            imports.members().iter().filter_map(|term| NamedNode::try_from(term.clone()).ok());
-        iris.filter(|iri| !is_held(iri)).collect()
     }
 }
 
+/// Each use of an unknown term as a property counts as a check that does not run.
+fn check_vocabulary(source: &mut Source<'_>) -> Result<Vec<Warning>, ShapesFault> {
+    let graph = source.graph;
+    let mut warnings = Vec::new();
+    for term in unknown_terms(graph) {
+        if source.strict {
+            source.refuse(ShapesError::UnknownTerm(term).into())?;
+        } else {
+            source.checks_not_run += graph.triples_of(term.iri()).count();
+            warnings.push(Warning::UnknownTerm(term));
+        }
+    }
+    Ok(warnings)
+}
+
+/// The faults by file and line, each once. Those without a place keep their order.
+fn in_order(mut faults: Vec<ShapesFault>) -> impl Iterator<Item = ShapesFault> {
+    faults.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+    let mut seen = HashSet::default();
+    faults.into_iter().filter(move |fault| seen.insert(fault.to_string()))
+}
+
 /// What reading one shape after another needs to keep.
-struct ShapeReader<'g> {
-    source: Source<'g>,
+pub(crate) struct ShapeReader<'g> {
+    pub(crate) source: Source<'g>,
     ids: HashMap<TermId, ShapeId>,
     constants: TermSet,
     patterns: Patterns<'g>,
     /// The instances of `rdfs:Class`, sorted.
     classes: Vec<TermId>,
     #[cfg(feature = "sparql")]
-    queries: crate::sparql::Queries,
+    pub(crate) queries: crate::sparql::Queries,
+}
+
+impl<'g> ShapeReader<'g> {
+    fn new(mut source: Source<'g>, nodes: &[TermId]) -> Result<Self, ShapesFault> {
+        Ok(Self {
+            ids: nodes.iter().copied().zip((0..).map(ShapeId)).collect(),
+            constants: [rdf::TYPE.into(), rdfs::SUB_CLASS_OF.into()].into_iter().collect(),
+            patterns: Patterns::new(source.options.lenient),
+            classes: source.instances(rdfs::CLASS)?,
+            #[cfg(feature = "sparql")]
+            queries: crate::sparql::Queries::read(&mut source)?,
+            source,
+        })
+    }
 }

@@ -4,10 +4,10 @@ use symbolon_rdf::vocab::{rdf, sh};
 use symbolon_rdf::{Limit, TermId, TermKind};
 
 use super::{Setting, ShapeReader};
-use crate::{Path, ShapesError};
+use crate::{Path, ShapesFault};
 
 impl ShapeReader<'_> {
-    pub(super) fn path(&mut self, setting: Setting) -> Result<Path, ShapesError> {
+    pub(crate) fn path(&mut self, setting: Setting) -> Result<Path, ShapesFault> {
         self.path_within(setting, &mut Vec::new())
     }
 
@@ -15,7 +15,7 @@ impl ShapeReader<'_> {
         &mut self,
         setting: Setting,
         enclosing: &mut Vec<TermId>,
-    ) -> Result<Path, ShapesError> {
+    ) -> Result<Path, ShapesFault> {
         let graph = self.source.graph;
         match graph.kind(setting.value) {
             TermKind::Iri if graph.term(setting.value) != rdf::NIL.into() => {
@@ -40,7 +40,7 @@ impl ShapeReader<'_> {
         &mut self,
         setting: Setting,
         enclosing: &mut Vec<TermId>,
-    ) -> Result<Path, ShapesError> {
+    ) -> Result<Path, ShapesFault> {
         if self.source.has(setting.value, rdf::FIRST) {
             return Ok(Path::Sequence(self.paths(setting, enclosing)?));
         }
@@ -72,11 +72,15 @@ impl ShapeReader<'_> {
         &mut self,
         list: Setting,
         enclosing: &mut Vec<TermId>,
-    ) -> Result<Vec<Path>, ShapesError> {
+    ) -> Result<Vec<Path>, ShapesFault> {
         let members = self.source.list(list)?;
-        if members.len() < 2 {
-            let cause = "a list in its sh:path needs at least two members";
-            return Err(self.source.ill_formed(list.shape, cause));
+        let cause = "a list in its sh:path needs at least two members";
+        match members.len() {
+            1 if list.parameter != sh::ALTERNATIVE_PATH && enclosing.len() > 1 => {
+                self.source.liberty(list, cause, "its one member is taken")?;
+            }
+            0 | 1 => return Err(self.source.ill_formed_at(list.shape, list, cause)),
+            _ => {}
         }
         members.into_iter().map(|member| self.path_within(member, enclosing)).collect()
     }

@@ -1,17 +1,18 @@
 //! Studies how shapes refer to one another: finds cycles, bounds nesting, and chooses each
 //! shape's [`Plan`].
 
+use foldhash::HashSet;
 use symbolon_rdf::{Limit, TermId};
 
 use super::Source;
 use crate::model::Plan;
-use crate::{Constraint, Shape, ShapesError};
+use crate::{Constraint, Shape, ShapesError, ShapesFault};
 
 pub(super) fn assign(
     shapes: &mut [Shape],
     nodes: &[TermId],
-    source: &Source<'_>,
-) -> Result<(), ShapesError> {
+    source: &mut Source<'_>,
+) -> Result<(), ShapesFault> {
     let references: Vec<Vec<usize>> = shapes
         .iter()
         .map(|shape| {
@@ -19,14 +20,23 @@ pub(super) fn assign(
         })
         .collect();
     let groups = Groups::of(&references);
+    let mut negating = HashSet::default();
     for (index, shape) in shapes.iter().enumerate() {
         if let Some(parameter) =
             negation_within_group(shape, &groups.group_of, groups.group_of[index])
         {
-            return Err(ShapesError::RecursionThroughNegation {
-                shape: source.name(nodes[index]),
-                parameter,
-            });
+            negating.insert(groups.group_of[index]);
+            let node = nodes[index];
+            if source.options.lenient {
+                let cause = format!(
+                    "refers to itself through {parameter}; a node that is met again is taken to conform"
+                );
+                source.take_liberty(node, cause);
+            } else {
+                let error =
+                    ShapesError::RecursionThroughNegation { shape: source.name(node), parameter };
+                source.refuse(source.locate(error, node, None))?;
+            }
         }
     }
     source.limits.check(Limit::Nesting, nesting(shapes, &groups))?;
@@ -44,6 +54,8 @@ pub(super) fn assign(
         let is_shared = referrers[index] > 1 && !targets.is_empty();
         shape.plan = if active(shape).is_empty() {
             Plan::Pass
+        } else if negating.contains(&group) {
+            Plan::Descend
         } else if targets.iter().any(|&target| groups.group_of[target] == group) {
             Plan::Cycle(group)
         } else if is_shared || (follows_a_path[index] && looks_beyond_its_node(shape)) {
@@ -77,6 +89,8 @@ fn negation_within_group(shape: &Shape, group_of: &[usize], group: usize) -> Opt
     active(shape).iter().find(closes_cycle).map(|constraint| match constraint {
         Constraint::Not(_) => "sh:not",
         Constraint::Xone(_) => "sh:xone",
+        #[cfg(feature = "sparql")]
+        Constraint::Expression(_) => "sh:expression",
         Constraint::QualifiedMaxCount(..) => "sh:qualifiedMaxCount",
         _ => "sh:qualifiedValueShapesDisjoint",
     })

@@ -1,23 +1,29 @@
 //! Reads values of the right kind from the shapes graph, and names what is wrong with the others.
 
 use foldhash::HashSet;
-use symbolon_rdf::oxrdf::{Literal, NamedNodeRef, TermRef};
+use symbolon_rdf::oxrdf::{Literal, LiteralRef, NamedNodeRef, TermRef};
 use symbolon_rdf::vocab::{rdf, rdfs, sh, xsd};
-use symbolon_rdf::{Budget, Graph, Limit, Limits, Prefixes, TermId, TermKind};
+use symbolon_rdf::{Budget, Graph, Limits, Prefixes, TermId};
 
-use crate::{ShapesError, Warning, is_well_formed};
-
-/// More warnings of one kind would bury the report.
-pub(super) const MOST_WARNINGS: usize = 20;
-/// How far to climb from a blank shape in search of a named one.
-const MOST_ANCESTORS: usize = 64;
+use super::warnings::Warnings;
+use crate::{Options, ShapesFault, SourceFile, is_well_formed};
 
 pub(crate) struct Source<'g> {
     pub(crate) graph: &'g Graph,
     pub(crate) limits: &'g Limits,
+    pub(crate) options: Options,
     pub(crate) budget: Budget,
-    pub(super) warnings: Vec<Warning>,
-    prefixes: &'g Prefixes,
+    pub(crate) prefixes: &'g Prefixes,
+    pub(super) files: &'g [SourceFile],
+    /// Whether the shapes are a stranger's, for which no option can be advised.
+    pub(super) strict: bool,
+    /// Whether to go on after a fault.
+    pub(super) lists_faults: bool,
+    pub(super) faults: Vec<ShapesFault>,
+    /// The faults that a lenient compiler lets pass until a node reaches them.
+    pub(super) deferred: Vec<ShapesFault>,
+    pub(super) warnings: Warnings,
+    pub(super) checks_not_run: usize,
 }
 
 /// One value of one property of a shape.
@@ -29,9 +35,18 @@ pub(crate) struct Setting {
 }
 
 impl<'g> Source<'g> {
-    pub(crate) fn new(graph: &'g Graph, prefixes: &'g Prefixes, limits: &'g Limits) -> Self {
-        let budget = limits.budget(Limit::ValidationSteps, graph.len());
-        Self { graph, limits, budget, warnings: Vec::new(), prefixes }
+    /// Each use of the parameter in the graph.
+    pub(crate) fn uses(
+        &self,
+        parameter: NamedNodeRef<'static>,
+    ) -> impl Iterator<Item = Setting> + use<'g> {
+        let graph = self.graph;
+        let triples = graph.id(parameter).into_iter().flat_map(|p| graph.with_predicate(p));
+        triples.map(move |triple| Setting {
+            shape: triple.subject,
+            parameter,
+            value: triple.object,
+        })
     }
 
     pub(crate) fn all(
@@ -48,15 +63,30 @@ impl<'g> Source<'g> {
         &self,
         shape: TermId,
         parameter: NamedNodeRef<'static>,
-    ) -> Result<Option<Setting>, ShapesError> {
+    ) -> Result<Option<Setting>, ShapesFault> {
         let mut settings = self.all(shape, parameter);
         match (settings.next(), settings.next()) {
             (only, None) => Ok(only),
-            _ => {
-                Err(self
-                    .ill_formed(shape, format!("it has more than one {}", self.show(parameter))))
-            }
+            (_, Some(second)) => Err(self.ill_formed_at(shape, second, self.repeated(parameter))),
         }
+    }
+
+    /// The values of a parameter that SHACL allows once, and a lenient compiler more often.
+    pub(crate) fn once_or_more(
+        &mut self,
+        shape: TermId,
+        parameter: NamedNodeRef<'static>,
+        reading: &str,
+    ) -> Result<Vec<Setting>, ShapesFault> {
+        let settings = Vec::from_iter(self.all(shape, parameter));
+        if let Some(&second) = settings.get(1) {
+            self.liberty(second, &self.repeated(parameter), reading)?;
+        }
+        Ok(settings)
+    }
+
+    fn repeated(&self, parameter: NamedNodeRef<'_>) -> String {
+        format!("it has more than one {}", self.show(parameter))
     }
 
     #[cfg(feature = "sparql")]
@@ -64,7 +94,7 @@ impl<'g> Source<'g> {
         &self,
         node: TermId,
         property: NamedNodeRef<'static>,
-    ) -> Result<Setting, ShapesError> {
+    ) -> Result<Setting, ShapesFault> {
         let setting = self.at_most_one(node, property)?;
         setting.ok_or_else(|| self.ill_formed(node, format!("it needs a {}", self.show(property))))
     }
@@ -73,25 +103,29 @@ impl<'g> Source<'g> {
         self.all(node, property).next().is_some()
     }
 
+    pub(crate) fn is_list(&self, node: TermId) -> bool {
+        self.has(node, rdf::FIRST) || self.graph.term(node) == rdf::NIL.into()
+    }
+
     pub(crate) fn has_type(&self, node: TermId, class: NamedNodeRef<'_>) -> bool {
         self.graph.has(self.graph.term(node), rdf::TYPE, class)
     }
 
     /// The setting's value, charged for the copy that the caller will make.
-    pub(crate) fn term(&mut self, setting: Setting) -> Result<TermRef<'g>, ShapesError> {
+    pub(crate) fn term(&mut self, setting: Setting) -> Result<TermRef<'g>, ShapesFault> {
         let term = self.graph.term(setting.value);
         self.budget.spend(10 + crate::engine::text_length(term) / 4)?;
         Ok(term)
     }
 
-    pub(crate) fn iri(&mut self, setting: Setting) -> Result<NamedNodeRef<'g>, ShapesError> {
+    pub(crate) fn iri(&mut self, setting: Setting) -> Result<NamedNodeRef<'g>, ShapesFault> {
         match self.term(setting)? {
             TermRef::NamedNode(iri) => Ok(iri),
             _ => Err(self.expected(setting, "an IRI")),
         }
     }
 
-    pub(crate) fn literal(&mut self, setting: Setting) -> Result<Literal, ShapesError> {
+    pub(crate) fn literal(&mut self, setting: Setting) -> Result<Literal, ShapesFault> {
         match self.term(setting)? {
             TermRef::Literal(literal) if is_well_formed(literal) => Ok(literal.into_owned()),
             _ => Err(self.expected(setting, "a well-formed literal")),
@@ -102,16 +136,23 @@ impl<'g> Source<'g> {
         &mut self,
         setting: Setting,
         datatype: NamedNodeRef<'_>,
-    ) -> Result<&'g str, ShapesError> {
+    ) -> Result<&'g str, ShapesFault> {
         match self.term(setting)? {
             TermRef::Literal(text) if text.datatype() == datatype && is_well_formed(text) => {
+                Ok(text.value())
+            }
+            TermRef::Literal(text)
+                if is_well_formed(LiteralRef::new_typed_literal(text.value(), datatype)) =>
+            {
+                let cause = self.expectation(setting, &format!("an {}", self.show(datatype)));
+                self.liberty(setting, &cause, "its text is read as one")?;
                 Ok(text.value())
             }
             _ => Err(self.expected(setting, &format!("an {}", self.show(datatype)))),
         }
     }
 
-    pub(crate) fn count(&mut self, setting: Setting) -> Result<u64, ShapesError> {
+    pub(crate) fn count(&mut self, setting: Setting) -> Result<u64, ShapesFault> {
         let text = self.text(setting, xsd::INTEGER)?;
         if text.starts_with('-') && text.contains(|digit| ('1'..='9').contains(&digit)) {
             return Err(self.expected(setting, "zero or more"));
@@ -119,32 +160,52 @@ impl<'g> Source<'g> {
         Ok(text.trim_start_matches('-').parse().unwrap_or(u64::MAX))
     }
 
+    /// The `sh:order` of a rule, its shape or a parameter.
+    #[cfg(feature = "sparql")]
+    pub(crate) fn order(&mut self, node: TermId) -> Result<Option<f64>, ShapesFault> {
+        let Some(setting) = self.at_most_one(node, sh::ORDER)? else { return Ok(None) };
+        let order = self.literal(setting)?.value().parse();
+        order.map(Some).map_err(|_| self.expected(setting, "a number"))
+    }
+
     /// The text of a boolean that may be absent.
     pub(crate) fn boolean(
         &mut self,
         shape: TermId,
         parameter: NamedNodeRef<'static>,
-    ) -> Result<&'g str, ShapesError> {
+    ) -> Result<&'g str, ShapesFault> {
         self.at_most_one(shape, parameter)?
             .map_or(Ok("false"), |setting| self.text(setting, xsd::BOOLEAN))
     }
 
-    pub(crate) fn messages(&mut self, node: TermId) -> Result<Vec<Literal>, ShapesError> {
-        let settings = self.all(node, sh::MESSAGE);
-        let message = |setting| match self.term(setting)? {
-            TermRef::Literal(text) if matches!(text.datatype(), xsd::STRING | rdf::LANG_STRING) => {
-                Ok(text.into_owned())
+    pub(crate) fn messages(&mut self, node: TermId) -> Result<Vec<Literal>, ShapesFault> {
+        let mut messages = Vec::new();
+        for setting in self.all(node, sh::MESSAGE) {
+            match self.term(setting)? {
+                TermRef::Literal(text)
+                    if matches!(text.datatype(), xsd::STRING | rdf::LANG_STRING) =>
+                {
+                    messages.push(text.into_owned());
+                }
+                _ => {
+                    self.liberty(
+                        setting,
+                        &self.expectation(setting, "a string"),
+                        "its text is shown",
+                    )?;
+                    messages.push(self.graph.text(setting.value).into());
+                }
             }
-            _ => Err(self.expected(setting, "a string")),
-        };
-        settings.map(message).collect()
+        }
+        Ok(messages)
     }
 
     /// The members of a list, each as a setting of the same parameter.
-    pub(crate) fn list(&mut self, setting: Setting) -> Result<Vec<Setting>, ShapesError> {
+    pub(crate) fn list(&mut self, setting: Setting) -> Result<Vec<Setting>, ShapesFault> {
         let members = self.graph.list(setting.value).map_err(|error| {
             let parameter = self.show(setting.parameter);
-            self.ill_formed(setting.shape, format!("{parameter} needs a well-formed list: {error}"))
+            let cause = format!("{parameter} needs a well-formed list: {error}");
+            self.ill_formed_at(setting.shape, setting, cause)
         })?;
         self.budget.spend(5 * members.len() as u64)?;
         Ok(members.into_iter().map(|value| Setting { value, ..setting }).collect())
@@ -154,7 +215,7 @@ impl<'g> Source<'g> {
     pub(crate) fn instances(
         &mut self,
         class: NamedNodeRef<'_>,
-    ) -> Result<Vec<TermId>, ShapesError> {
+    ) -> Result<Vec<TermId>, ShapesFault> {
         let graph = self.graph;
         let (Some(class), Some(has_type)) = (graph.id(class), graph.id(rdf::TYPE)) else {
             return Ok(Vec::new());
@@ -170,48 +231,5 @@ impl<'g> Source<'g> {
         nodes.sort_unstable();
         nodes.dedup();
         Ok(nodes)
-    }
-
-    pub(crate) fn show<'a>(&self, term: impl Into<TermRef<'a>>) -> String {
-        crate::report::show(self.prefixes, term.into())
-    }
-
-    pub(crate) fn expected(&self, setting: Setting, kind: &str) -> ShapesError {
-        let (parameter, value) =
-            (self.show(setting.parameter), self.show(self.graph.term(setting.value)));
-        self.ill_formed(setting.shape, format!("{parameter} needs {kind}, not {value}"))
-    }
-
-    pub(crate) fn ill_formed(&self, shape: TermId, cause: impl Into<String>) -> ShapesError {
-        ShapesError::IllFormed { shape: self.name(shape), cause: cause.into() }
-    }
-
-    /// Notes that part of a shape has no effect.
-    pub(crate) fn warn(&mut self, shape: TermId, cause: impl Into<String>) {
-        if self.warnings.len() < MOST_WARNINGS {
-            self.warnings.push(Warning::NoEffect { shape: self.name(shape), cause: cause.into() });
-        }
-    }
-
-    /// Names a shape so that people can find it, though it be a blank node.
-    pub(crate) fn name(&self, shape: TermId) -> String {
-        let graph = self.graph;
-        let is_named = |node: &TermId| graph.kind(*node) == TermKind::Iri;
-        if is_named(&shape) {
-            return self.show(graph.term(shape));
-        }
-        let parent = |&node: &TermId| graph.incoming(node).next().map(|triple| triple.subject);
-        let lineage = || std::iter::successors(Some(shape), parent).take(MOST_ANCESTORS);
-        let subject =
-            |node| [sh::PATH, sh::TARGET_CLASS].into_iter().find_map(|p| self.all(node, p).next());
-        let mut name =
-            match lineage().filter_map(subject).map(|setting| setting.value).find(is_named) {
-                Some(subject) => format!("the shape for {}", self.show(graph.term(subject))),
-                None => "an unnamed shape".to_owned(),
-            };
-        if let Some(owner) = lineage().find(is_named) {
-            name += &format!(" in {}", self.show(graph.term(owner)));
-        }
-        name
     }
 }

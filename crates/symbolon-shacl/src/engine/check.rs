@@ -1,14 +1,17 @@
 //! The meaning of each constraint.
 
 use foldhash::HashMap;
-use symbolon_rdf::LimitExceeded;
-use symbolon_rdf::oxrdf::TermRef;
+use symbolon_rdf::oxrdf::{LiteralRef, NamedNodeRef, TermRef};
+use symbolon_rdf::vocab::{rdf, rdfs, xsd};
+use symbolon_rdf::{IdTriple, LimitExceeded};
 
 use super::fault::{Evidence, Faults, Stop};
 use super::{Node, Validation, text_length};
-use crate::model::Plan;
+use crate::model::{Effect, Plan};
 use crate::value::{is_well_formed, language_matches};
-use crate::{Bound, Constraint, Qualifier, ShapeId, TermSet, ValidationError};
+use crate::{
+    Bound, Constraint, IllFormedConstraint, Inference, Qualifier, ShapeId, TermSet, ValidationError,
+};
 
 /// Bytes of a term that one step reads.
 const BYTES_PER_STEP: u64 = 32;
@@ -70,6 +73,13 @@ impl<'a> Validation<'a> {
             Constraint::Xone(shapes) => return self.check_exactly_one(values, shapes, faults),
             #[cfg(feature = "sparql")]
             Constraint::Sparql(query) => return self.check_query(focus, values, query, faults),
+            #[cfg(feature = "sparql")]
+            Constraint::Expression(expression) => {
+                return self.check_expression(values, expression, faults);
+            }
+            Constraint::IllFormed(constraint) => {
+                return self.check_ill_formed(values, constraint, faults);
+            }
             _ => return self.check_each(values, constraint, faults),
         };
         if allowed.contains(&(count as u64)) {
@@ -124,6 +134,7 @@ impl<'a> Validation<'a> {
             }
             (Constraint::Datatype(datatype), TermRef::Literal(literal)) => {
                 literal.datatype() == *datatype && is_well_formed(literal)
+                    || self.shapes.0.options.lenient && is_of_class(literal, datatype.as_ref())
             }
             (Constraint::LanguageIn(ranges), TermRef::Literal(literal)) => {
                 self.budget.spend(ranges.len() as u64 / 2)?;
@@ -225,6 +236,9 @@ impl<'a> Validation<'a> {
                 self.budget.spend(triples.len() as u64 / 8)?;
                 if !allowed.contains(self.read(predicate)?) {
                     for triple in triples {
+                        if self.is_always_inferred(*triple) {
+                            continue;
+                        }
                         self.fault(
                             faults,
                             Some(Node::Data(triple.object)),
@@ -237,22 +251,34 @@ impl<'a> Validation<'a> {
         Ok(())
     }
 
-    #[cfg(feature = "sparql")]
-    fn check_query(
+    /// RDFS makes every node an `rdfs:Resource`, which no closed shape means to forbid.
+    fn is_always_inferred(&self, triple: IdTriple) -> bool {
+        let graph = self.data.graph;
+        self.shapes.0.options.inference == Inference::Rdfs
+            && graph.term(triple.predicate) == rdf::TYPE.into()
+            && graph.term(triple.object) == rdfs::RESOURCE.into()
+    }
+
+    fn check_ill_formed(
         &mut self,
-        focus: Node,
         values: &[Node],
-        query: &crate::SparqlConstraint,
+        constraint: &IllFormedConstraint,
         faults: &mut Faults,
     ) -> Result<(), Stop> {
-        let values = values.iter().map(|&value| self.data.term(value));
-        for solution in
-            query.run(self.data.graph, self.data.term(focus), values, &mut self.budget)?
-        {
-            self.fault(faults, None, Evidence::Solution(Box::new(solution)))?;
+        match constraint.effect {
+            Effect::FailsValues(_) => {
+                values.iter().try_for_each(|&value| self.fault(faults, Some(value), Evidence::None))
+            }
+            Effect::StopsValues if values.is_empty() => Ok(()),
+            _ => Err(ValidationError::IllFormed(Box::new(constraint.fault.clone())).into()),
         }
-        Ok(())
     }
+}
+
+/// pySHACL takes these two classes for datatypes.
+fn is_of_class(literal: LiteralRef<'_>, class: NamedNodeRef<'_>) -> bool {
+    let is_string = matches!(literal.datatype(), xsd::STRING | rdf::LANG_STRING);
+    class == rdfs::LITERAL || class == rdfs::DATATYPE && !is_string
 }
 
 /// SPARQL's `str`, which a blank node lacks.

@@ -14,13 +14,16 @@ pub(super) enum Node {
     Data(TermId),
     /// The constant at this slot, which the data never mentions.
     Absent(u32),
+    /// [`Data::computed`].
+    #[cfg(feature = "sparql")]
+    Computed,
 }
 
 impl Node {
     pub(super) fn id(self) -> Option<TermId> {
         match self {
             Self::Data(id) => Some(id),
-            Self::Absent(_) => None,
+            _ => None,
         }
     }
 }
@@ -34,12 +37,22 @@ pub(super) struct Data<'a> {
     /// The node of each constant, looked up when it is first needed.
     bindings: SmallVec<[Option<Node>; 24]>,
     subclasses: HashMap<TermId, HashSet<TermId>>,
+    /// A term that a query gave, which is neither in the data nor a constant.
+    #[cfg(feature = "sparql")]
+    pub(super) computed: TermRef<'a>,
 }
 
 impl<'a> Data<'a> {
     pub(super) fn new(graph: &'a Graph, constants: &'a TermSet) -> Self {
         let bindings = smallvec![None; constants.members().len()];
-        Self { graph, constants, bindings, subclasses: HashMap::default() }
+        Self {
+            graph,
+            constants,
+            bindings,
+            subclasses: HashMap::default(),
+            #[cfg(feature = "sparql")]
+            computed: symbolon_rdf::vocab::rdf::NIL.into(),
+        }
     }
 
     #[inline]
@@ -55,7 +68,15 @@ impl<'a> Data<'a> {
         match node {
             Node::Data(id) => self.graph.term(id),
             Node::Absent(slot) => self.constants.members()[slot as usize].as_ref(),
+            #[cfg(feature = "sparql")]
+            Node::Computed => self.computed,
         }
+    }
+
+    #[cfg(feature = "sparql")]
+    pub(super) fn node(&self, term: TermRef<'_>) -> Option<Node> {
+        let constant = || self.constants.position(term).map(|slot| Node::Absent(slot as u32));
+        self.graph.id(term).map(Node::Data).or_else(constant)
     }
 
     pub(super) fn outgoing(&self, node: Node) -> &'a [IdTriple] {
@@ -151,6 +172,8 @@ impl NodeSet {
         let index = match node {
             Node::Data(id) => id.index(),
             Node::Absent(slot) => self.terms + slot as usize,
+            #[cfg(feature = "sparql")]
+            Node::Computed => return true,
         };
         let (word, bit) = (&mut self.bits[index / 64], 1 << (index % 64));
         std::mem::replace(word, *word | bit) & bit == 0

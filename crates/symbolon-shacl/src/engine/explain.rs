@@ -133,7 +133,13 @@ impl Validation<'_> {
         room: usize,
     ) -> Result<Vec<Fault>, ValidationError> {
         let mut faults = Faults::up_to(room);
-        match self.check(focus, shape, &mut faults) {
+        let outcome = match self.shapes[shape].plan {
+            Plan::Descend => {
+                self.while_open((focus, shape), |this| this.check(focus, shape, &mut faults))
+            }
+            _ => self.check(focus, shape, &mut faults),
+        };
+        match outcome {
             Ok(()) | Err(Stop::Enough) => Ok(faults.kept),
             Err(Stop::Error(error)) => Err(error),
         }
@@ -217,6 +223,8 @@ impl Validation<'_> {
             Plan::Cycle(cycle) if referrer == Plan::Cycle(cycle) => {
                 (self.origin(question, cycle), Scope::Origin(cycle))
             }
+            // The causes could lead round a cycle of the data for ever.
+            Plan::Descend if referrer == Plan::Descend => return Ok(Causes::default()),
             _ => (question, Scope::Details),
         };
         if let Some(causes) = self.explanations.details.get(&key) {

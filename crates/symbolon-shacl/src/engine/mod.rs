@@ -3,14 +3,19 @@
 //! A verdict is sought first, with no allocation for small data. Only a node that fails is gone
 //! over again, to explain it.
 
+#[cfg(feature = "sparql")]
+mod advanced;
 mod check;
 mod constrained;
 mod cycle;
 mod data;
+mod descent;
 mod explain;
 mod fault;
 mod pairs;
 mod paths;
+#[cfg(feature = "sparql")]
+mod rules;
 mod targets;
 
 use foldhash::HashMap;
@@ -22,8 +27,11 @@ pub use constrained::ConstrainedTriples;
 use cycle::Cycle;
 use data::{Data, Node, Nodes};
 pub(crate) use data::{subclasses, text_length};
+use descent::Descent;
 use explain::Explanations;
 use fault::{Faults, Stop};
+#[cfg(feature = "sparql")]
+pub(crate) use rules::apply_rules;
 
 /// Until this many steps are spent, asking again is cheaper than keeping answers.
 const STEPS_BEFORE_REMEMBERING: u64 = 256;
@@ -40,7 +48,11 @@ pub struct Validation<'a> {
     budget: Budget,
     answers: HashMap<Question, bool>,
     cycles: HashMap<usize, Cycle>,
+    descent: Descent,
     explanations: Explanations,
+    #[cfg(feature = "sparql")]
+    scope: crate::sparql::Scope<'a>,
+    limits: Limits,
 }
 
 impl<'a> Validation<'a> {
@@ -52,7 +64,11 @@ impl<'a> Validation<'a> {
                 .budget(Limit::ValidationSteps, graph.len() + shapes.0.constants.members().len()),
             answers: HashMap::default(),
             cycles: HashMap::default(),
+            descent: Descent::default(),
             explanations: Explanations::default(),
+            #[cfg(feature = "sparql")]
+            scope: crate::sparql::Scope::new(graph, &shapes.0.functions),
+            limits: *limits,
         }
     }
 
@@ -62,7 +78,7 @@ impl<'a> Validation<'a> {
     /// # Errors
     /// If a limit is reached.
     pub fn focus_nodes(&mut self, shapes: &[ShapeId]) -> Result<Vec<TermId>, ValidationError> {
-        Ok(self.targeted_by(shapes)?.into_iter().filter_map(Node::id).collect())
+        Ok(self.targeted_by(shapes)?.nodes.into_iter().filter_map(Node::id).collect())
     }
 
     /// Whether a node conforms to a shape, whatever the shape's targets.
@@ -80,10 +96,20 @@ impl<'a> Validation<'a> {
     pub fn report(&mut self, shapes: &[ShapeId]) -> Result<Report, ValidationError> {
         let mut report = self.empty_report();
         let mut counted = self.data.node_set();
+        #[cfg(feature = "sparql")]
+        let mut computed = crate::TermSet::default();
         for &shape in shapes {
-            for node in self.targeted_by(&[shape])? {
+            let targets = self.targeted_by(&[shape])?;
+            for node in targets.nodes {
                 report.focus_nodes += usize::from(counted.insert(node));
                 self.report_into(&mut report, node, shape)?;
+            }
+            #[cfg(feature = "sparql")]
+            for term in &targets.computed {
+                let is_new = !computed.contains(term);
+                computed.insert(term.as_ref());
+                report.focus_nodes += usize::from(is_new);
+                self.at(term.as_ref(), |this, node| this.report_into(&mut report, node, shape))?;
             }
         }
         if report.focus_nodes == 0 {
@@ -114,6 +140,8 @@ impl<'a> Validation<'a> {
             results: Vec::new(),
             focus_nodes: 0,
             warnings: self.shapes.warnings().to_vec(),
+            checks_not_run: self.shapes.0.checks_not_run,
+            options: self.shapes.0.options,
             sketches: HashMap::default(),
         }
     }
@@ -123,6 +151,7 @@ impl<'a> Validation<'a> {
         match self.shapes[id].plan {
             Plan::Pass => Ok(true),
             Plan::Cycle(cycle) => self.holds_in_cycle((node, id), cycle),
+            Plan::Descend => self.holds_by_descent((node, id)),
             Plan::Remember if self.budget.spent() > STEPS_BEFORE_REMEMBERING => {
                 if let Some(&answer) = self.answers.get(&(node, id)) {
                     return Ok(answer);

@@ -3,22 +3,35 @@
 use symbolon_rdf::LimitExceeded;
 
 use super::{Node, Nodes, Validation};
-use crate::{ShapeId, Target};
+use crate::{ShapeId, Target, ValidationError};
+
+/// Distinct focus nodes.
+#[derive(Default)]
+pub(super) struct Targets {
+    pub(super) nodes: Nodes,
+    /// Those that a query selected, though the data never mentions them.
+    #[cfg(feature = "sparql")]
+    pub(super) computed: Vec<symbolon_rdf::oxrdf::Term>,
+}
 
 impl Validation<'_> {
     /// A deactivated shape selects nothing.
-    pub(super) fn targeted_by(&mut self, ids: &[ShapeId]) -> Result<Nodes, LimitExceeded> {
+    pub(super) fn targeted_by(&mut self, ids: &[ShapeId]) -> Result<Targets, ValidationError> {
         let shapes = self.shapes;
         let active = ids.iter().map(|&id| &shapes[id]).filter(|shape| !shape.deactivated);
-        let mut nodes = Nodes::new();
-        for target in active.flat_map(|shape| &shape.targets) {
-            let before = nodes.len();
-            self.select(target, &mut nodes)?;
-            self.budget.spend(1 + (nodes.len() - before) as u64)?;
+        let mut targets = Targets::default();
+        for shape in active {
+            for target in &shape.targets {
+                let before = targets.nodes.len();
+                self.select(target, &mut targets.nodes)?;
+                self.budget.spend(1 + (targets.nodes.len() - before) as u64)?;
+            }
+            #[cfg(feature = "sparql")]
+            self.select_by_queries(&shape.custom_targets, &mut targets)?;
         }
-        nodes.sort_unstable();
-        nodes.dedup();
-        Ok(nodes)
+        targets.nodes.sort_unstable();
+        targets.nodes.dedup();
+        Ok(targets)
     }
 
     fn select(&mut self, target: &Target, nodes: &mut Nodes) -> Result<(), LimitExceeded> {

@@ -7,7 +7,7 @@ use symbolon_rdf::vocab::sh;
 
 use super::{Constant, Iri, ShapeId, TermSet};
 use crate::pattern::Pattern;
-use crate::value;
+use crate::{ShapesFault, value};
 
 /// One constraint of a shape. Each variant is named after its SHACL parameter.
 #[derive(Debug, Clone)]
@@ -68,6 +68,36 @@ pub enum Constraint {
     /// `sh:sparql`, or a constraint component that a query defines.
     #[cfg(feature = "sparql")]
     Sparql(Box<crate::sparql::SparqlConstraint>),
+    /// `sh:expression`: for each value, the node expression gives `true`.
+    #[cfg(feature = "sparql")]
+    Expression(Box<crate::ExpressionConstraint>),
+    /// A part of a shape that could not be read. Only a lenient compiler gives one.
+    IllFormed(Box<IllFormedConstraint>),
+}
+
+/// A part of a shape that could not be read.
+#[derive(Debug, Clone)]
+pub struct IllFormedConstraint {
+    pub(crate) fault: ShapesFault,
+    pub(crate) effect: Effect,
+}
+
+/// What an ill-formed constraint does to the nodes that reach it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Effect {
+    /// Any focus node is an error.
+    StopsFocusNodes,
+    /// Any value is an error.
+    StopsValues,
+    /// Each value is a result of this component.
+    FailsValues(NamedNodeRef<'static>),
+}
+
+impl IllFormedConstraint {
+    /// What is wrong with it.
+    pub fn fault(&self) -> &ShapesFault {
+        &self.fault
+    }
 }
 
 impl Constraint {
@@ -105,6 +135,12 @@ impl Constraint {
             Self::QualifiedMaxCount(..) => sh::QUALIFIED_MAX_COUNT_CONSTRAINT_COMPONENT,
             #[cfg(feature = "sparql")]
             Self::Sparql(constraint) => constraint.component(),
+            #[cfg(feature = "sparql")]
+            Self::Expression(_) => crate::vocabulary::af::EXPRESSION_CONSTRAINT_COMPONENT,
+            Self::IllFormed(constraint) => match constraint.effect {
+                Effect::FailsValues(component) => component,
+                _ => sh::CONSTRAINT_COMPONENT,
+            },
         }
     }
 
@@ -128,6 +164,8 @@ impl Constraint {
             Self::QualifiedMaxCount(qualifier, _) => {
                 (&qualifier.siblings, from_ref(&qualifier.shape))
             }
+            #[cfg(feature = "sparql")]
+            Self::Expression(constraint) => (&[], &constraint.filter_shapes),
             _ => (&[], &[]),
         }
     }

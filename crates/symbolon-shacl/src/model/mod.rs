@@ -6,7 +6,8 @@ mod path;
 mod shape;
 
 pub use constant::{Constant, Iri, TermSet};
-pub use constraint::{Bound, Constraint, NodeKind, Qualifier};
+pub(crate) use constraint::Effect;
+pub use constraint::{Bound, Constraint, IllFormedConstraint, NodeKind, Qualifier};
 pub use path::Path;
 pub(crate) use shape::Plan;
 pub use shape::{Shape, ShapeId, Target};

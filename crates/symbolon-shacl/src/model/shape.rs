@@ -33,6 +33,8 @@ pub enum Target {
 pub struct Shape {
     pub(crate) node: Term,
     pub(crate) targets: Vec<Target>,
+    #[cfg(feature = "sparql")]
+    pub(crate) custom_targets: Vec<crate::sparql::Query>,
     pub(crate) path: Option<Path>,
     pub(crate) constraints: Vec<Constraint>,
     pub(crate) deactivated: bool,
@@ -54,6 +56,8 @@ pub(crate) enum Plan {
     Remember,
     /// Solve it together with the other shapes of this cycle of references.
     Cycle(usize),
+    /// Its cycle of references passes through a negation, so follow the data down.
+    Descend,
 }
 
 impl Shape {
@@ -62,7 +66,15 @@ impl Shape {
         self.node.as_ref()
     }
 
-    /// Its targets.
+    pub(crate) fn has_targets(&self) -> bool {
+        #[cfg(feature = "sparql")]
+        if !self.custom_targets.is_empty() {
+            return true;
+        }
+        !self.targets.is_empty()
+    }
+
+    /// Its targets of SHACL Core.
     pub fn targets(&self) -> &[Target] {
         &self.targets
     }
@@ -84,7 +96,7 @@ impl Shape {
 
     /// Whether it refers to itself, directly or through other shapes.
     pub fn is_recursive(&self) -> bool {
-        matches!(self.plan, Plan::Cycle(_))
+        matches!(self.plan, Plan::Cycle(_) | Plan::Descend)
     }
 
     /// Its `sh:severity`, by default `sh:Violation`.

@@ -89,7 +89,7 @@ impl Alphabet {
     }
 }
 
-fn contains(class: &[ClassUnicodeRange], character: char) -> bool {
+pub(super) fn contains(class: &[ClassUnicodeRange], character: char) -> bool {
     let first_candidate = class.partition_point(|range| range.end() < character);
     class.get(first_candidate).is_some_and(|range| range.start() <= character)
 }

@@ -3,6 +3,8 @@
 mod alphabet;
 mod blocks;
 mod cost;
+mod lookaround;
+mod python;
 mod xpath;
 
 use std::collections::hash_map::Entry;
@@ -14,6 +16,7 @@ use regex_syntax::ParserBuilder;
 use symbolon_rdf::{Budget, LimitExceeded};
 
 use alphabet::{Alphabet, Alphabets};
+use lookaround::Lookaround;
 pub(crate) use xpath::{NAME_REST, NAME_START};
 
 /// Steps to build any matcher, and to add one state to it.
@@ -30,9 +33,14 @@ pub struct Pattern(Arc<Matcher>);
 struct Matcher {
     source: String,
     flags: String,
-    alphabet: Arc<Alphabet>,
-    regex: Regex,
-    width: u64,
+    liberties: Vec<&'static str>,
+    engine: Engine,
+}
+
+#[derive(Debug)]
+enum Engine {
+    Linear { alphabet: Arc<Alphabet>, regex: Regex, width: u64 },
+    Lookaround(Lookaround),
 }
 
 pub(crate) enum PatternError {
@@ -47,13 +55,17 @@ impl From<LimitExceeded> for PatternError {
 }
 
 /// Compiles the patterns of one shapes graph, each distinct one once.
-#[derive(Default)]
 pub(crate) struct Patterns<'g> {
+    lenient: bool,
     by_source_and_flags: HashMap<(&'g str, &'g str), Pattern>,
     alphabets: Alphabets,
 }
 
 impl<'g> Patterns<'g> {
+    pub(crate) fn new(lenient: bool) -> Self {
+        Self { lenient, by_source_and_flags: HashMap::default(), alphabets: Alphabets::default() }
+    }
+
     pub(crate) fn get(
         &mut self,
         source: &'g str,
@@ -63,7 +75,9 @@ impl<'g> Patterns<'g> {
         Ok(match self.by_source_and_flags.entry((source, flags)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => {
-                new.insert(Pattern::compile(source, flags, &mut self.alphabets, budget)?).clone()
+                let alphabets = &mut self.alphabets;
+                new.insert(Pattern::compile(source, flags, self.lenient, alphabets, budget)?)
+                    .clone()
             }
         })
     }
@@ -73,25 +87,41 @@ impl Pattern {
     fn compile(
         source: &str,
         flags: &str,
+        lenient: bool,
         alphabets: &mut Alphabets,
         budget: &mut Budget,
     ) -> Result<Self, PatternError> {
-        let translation = xpath::translate(source, flags).map_err(PatternError::Invalid)?;
+        let known_flags: String = match lenient {
+            true => {
+                flags.to_lowercase().chars().filter(|&flag| xpath::FLAGS.contains(flag)).collect()
+            }
+            false => flags.to_owned(),
+        };
+        let rewritten = match lenient && !known_flags.contains('q') {
+            true => python::rewrite(source, budget)?,
+            false => python::Rewritten::default(),
+        };
+        let mut liberties = rewritten.liberties;
+        let text = if liberties.is_empty() { source } else { &rewritten.text };
+        liberties.extend((known_flags != flags).then_some("flags that XPath lacks"));
+
+        let translation = xpath::translate(text, &known_flags).map_err(PatternError::Invalid)?;
         budget.spend(BUILD_STEPS + translation.steps)?;
         let parsed = ParserBuilder::new().nest_limit(NESTING).build().parse(&translation.text);
         let parsed = parsed.map_err(|error| PatternError::Invalid(cause(&error)))?;
-        let alphabet = alphabets.of(&parsed, budget)?;
-        let restricted = alphabet.restrict(&parsed);
-        budget.spend(cost::states(&restricted).saturating_mul(STATE_STEPS))?;
-        // The budget has bounded its size already.
-        let regex = RegexBuilder::new(&restricted.to_string()).size_limit(usize::MAX).build();
-        Ok(Self(Arc::new(Matcher {
-            source: source.to_owned(),
-            flags: flags.to_owned(),
-            alphabet,
-            regex: regex.map_err(|error| PatternError::Invalid(error.to_string()))?,
-            width: cost::width(&restricted),
-        })))
+        let engine = if rewritten.needs_lookaround {
+            Engine::Lookaround(Lookaround::new(parsed, known_flags.contains('i')))
+        } else {
+            let alphabet = alphabets.of(&parsed, budget)?;
+            let restricted = alphabet.restrict(&parsed);
+            budget.spend(cost::states(&restricted).saturating_mul(STATE_STEPS))?;
+            // The budget has bounded its size already.
+            let regex = RegexBuilder::new(&restricted.to_string()).size_limit(usize::MAX).build();
+            let regex = regex.map_err(|_| PatternError::Invalid("it is too complex".into()))?;
+            Engine::Linear { alphabet, regex, width: cost::width(&restricted) }
+        };
+        let (source, flags) = (source.to_owned(), flags.to_owned());
+        Ok(Self(Arc::new(Matcher { source, flags, liberties, engine })))
     }
 
     /// The expression as the shape gives it.
@@ -109,8 +139,18 @@ impl Pattern {
     /// # Errors
     /// If the budget does not cover the worst case for a text of this length.
     pub fn is_match(&self, text: &str, budget: &mut Budget) -> Result<bool, LimitExceeded> {
-        budget.spend(self.0.width.saturating_mul(text.len() as u64 + 1) / 4)?;
-        Ok(self.0.regex.is_match(&self.0.alphabet.transcribe(text)))
+        match &self.0.engine {
+            Engine::Linear { alphabet, regex, width } => {
+                budget.spend(width.saturating_mul(text.len() as u64 + 1) / 4)?;
+                Ok(regex.is_match(&alphabet.transcribe(text)))
+            }
+            Engine::Lookaround(pattern) => pattern.is_match(text, budget),
+        }
+    }
+
+    /// What a lenient compiler read in it that XPath lacks, or reads otherwise.
+    pub(crate) fn liberties(&self) -> &[&'static str] {
+        &self.0.liberties
     }
 }
 

@@ -32,6 +32,8 @@ pub(crate) const NAME_START: [RangeInclusive<char>; 16] = [
 pub(crate) const NAME_REST: [RangeInclusive<char>; 5] =
     ['-'..='.', '0'..='9', '\u{B7}'..='\u{B7}', '\u{300}'..='\u{36F}', '\u{203F}'..='\u{2040}'];
 
+pub(super) const FLAGS: &str = "smixq";
+
 /// Steps to build one class from Unicode's tables.
 const TABLE_STEPS: u64 = 1_000;
 /// Folding a class's case goes over its characters: at most all of Unicode, and for a general
@@ -48,7 +50,7 @@ pub(super) struct Translation {
 }
 
 pub(super) fn translate(source: &str, flags: &str) -> Result<Translation, String> {
-    if let Some(flag) = flags.chars().find(|flag| !"smixq".contains(*flag)) {
+    if let Some(flag) = flags.chars().find(|flag| !FLAGS.contains(*flag)) {
         return Err(format!("{flag:?} is not a flag; the flags are s, m, i, x and q"));
     }
     let mut translator = Translator {

@@ -41,9 +41,11 @@ impl<'r> Writer<'r> {
             .add(&node, sh::SOURCE_CONSTRAINT_COMPONENT, result.component())
             .add(&node, sh::SOURCE_SHAPE, &shape);
         #[cfg(feature = "sparql")]
-        if let crate::Constraint::Sparql(constraint) = result.constraint()
-            && let Some(source) = constraint.node()
-        {
+        if let Some(source) = match result.constraint() {
+            crate::Constraint::Sparql(constraint) => constraint.node(),
+            crate::Constraint::Expression(constraint) => Some(constraint.node()),
+            _ => None,
+        } {
             let source = self.of_shapes(source);
             self.graph.add(&node, sh::SOURCE_CONSTRAINT, &source);
         }

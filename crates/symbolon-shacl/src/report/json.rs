@@ -11,7 +11,9 @@ use super::{Report, ValidationResult};
 #[serde(rename_all = "camelCase")]
 struct ReportFields<'a> {
     conforms: bool,
+    passes: bool,
     focus_nodes: usize,
+    checks_not_run: usize,
     results: &'a [ValidationResult],
     warnings: Vec<String>,
 }
@@ -20,7 +22,9 @@ impl Serialize for Report {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let fields = ReportFields {
             conforms: self.conforms(),
+            passes: self.passes(),
             focus_nodes: self.focus_nodes,
+            checks_not_run: self.checks_not_run,
             results: &self.results,
             warnings: self.warnings.iter().map(ToString::to_string).collect(),
         };

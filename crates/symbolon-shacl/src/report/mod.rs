@@ -9,7 +9,7 @@ mod text;
 use foldhash::HashMap;
 use symbolon_rdf::oxrdf::{NamedNode, Term};
 
-use crate::Warning;
+use crate::{Options, Severity, Warning};
 pub(crate) use result::Finding;
 pub use result::ValidationResult;
 pub(crate) use sentence::show;
@@ -20,6 +20,8 @@ pub struct Report {
     pub(crate) results: Vec<ValidationResult>,
     pub(crate) focus_nodes: usize,
     pub(crate) warnings: Vec<Warning>,
+    pub(crate) checks_not_run: usize,
+    pub(crate) options: Options,
     /// By the label of each blank focus node that has results.
     pub(crate) sketches: HashMap<String, Sketch>,
 }
@@ -31,6 +33,25 @@ impl Report {
     /// Whether there are no results, of any severity.
     pub fn conforms(&self) -> bool {
         self.results.is_empty()
+    }
+
+    /// Whether the report is good enough for the compiler's [`Options`]: no result is as severe as
+    /// `fail_on`, and under `deny_warnings` there is no warning. By default it is [`Report::conforms`].
+    pub fn passes(&self) -> bool {
+        !self.has_failing_result() && !self.has_denied_warning()
+    }
+
+    fn has_failing_result(&self) -> bool {
+        self.results.iter().any(|result| Severity::of(result.severity()) >= self.options.fail_on)
+    }
+
+    fn has_denied_warning(&self) -> bool {
+        self.options.deny_warnings && !self.warnings.is_empty()
+    }
+
+    /// How many constraints, targets and rules of the shapes were left out. The warnings name them.
+    pub fn checks_not_run(&self) -> usize {
+        self.checks_not_run
     }
 
     /// How many distinct nodes the shapes targeted.

@@ -4,7 +4,7 @@ use symbolon_rdf::Prefixes;
 use symbolon_rdf::oxrdf::{Literal, LiteralRef, Term, TermRef};
 
 use super::{Finding, ValidationResult};
-use crate::{Bound, Constraint, NodeKind, ShapeId};
+use crate::{Bound, Constraint, NodeKind, ShapeId, ShapesError};
 
 /// The most characters of a term, and members of a list, that a sentence quotes.
 const MOST_CHARACTERS: usize = 200;
@@ -152,6 +152,14 @@ impl Wording<'_> {
                 "conforms to {} of sh:xone, not exactly one",
                 counted(self.count(), "shape")
             ),
+            Constraint::IllFormed(constraint) => match &constraint.fault().error {
+                ShapesError::IllFormed { cause, .. } => {
+                    format!("cannot meet an ill-formed constraint: {cause}")
+                }
+                other => format!("cannot meet an ill-formed constraint: {other}"),
+            },
+            #[cfg(feature = "sparql")]
+            Constraint::Expression(_) => "does not make sh:expression true".to_owned(),
             other => format!("breaks {}", self.term(other.component())),
         }
     }

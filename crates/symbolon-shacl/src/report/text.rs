@@ -39,10 +39,6 @@ impl Report {
     }
 
     fn write(&self, f: &mut Formatter<'_>, prefixes: &Prefixes) -> fmt::Result {
-        let checked = counted(self.focus_nodes, "focus node");
-        if self.conforms() {
-            return write!(f, "Conforms ({checked}).");
-        }
         for group in self.by_focus_node() {
             writeln!(f, "{}", printable_line(&self.heading(group[0].focus_node(), prefixes)))?;
             for result in group {
@@ -51,7 +47,28 @@ impl Report {
             }
             writeln!(f)?;
         }
-        write!(f, "Does not conform: {} ({checked}).", counted(self.results.len(), "result"))
+        self.write_verdict(f)
+    }
+
+    fn write_verdict(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let checked = counted(self.focus_nodes, "focus node");
+        match self.results.len() {
+            0 => write!(f, "Conforms ({checked})")?,
+            results => write!(f, "Does not conform: {} ({checked})", counted(results, "result"))?,
+        }
+        if self.checks_not_run > 0 {
+            let link = if self.conforms() { "but" } else { "and" };
+            write!(f, ", {link} {} did not run", counted(self.checks_not_run, "check"))?;
+        }
+        if self.has_failing_result() {
+            f.write_str(".")
+        } else if self.has_denied_warning() {
+            write!(f, ". It fails on {}.", counted(self.warnings.len(), "warning"))
+        } else if self.conforms() {
+            f.write_str(".")
+        } else {
+            f.write_str(". It passes, as no result is severe enough.")
+        }
     }
 
     fn heading(&self, node: TermRef<'_>, prefixes: &Prefixes) -> String {

@@ -1,9 +1,15 @@
-//! SHACL-SPARQL: constraints and constraint components that queries define.
+//! SHACL-SPARQL: the queries of constraints, constraint components, targets, rules and functions.
 
+mod constraints;
 mod dataset;
+mod functions;
+mod parameters;
 mod prebinding;
+mod prefixes;
 mod read;
 mod run;
+mod solutions;
+mod usage;
 
 use std::sync::Arc;
 
@@ -11,23 +17,39 @@ use symbolon_rdf::Graph;
 use symbolon_rdf::oxrdf::{Literal, NamedNode, NamedNodeRef, Term, TermRef};
 use symbolon_rdf::sparql::Plan;
 
+pub(crate) use functions::Functions;
+pub(crate) use parameters::Parameters;
 pub(crate) use read::Queries;
+pub(crate) use run::{Answer, Scope};
+pub(crate) use usage::{Role, Usage};
+
+/// The pre-bound variables that are the same for every focus node.
+pub(crate) type Arguments = Vec<(String, Term)>;
+
+/// A query of the shapes graph, ready to run.
+#[derive(Debug, Clone)]
+pub(crate) struct Query {
+    /// The shape or function, as errors name it.
+    owner: String,
+    /// Already rewritten to take its pre-bound variables from the dataset.
+    plan: Plan,
+    arguments: Arguments,
+    /// The SHACL functions that it calls.
+    calls: Vec<NamedNode>,
+    /// The functions that stand for a `REGEX` with look-around.
+    patterns: Vec<(NamedNode, crate::Pattern)>,
+    /// Present only if the query can reach it.
+    shapes_graph: Option<Arc<Graph>>,
+}
 
 /// A `sh:sparql` constraint, or one use of a constraint component that a query defines.
 #[derive(Debug, Clone)]
 pub struct SparqlConstraint {
     component: NamedNode,
     node: Option<Term>,
-    /// The shape, as errors name it.
-    shape: String,
     is_on_property: bool,
-    /// Already rewritten to take its pre-bound variables from the dataset.
-    plan: Plan,
-    /// The pre-bound variables that are the same for every focus node.
-    parameters: Vec<(String, Term)>,
+    query: Query,
     messages: Vec<Literal>,
-    /// Present only if the query can reach it.
-    shapes_graph: Option<Arc<Graph>>,
 }
 
 impl SparqlConstraint {

@@ -15,6 +15,17 @@ pub(super) struct PreBinding<'a> {
     /// The variables that have a value.
     pub(super) variables: &'a [&'a str],
     pub(super) path: Option<&'a Path>,
+    pub(super) restrictions: Restrictions,
+}
+
+/// Which of SHACL's restrictions on a query with pre-bound variables are kept.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Restrictions {
+    All,
+    /// A subquery need not return `$this`.
+    AnySubquery,
+    /// `MINUS` and `VALUES` are allowed too, as published rules use them.
+    None,
 }
 
 /// Why a query cannot be pre-bound.
@@ -23,6 +34,12 @@ type Refusal = String;
 impl PreBinding<'_> {
     pub(super) fn rewrite(&self, query: &mut Query) -> Result<(), Refusal> {
         match query {
+            Query::Construct { dataset: None, pattern, .. } => {
+                self.outermost(pattern)?;
+                // The template may use a variable that the pattern does not.
+                *pattern = self.joined(take(pattern));
+                Ok(())
+            }
             Query::Select { dataset: None, pattern, .. }
             | Query::Ask { dataset: None, pattern, .. } => self.outermost(pattern),
             _ => Err("FROM is not allowed".into()),
@@ -48,6 +65,9 @@ impl PreBinding<'_> {
 
     /// Puts the values in scope, below any ordering so that it still takes effect.
     fn bind(&self, pattern: &mut GraphPattern) {
+        if self.variables.is_empty() {
+            return;
+        }
         if let GraphPattern::OrderBy { inner, .. } = pattern {
             return self.bind(inner);
         }
@@ -55,6 +75,10 @@ impl PreBinding<'_> {
             left: Box::new(self.bindings()),
             right: Box::new(take(pattern)),
         };
+    }
+
+    fn joined(&self, pattern: GraphPattern) -> GraphPattern {
+        if self.variables.is_empty() { pattern } else { join(self.bindings(), pattern) }
     }
 
     fn bindings(&self) -> GraphPattern {
@@ -76,7 +100,7 @@ impl PreBinding<'_> {
             // Grouping and projecting drop the variables that they do not name.
             GraphPattern::Group { inner, .. } | GraphPattern::Project { inner, .. } => {
                 self.bind(inner);
-                *pattern = join(self.bindings(), take(pattern));
+                *pattern = self.joined(take(pattern));
             }
             _ => {}
         }
@@ -85,6 +109,11 @@ impl PreBinding<'_> {
 
     fn check(&self, pattern: &GraphPattern) -> Result<(), Refusal> {
         match pattern {
+            GraphPattern::Minus { .. } | GraphPattern::Values { .. }
+                if self.restrictions == Restrictions::None =>
+            {
+                Ok(())
+            }
             GraphPattern::Minus { .. } => Err("MINUS is not allowed".into()),
             GraphPattern::Values { .. } => Err("VALUES is not allowed".into()),
             GraphPattern::Extend { variable, .. }
@@ -92,7 +121,7 @@ impl PreBinding<'_> {
             {
                 Err(format!("{variable} is pre-bound, so AS cannot assign it"))
             }
-            GraphPattern::Project { variables, .. } => {
+            GraphPattern::Project { variables, .. } if self.restrictions == Restrictions::All => {
                 let is_dropped = |name: &&str| {
                     self.variables.contains(name)
                         && variables.iter().all(|kept| kept.as_str() != *name)

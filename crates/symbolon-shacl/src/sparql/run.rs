@@ -1,120 +1,167 @@
-//! Runs a query for one focus node, and maps its solutions to results.
+//! Runs a query with its pre-bound variables, under a budget.
 
 use std::cell::RefCell;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use spareval::{QueryEvaluationError, QueryResults, QuerySolution};
-use symbolon_rdf::oxrdf::{Literal, Term, TermRef};
-use symbolon_rdf::sparql::View;
+use symbolon_rdf::oxrdf::{Literal, NamedNode, Term, TermRef, Triple};
+use symbolon_rdf::sparql::{CustomFunction, View};
+use symbolon_rdf::vocab::{rdf, xsd};
 use symbolon_rdf::{Budget, Graph};
 
 use super::dataset::{PreBound, SHAPES_GRAPH};
-use super::{Solution, SparqlConstraint};
-use crate::ValidationError;
+use super::{Functions, Query};
+use crate::engine::text_length;
+use crate::{Pattern, ValidationError};
 
 /// Steps to plan a query, and to take one solution from it.
 const QUERY_STEPS: u64 = 50;
 const SOLUTION_STEPS: u64 = 40;
 
-/// Looks a variable up by name.
-type Bindings<'b> = dyn Fn(&str) -> Option<Term> + 'b;
+/// What a query can see.
+#[derive(Clone)]
+pub(crate) struct Scope<'a> {
+    data: &'a Graph,
+    pub(super) functions: &'a Arc<Functions>,
+    /// The evaluator's functions cannot borrow, so the first query that calls one copies the data.
+    /// It is `None` where there is no function.
+    copy: Option<Arc<OnceLock<Graph>>>,
+    /// The calls that are under way.
+    pub(super) depth: usize,
+}
 
-impl SparqlConstraint {
-    pub(crate) fn run<'t>(
+impl<'a> Scope<'a> {
+    pub(crate) fn new(data: &'a Graph, functions: &'a Arc<Functions>) -> Self {
+        Self { data, functions, copy: (!functions.is_empty()).then(Arc::default), depth: 0 }
+    }
+}
+
+pub(crate) enum Answer {
+    Rows(Vec<QuerySolution>),
+    Boolean(bool),
+    Triples(Vec<Triple>),
+}
+
+impl Query {
+    pub(crate) fn run(
+        &self,
+        scope: &Scope<'_>,
+        bindings: &[(&str, TermRef<'_>)],
+        budget: &mut Budget,
+    ) -> Result<Answer, ValidationError> {
+        budget.spend(QUERY_STEPS)?;
+        let before = budget.spent();
+        let has_calls = !self.calls.is_empty() || !self.patterns.is_empty();
+        let calls = has_calls.then(|| Calls::new(scope, budget));
+        let own = RefCell::new(budget.clone());
+        let answer = self.execute(scope.data, bindings, &own, calls.as_ref());
+        // The evaluator may swallow an overrun, or pass it on as an error of its own.
+        *budget = own.into_inner();
+        budget.spend(0)?;
+        if let Some(calls) = calls {
+            budget.spend(calls.state().clone()?.spent() - before)?;
+        }
+        answer
+    }
+
+    pub(super) fn failure(&self, cause: impl std::fmt::Display) -> ValidationError {
+        ValidationError::Query(format!("the query of {} failed: {cause}", self.owner).into())
+    }
+
+    fn execute(
         &self,
         data: &Graph,
-        focus: TermRef<'t>,
-        mut values: impl Iterator<Item = TermRef<'t>>,
-        budget: &mut Budget,
-    ) -> Result<Vec<Solution>, ValidationError> {
-        let mut run = Run {
-            constraint: self,
-            data,
-            focus,
-            budget: RefCell::new(budget.clone()),
-            found: Vec::new(),
-        };
-        let outcome = match self.plan.is_ask() {
-            true => values.try_for_each(|value| run.execute(Some(value))),
-            false => run.execute(None),
-        };
-        // The evaluator may swallow an overrun, or pass it on as an error of its own.
-        *budget = run.budget.into_inner();
-        budget.spend(0)?;
-        outcome.map(|()| run.found)
-    }
-
-    fn failure(&self, cause: impl std::fmt::Display) -> ValidationError {
-        ValidationError::Query(format!("the query of {} failed: {cause}", self.shape).into())
-    }
-
-    fn solution(&self, bindings: &Bindings<'_>) -> Result<Solution, ValidationError> {
-        if bindings("failure") == Some(Literal::from(true).into()) {
-            return Err(self.failure("it returned ?failure"));
-        }
-        let messages = match bindings("message") {
-            Some(Term::Literal(message)) => vec![message],
-            _ => self.messages.iter().map(|template| filled(template, bindings)).collect(),
-        };
-        let value = bindings("value").or_else(|| bindings("this").filter(|_| !self.is_on_property));
-        Ok(Solution { value, path: bindings("path"), messages })
-    }
-}
-
-struct Run<'r> {
-    constraint: &'r SparqlConstraint,
-    data: &'r Graph,
-    focus: TermRef<'r>,
-    budget: RefCell<Budget>,
-    found: Vec<Solution>,
-}
-
-impl Run<'_> {
-    fn execute(&mut self, value: Option<TermRef<'_>>) -> Result<(), ValidationError> {
-        let constraint = self.constraint;
-        self.budget.borrow_mut().spend(QUERY_STEPS)?;
-        let mut pre_bound = vec![("this", self.focus)];
-        pre_bound.extend(value.map(|value| ("value", value)));
-        pre_bound.extend(
-            constraint.parameters.iter().map(|(name, term)| (name.as_str(), term.as_ref())),
-        );
-        let mut view = View::new(self.data).with_budget(&self.budget);
-        if let Some(shapes) = &constraint.shapes_graph {
+        bindings: &[(&str, TermRef<'_>)],
+        budget: &RefCell<Budget>,
+        calls: Option<&Arc<Calls>>,
+    ) -> Result<Answer, ValidationError> {
+        let mut view = View::new(data).with_budget(budget);
+        if let Some(shapes) = &self.shapes_graph {
             view = view.with_named(SHAPES_GRAPH, shapes);
         }
-        let mut record = |row: Option<QuerySolution>| {
-            self.budget.borrow_mut().spend(SOLUTION_STEPS)?;
-            self.found.push(constraint.solution(&|name| {
-                let given = pre_bound.iter().find(|(variable, _)| *variable == name);
-                let given = given.map(|(_, term)| term.into_owned());
-                given.or_else(|| row.as_ref()?.get(name).cloned())
-            })?);
-            Ok(())
-        };
-        let failed = |error: QueryEvaluationError| constraint.failure(error);
-        match constraint.plan.execute(PreBound::new(view, &pre_bound)?).map_err(failed)? {
-            QueryResults::Solutions(mut rows) => {
-                rows.try_for_each(|row| record(Some(row.map_err(failed)?)))
+        let arguments = self.arguments.iter().map(|(name, term)| (name.as_str(), term.as_ref()));
+        let dataset =
+            PreBound::new(view, &Vec::from_iter(bindings.iter().copied().chain(arguments)))?;
+        let results = match calls {
+            None => self.plan.execute(dataset),
+            Some(calls) => {
+                let functions = self.calls.iter().map(|name| (name.clone(), calls.function(name)));
+                let patterns =
+                    self.patterns.iter().map(|(name, it)| (name.clone(), calls.matcher(it)));
+                self.plan.execute_with(dataset, functions.chain(patterns))
             }
-            QueryResults::Boolean(false) => record(None),
-            QueryResults::Boolean(true) | QueryResults::Graph(_) => Ok(()),
-        }
+        };
+        Ok(match results.map_err(|error| self.failure(error))? {
+            QueryResults::Solutions(rows) => Answer::Rows(self.collect(rows, budget)?),
+            QueryResults::Graph(triples) => Answer::Triples(self.collect(triples, budget)?),
+            QueryResults::Boolean(answer) => Answer::Boolean(answer),
+        })
+    }
+
+    fn collect<T>(
+        &self,
+        items: impl Iterator<Item = Result<T, QueryEvaluationError>>,
+        budget: &RefCell<Budget>,
+    ) -> Result<Vec<T>, ValidationError> {
+        let charged = items.map(|item| {
+            budget.borrow_mut().spend(SOLUTION_STEPS)?;
+            item.map_err(|error| self.failure(error))
+        });
+        charged.collect()
     }
 }
 
-/// The message with each `{?name}` and `{$name}` that has a value replaced by it.
-fn filled(template: &Literal, bindings: &Bindings<'_>) -> Literal {
-    let mut pieces = template.value().split('{');
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let slot = piece.strip_prefix(['?', '$']).and_then(|rest| rest.split_once('}'));
-        match slot.and_then(|(name, rest)| Some((bindings(name)?, rest))) {
-            Some((Term::Literal(value), rest)) => text.extend([value.value(), rest]),
-            Some((value, rest)) => text.extend([&value.to_string(), rest]),
-            None => text.extend(["{", piece]),
-        }
+/// The calls of SHACL functions and lenient patterns in one run of a query.
+struct Calls {
+    data: Option<Arc<OnceLock<Graph>>>,
+    functions: Arc<Functions>,
+    depth: usize,
+    /// What they have spent, or the first failure, which the evaluator would take for no value.
+    state: Mutex<Result<Budget, ValidationError>>,
+}
+
+impl Calls {
+    fn new(scope: &Scope<'_>, budget: &Budget) -> Arc<Self> {
+        let data = scope.copy.clone().inspect(|copy| _ = copy.get_or_init(|| scope.data.clone()));
+        Arc::new(Self {
+            data,
+            functions: Arc::clone(scope.functions),
+            depth: scope.depth + 1,
+            state: Mutex::new(Ok(budget.clone())),
+        })
     }
-    match template.language() {
-        Some(language) => Literal::new_language_tagged_literal_unchecked(text, language),
-        None => text.into(),
+
+    fn state(&self) -> MutexGuard<'_, Result<Budget, ValidationError>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn function(self: &Arc<Self>, name: &NamedNode) -> CustomFunction {
+        let (calls, name) = (Arc::clone(self), name.clone());
+        Arc::new(move |arguments| calls.call(&name, arguments))
+    }
+
+    fn matcher(self: &Arc<Self>, pattern: &Pattern) -> CustomFunction {
+        let (calls, pattern) = (Arc::clone(self), pattern.clone());
+        Arc::new(move |arguments| {
+            let [Term::Literal(text), ..] = arguments else { return None };
+            matches!(text.datatype(), xsd::STRING | rdf::LANG_STRING).then_some(())?;
+            let mut state = calls.state();
+            // An overrun stays in the budget, where the end of the run finds it.
+            let is_match = pattern.is_match(text.value(), state.as_mut().ok()?).ok()?;
+            Some(Literal::from(is_match).into())
+        })
+    }
+
+    fn call(&self, name: &NamedNode, arguments: &[Term]) -> Option<Term> {
+        let mut budget = self.state().clone().ok()?;
+        let (data, copy) = (self.data.as_ref()?.get()?, self.data.clone());
+        let scope = Scope { data, functions: &self.functions, copy, depth: self.depth };
+        // A function that calls itself may double a text each time.
+        let bytes: u64 = arguments.iter().map(|term| text_length(term.as_ref())).sum();
+        let arguments = Vec::from_iter(arguments.iter().map(Some));
+        let charged = budget.spend(bytes / 4).map_err(ValidationError::from);
+        let result = charged.and_then(|()| scope.call(name, &arguments, &mut budget));
+        *self.state() = result.as_ref().map(|_| budget).map_err(Clone::clone);
+        result.ok()?
     }
 }

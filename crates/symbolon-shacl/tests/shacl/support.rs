@@ -1,7 +1,7 @@
 //! Shapes and data from Turtle with the usual prefixes.
 
 use symbolon_rdf::{Graph, Limits, Prefixes, Reader, Syntax};
-use symbolon_shacl::{Compiler, Report, Shapes, ShapesError, ValidationError};
+use symbolon_shacl::{Compiler, Options, Report, Shapes, ShapesError, SourceFile, ValidationError};
 
 pub fn prefixes() -> Prefixes {
     Prefixes::common().with("", "http://example.org/")
@@ -20,6 +20,35 @@ pub fn graph(turtle: &str) -> Graph {
 /// Under the limits for a peer, which are the stricter.
 pub fn compile(shapes: &str) -> Result<Shapes, ShapesError> {
     Compiler::new(&Limits::peer()).prefixes(&prefixes()).compile(&graph(shapes))
+}
+
+pub fn options(change: impl FnOnce(&mut Options)) -> Options {
+    let mut options = Options::default();
+    change(&mut options);
+    options
+}
+
+pub fn compile_with(options: Options, shapes: &str) -> Result<Shapes, ShapesError> {
+    Compiler::new(&Limits::peer()).options(options).prefixes(&prefixes()).compile(&graph(shapes))
+}
+
+pub fn validate_with(
+    options: Options,
+    shapes: &str,
+    data: &str,
+) -> Result<Report, ValidationError> {
+    compile_with(options, shapes).unwrap().validate(&graph(data), &Limits::peer())
+}
+
+/// A file whose first line declares the usual prefixes.
+pub fn file(name: &str, turtle: &str) -> SourceFile {
+    let text = document("").replace('\n', " ") + turtle;
+    let document = Reader::data(&Limits::local()).read(text.as_bytes(), Syntax::Turtle).unwrap();
+    SourceFile::new(name, document).with_text(text, None)
+}
+
+pub fn warnings(report: &Report) -> String {
+    Vec::from_iter(report.warnings().iter().map(ToString::to_string)).join("\n")
 }
 
 pub fn try_validate(shapes: &str, data: &str) -> Result<Report, ValidationError> {
