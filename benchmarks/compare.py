@@ -1,6 +1,8 @@
 """Times Symbolon and its peers on the same inputs, and says which targets are met."""
 
 import argparse
+import gzip
+import json
 import os
 import subprocess
 import sys
@@ -100,12 +102,33 @@ def compare_files(ours: Command, peers: list[Command], scratch: Path) -> None:
     at_most("peak megabytes", large[OURS].peak_megabytes, 250)
 
 
+def compare_sets(ours: Command, folder: Path, scratch: Path) -> None:
+    """The published sets that the folder's sets.json lists. The target holds for the three largest."""
+    pypi: Command = [sys.executable, HERE / "drivers/pypi_set.py"]
+    leads: list[tuple[int, str, float]] = []
+    for entry in json.loads((folder / "sets.json").read_bytes()):
+        root = folder / entry["name"]
+        shapes = root / entry["shapes"][0]
+        if shapes.suffix == ".gz":
+            packed, shapes = shapes, scratch / shapes.stem
+            shapes.write_bytes(gzip.decompress(packed.read_bytes()))
+        ontology = root / entry["ontology"][0] if entry["ontology"] else ""
+        files = [f"{url}={root / file}" for url, file in entry["contexts"].items()]
+        files += [str(root / file) for file in entry["results"]]
+        row = compare(f"{entry['name']}, files to reports", [ours, pypi], "set", shapes, ontology, *files)
+        leads.append((shapes.stat().st_size, entry["name"], ratio(row, "pySHACL", OURS)))
+    print()
+    for _, name, lead in sorted(leads)[-3:]:
+        at_least(f"lead over pySHACL on {name}", lead, 30)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ours", help="drivers/symbolon.rs, built")
     parser.add_argument("crates", help="drivers/crates.rs, built")
     parser.add_argument("npm", help="drivers/npm.mjs, beside its packages")
     parser.add_argument("--grant", type=Path, help="a folder with an intent.ttl and a protocol-document.ttl to use")
+    parser.add_argument("--sets", type=Path, help="a folder of published shapes and data, with a sets.json")
     options = parser.parse_args()
     ours: Command = [options.ours]
     crates: Command = [options.crates]
@@ -117,6 +140,8 @@ def main() -> None:
         subprocess.run([*ours, "write-grant", scratch], check=True)
         compare_grants(ours, crates, npm, pypi, options.grant or Path(scratch))
         compare_files(ours, [crates, npm, pypi], Path(scratch))
+        if options.sets:
+            compare_sets(ours, options.sets, Path(scratch))
 
 
 main()

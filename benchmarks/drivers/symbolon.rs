@@ -10,8 +10,9 @@ use oxttl::TurtleParser;
 use race::{Engine, Outcome, race};
 use symbolon_protocol::words::{Grammar, Reading};
 use symbolon_protocol::{Action, Intent, PinnedProtocol};
+use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::{Digest, Limits, Reader, Syntax};
-use symbolon_shacl::Shapes;
+use symbolon_shacl::{Compiler, Options, Shapes, SourceFile, SourceFiles};
 
 const GRANT: &str = "Share read and write access to https://alice.pod.example/notes/ \
                      with https://bob.example/profile#me";
@@ -24,6 +25,7 @@ fn main() -> Outcome {
         ["message", message, protocol] => admit(&fs::read(message)?, &fs::read(protocol)?),
         ["hash", protocol] => hash(&fs::read(protocol)?),
         ["file", data, shapes] => validate(data, &fs::read(shapes)?),
+        ["set", shapes, ontology, ref files @ ..] => validate_set(shapes, ontology, files),
         _ => Err("start this with benchmarks/run".into()),
     }
 }
@@ -86,4 +88,33 @@ fn validate(data: &str, shapes: &[u8]) -> Outcome {
         Engine::new("Symbolon", violations)?,
         Engine::new("oxttl", || count_triples(&fs::read(data)?))?,
     ])
+}
+
+/// `ontology` may be empty. Each of `files` is data, or a JSON-LD context as `URL=FILE`.
+fn validate_set(shapes: &str, ontology: &str, files: &[&str]) -> Outcome {
+    let limits = Limits::local();
+    let mut options = Options::default();
+    options.lenient = true;
+    let results = || {
+        let mut reader = Reader::data(&limits).lenient().with_base(NamedNode::new("file:///")?);
+        for (url, path) in files.iter().filter_map(|file| file.split_once('=')) {
+            reader = reader.with_context(url, fs::read_to_string(path)?);
+        }
+        let read = |path: &str| -> Outcome<_> {
+            let bytes = fs::read(path)?;
+            Ok(reader.read(&bytes, Syntax::detect(Some(Path::new(path)), &bytes))?)
+        };
+        let load = |path: &str| -> Outcome<SourceFiles> {
+            let paths = [path].into_iter().filter(|path| !path.is_empty());
+            paths.map(|path| Ok(SourceFile::new(path, read(path)?))).collect()
+        };
+        let compiler = Compiler::new(&limits).options(options).ontology(&load(ontology)?);
+        let shapes = compiler.compile_files(&load(shapes)?)?;
+        let mut results = 0;
+        for path in files.iter().filter(|file| !file.contains('=')) {
+            results += shapes.validate(&read(path)?.graph, &limits)?.results().len();
+        }
+        Ok(results)
+    };
+    race(&mut [Engine::new("Symbolon", results)?])
 }

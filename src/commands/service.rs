@@ -26,13 +26,24 @@ pub struct Args {
     #[arg(long, value_name = "IRI", value_parser = |iri: &str| NamedNode::new(iri))]
     service: Option<NamedNode>,
 
-    /// Classify with this OWL 2 ontology
+    /// Classify with this OWL 2 ontology; if no operation classifies, it is a --shapes-ontology
     #[arg(long, value_name = "FILE")]
     ontology: Option<PathBuf>,
 
     /// Validate against these SHACL shapes; repeatable
     #[arg(long, value_name = "FILE")]
     shapes: Vec<PathBuf>,
+
+    /// Add this file's RDFS and OWL statements to each graph that is validated; repeatable
+    #[arg(long, value_name = "FILE", requires = "shapes")]
+    shapes_ontology: Vec<PathBuf>,
+
+    /// A catalogue of local copies of what the shapes and their ontology import; repeatable
+    #[arg(long = "catalog", value_name = "FILE", requires = "shapes")]
+    catalogs: Vec<PathBuf>,
+
+    #[command(flatten)]
+    validation: super::validate::Flags,
 
     /// Run this SPARQL CONSTRUCT query over each request's graph
     #[arg(long, value_name = "FILE")]
@@ -58,22 +69,28 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     process::start_logs("warn,symbolon=info");
     let model = Model::new(Options::default().merged(&args.architecture, &Limits::local())?.graph);
-    let services = host(&model, &args).start().map_err(explain)?;
+    let services = host(&model, &args)?.start().map_err(explain)?;
     process::run_server(serve(services, &args.listen))
 }
 
-fn host<'a>(model: &'a Model, args: &Args) -> Host<'a> {
+fn host<'a>(model: &'a Model, args: &Args) -> Result<Host<'a>, Failure> {
     let mut limits = Limits::peer();
     limits.steps = args.steps;
     let mut host = Host::new(model).limits(limits);
     host = args.service.iter().cloned().fold(host, Host::service);
     host = args.ontology.iter().fold(host, Host::ontology);
     host = args.shapes.iter().fold(host, Host::shapes);
+    host = args.shapes_ontology.iter().fold(host, Host::shapes_ontology);
+    host = host.validation(args.validation.options());
+    let input = Options { catalogs: args.catalogs.clone(), ..Options::default() };
+    for (iri, file) in input.catalog(&Limits::local())?.entries() {
+        host = host.import(iri, file);
+    }
     host = args.rule.iter().fold(host, Host::rule);
     for (capability, file) in &args.rule_for {
         host = host.rule_for(capability.clone(), file);
     }
-    host.reasoning_budget(args.reasoning_budget.unwrap_or(Host::REASONING_BUDGET))
+    Ok(host.reasoning_budget(args.reasoning_budget.unwrap_or(Host::REASONING_BUDGET)))
 }
 
 async fn serve(services: Services, address: &str) -> Outcome {

@@ -19,9 +19,13 @@ pub struct Catalog(BTreeMap<String, PathBuf>);
 
 impl Catalog {
     /// The local copy of a document.
-    #[allow(dead_code)]
     pub fn resolve(&self, url: &str) -> Option<&Path> {
         self.0.get(key(url)).map(PathBuf::as_path)
+    }
+
+    /// Each URL, without a final `/` or `#`, and its file.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.0.iter().map(|(url, path)| (url.as_str(), path.as_path()))
     }
 
     pub(super) fn insert(&mut self, url: &str, path: PathBuf) {

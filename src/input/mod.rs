@@ -55,7 +55,6 @@ pub struct Options {
 
 impl Options {
     /// These options for a command that has `--lenient`, with that flag's value.
-    #[allow(dead_code)]
     pub fn lenient(self, lenient: bool) -> Self {
         Self { lenient: Some(lenient), ..self }
     }

@@ -1,6 +1,9 @@
 //! `symbolon validate`.
 
-use crate::support::{Run, Sandbox};
+use std::fs;
+use std::process::Command;
+
+use crate::support::{Run, Sandbox, shared};
 
 const PREFIXES: &str = "@prefix : <http://example.org/> .
     @prefix sh: <http://www.w3.org/ns/shacl#> .
@@ -100,4 +103,106 @@ fn a_limit_exits_3_with_no_verdict() {
     let menu: String = (0..1_000).map(|number| format!(":p{number} a :Pizza .")).collect();
     let run = validate(&folder(NEEDS_A_BASE, &menu), &["--max-steps", "500"]).exits(3);
     assert_eq!(run.on_stderr("500 validation steps").stdout, "");
+}
+
+#[test]
+fn a_refusal_lists_every_fault_and_says_if_leniency_helps() {
+    let faulty = "\n:Lid sh:targetClass :Box ; sh:property [ ] .\n:Oven sh:targetClass :Kitchen ; sh:pattern '(' .";
+    let shapes = [NEEDS_A_BASE, faulty].concat();
+    let sandbox = folder(&shapes, NO_BASE);
+    let run = validate(&sandbox, &[]).exits(2);
+    for part in ["shapes.ttl: :Lid is ill-formed", "(line 5)", "(line 6)", "--lenient reads"] {
+        assert!(run.stderr.contains(part), "{}", run.stderr);
+    }
+    let run = validate(&sandbox, &["--lenient"]).exits(1);
+    assert!(run.stdout.ends_with("1 result (1 focus node), and 2 checks did not run.\n"));
+
+    let reached = folder(&shapes, ":k a :Kitchen .");
+    assert!(!validate(&reached, &[]).exits(2).stderr.contains("--lenient"));
+    validate(&reached, &["--lenient"]).exits(2).on_stderr("the data reaches it");
+}
+
+#[test]
+fn each_data_file_gets_a_report_of_its_own() {
+    let sandbox = folder(NEEDS_A_BASE, NO_BASE);
+    sandbox.write("good.ttl", [PREFIXES, ":calzone a :Pizza ; :base :thin ."].concat());
+    validate(&sandbox, &["good.ttl"])
+        .exits(1)
+        .on_stdout("== good.ttl\nConforms")
+        .on_stdout("1 of 2 files passed");
+    let reports =
+        validate(&sandbox, &["absent.ttl", "good.ttl", "--format", "json"]).exits(2).json();
+    let verdicts =
+        [0, 1, 2].map(|n| (reports[n]["file"].as_str(), reports[n]["conforms"].as_bool()));
+    assert_eq!(
+        verdicts,
+        [
+            (Some("data.ttl"), Some(false)),
+            (Some("absent.ttl"), None),
+            (Some("good.ttl"), Some(true))
+        ]
+    );
+    let graph = validate(&sandbox, &["good.ttl", "--format", "turtle"]).exits(1).stdout;
+    assert_eq!(graph.matches("dcterms:source").count(), 2, "{graph}");
+}
+
+#[test]
+fn flags_choose_what_fails() {
+    let mild = folder(&NEEDS_A_BASE.replace(']', "; sh:severity sh:Warning ]"), NO_BASE);
+    validate(&mild, &[]).exits(1);
+    validate(&mild, &["--fail-on", "warning"]).exits(1);
+    validate(&mild, &["--fail-on", "violation"]).exits(0).on_stdout(":base is missing");
+
+    let idle = folder(NEEDS_A_BASE, "");
+    validate(&idle, &[]).exits(0);
+    validate(&idle, &["--deny-warnings"]).exits(1).on_stdout("It fails on 1 warning.");
+}
+
+#[test]
+fn an_ontology_and_imports_come_from_local_files() {
+    let sandbox =
+        folder("[] owl:imports <https://example.org/shapes> .", ":calzone :topping :ham .");
+    let domain = ":topping <http://www.w3.org/2000/01/rdf-schema#domain> :Pizza .";
+    sandbox
+        .write("copies/catalog.json", r#"{"https://example.org/shapes": "more.ttl"}"#)
+        .write("copies/more.ttl", [PREFIXES, NEEDS_A_BASE].concat())
+        .write("menu.ttl", [PREFIXES, domain].concat());
+    let flags =
+        ["--catalog", "copies/catalog.json", "--ontology", "menu.ttl", "--inference", "rdfs"];
+    assert_eq!(validate(&sandbox, &flags).exits(1).on_stdout(":base is missing").stderr, "");
+    validate(&sandbox, &flags[..4]).exits(0).on_stderr("no shape found a target");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn published_sets_give_the_counts_of_pyshacl() {
+    let sets: serde_json::Value =
+        serde_json::from_slice(&fs::read(shared("real-shapes/sets.json")).unwrap()).unwrap();
+    assert!(sets.as_array().unwrap().len() >= 6);
+    for set in sets.as_array().unwrap() {
+        let sandbox = Sandbox::new();
+        let path = |file: &str| {
+            let path = shared(&format!("real-shapes/{}/{file}", set["name"].as_str().unwrap()));
+            let Some(name) = file.strip_suffix(".gz") else { return path };
+            sandbox.write(name, Command::new("gzip").args(["-dc", &path]).output().unwrap().stdout);
+            name.to_owned()
+        };
+        let counts = set["results"].as_object().unwrap();
+        let mut args = Vec::from_iter(counts.keys().map(|file| path(file)));
+        for role in ["shapes", "ontology"] {
+            let files = set[role].as_array().unwrap().iter();
+            args.extend(files.map(|file| format!("--{role}={}", path(file.as_str().unwrap()))));
+        }
+        for (url, file) in set["contexts"].as_object().unwrap() {
+            args.push(format!("--context={url}={}", path(file.as_str().unwrap())));
+        }
+        let fixed = ["validate", "--lenient", "--format=json"].into_iter();
+        let reports = sandbox
+            .run(&Vec::from_iter(fixed.chain(args.iter().map(String::as_str))))
+            .exits(1)
+            .json();
+        for (position, (file, count)) in counts.iter().enumerate() {
+            assert_eq!(*count, reports[position]["results"].as_array().unwrap().len(), "{file}");
+        }
+    }
 }

@@ -13,8 +13,8 @@ use symbolon_rdf::vocab::{rdfs, sh};
 use crate::endpoint::Endpoint;
 use crate::engine::Engine;
 use crate::rule::Rule;
-use crate::validation::Validator;
-use crate::{Services, StartError};
+use crate::validation::{self, Validator};
+use crate::{Services, StartError, ValidationOptions};
 
 /// Sets up the services of a model.
 ///
@@ -25,7 +25,7 @@ pub struct Host<'a> {
     model: &'a Model,
     service: Option<NamedNode>,
     ontology: Option<PathBuf>,
-    shapes: Vec<PathBuf>,
+    validation: validation::Settings,
     rules: Vec<(Option<NamedNode>, PathBuf)>,
     limits: Limits,
     reasoning_budget: Duration,
@@ -41,7 +41,7 @@ impl<'a> Host<'a> {
             model,
             service: None,
             ontology: None,
-            shapes: Vec::new(),
+            validation: validation::Settings::default(),
             rules: Vec::new(),
             limits: Limits::peer(),
             reasoning_budget: Self::REASONING_BUDGET,
@@ -54,7 +54,8 @@ impl<'a> Host<'a> {
         self
     }
 
-    /// The OWL 2 ontology to classify, in functional syntax, OWL/XML or any RDF syntax.
+    /// The OWL 2 ontology to classify, in functional syntax, OWL/XML or any RDF syntax. If no
+    /// operation classifies, it is a [`Host::shapes_ontology`].
     pub fn ontology(mut self, path: impl Into<PathBuf>) -> Self {
         self.ontology = Some(path.into());
         self
@@ -62,7 +63,25 @@ impl<'a> Host<'a> {
 
     /// Adds a file of SHACL shapes.
     pub fn shapes(mut self, path: impl Into<PathBuf>) -> Self {
-        self.shapes.push(path.into());
+        self.validation.shapes.push(path.into());
+        self
+    }
+
+    /// Adds a file whose RDFS and OWL statements join each graph that is validated.
+    pub fn shapes_ontology(mut self, path: impl Into<PathBuf>) -> Self {
+        self.validation.ontology.push(path.into());
+        self
+    }
+
+    /// The local copy of a graph that the shapes or their ontology may import.
+    pub fn import(mut self, iri: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        self.validation.imports.push((iri.into(), path.into()));
+        self
+    }
+
+    /// How the shapes are read and run. A request is never read leniently.
+    pub fn validation(mut self, options: ValidationOptions) -> Self {
+        self.validation.options = options;
         self
     }
 
@@ -92,7 +111,7 @@ impl<'a> Host<'a> {
     }
 
     /// Reads the files, reasons and compiles. This blocks.
-    pub fn start(self) -> Result<Services, StartError> {
+    pub fn start(mut self) -> Result<Services, StartError> {
         let mut plan = Plan { waiting: self.operations()?, endpoints: Vec::new() };
         for (capability, path) in &self.rules {
             if let Some(iri) = capability {
@@ -100,13 +119,17 @@ impl<'a> Host<'a> {
                 plan.serve(operations, Arc::new(Rule::load(path, self.limits)?))?;
             }
         }
+        let can_classify = plan.waiting.iter().any(|operation| classifies(&operation.capability));
+        if !can_classify && !self.validation.shapes.is_empty() {
+            self.validation.ontology.extend(self.ontology.take());
+        }
         if let Some(path) = &self.ontology {
             let operations = plan.take(path, "produces rdfs:subClassOf", classifies)?;
             plan.serve(operations, load_classifier(path, self.reasoning_budget)?)?;
         }
-        if let Some(path) = self.shapes.first() {
+        if let Some(path) = self.validation.shapes.first() {
             let operations = plan.take(path, "gives a sh:ValidationReport", validates)?;
-            plan.serve(operations, Arc::new(Validator::load(&self.shapes, self.limits)?))?;
+            plan.serve(operations, Arc::new(Validator::load(&self.validation, self.limits)?))?;
         }
         for (_, path) in self.rules.iter().filter(|(capability, _)| capability.is_none()) {
             let operations =

@@ -31,3 +31,4 @@ mod validation;
 pub use error::StartError;
 pub use host::Host;
 pub use routes::Services;
+pub use symbolon_shacl::{Inference, Options as ValidationOptions, Severity};

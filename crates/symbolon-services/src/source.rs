@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::{Document, Limits, Reader, Syntax, text};
+use symbolon_shacl::SourceFile;
 use url::Url;
 
 use crate::StartError;
@@ -35,8 +36,22 @@ impl Source {
         text::decode(&self.bytes).map_err(|error| StartError::file(&self.path, error))
     }
 
+    #[cfg(feature = "reasoner")]
     pub fn rdf(&self) -> Result<Document, StartError> {
-        let mut reader = Reader::data(&Limits::local());
+        self.read(Reader::data(&Limits::local()))
+    }
+
+    /// The file as shapes or as their ontology.
+    pub fn for_validation(&self, lenient: bool) -> Result<SourceFile, StartError> {
+        let reader = Reader::data(&Limits::local());
+        let document = self.read(if lenient { reader.lenient() } else { reader })?;
+        let file = SourceFile::new(self.name(), document);
+        // Only RDF/XML may be in an encoding that this cannot decode, and it has no lines to give.
+        let file = file.with_text(self.text().unwrap_or_default(), self.base());
+        Ok(self.base().into_iter().fold(file, SourceFile::located_at))
+    }
+
+    fn read(&self, mut reader: Reader) -> Result<Document, StartError> {
         if let Some(base) = self.base() {
             reader = reader.with_base(base);
         }

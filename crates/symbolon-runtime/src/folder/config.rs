@@ -61,6 +61,34 @@ pub(super) struct Service {
     pub shapes: Option<PathBuf>,
     pub rule: Option<PathBuf>,
     pub reasoning_budget: Option<Time>,
+    pub shapes_ontology: Option<PathBuf>,
+    #[serde(default)]
+    pub imports: std::collections::BTreeMap<String, PathBuf>,
+    #[serde(default)]
+    pub lenient: bool,
+    #[serde(default)]
+    pub advanced: bool,
+    #[serde(default)]
+    pub iterate_rules: bool,
+    #[serde(default)]
+    pub inference: symbolon_services::Inference,
+    #[serde(default)]
+    pub fail_on: symbolon_services::Severity,
+    #[serde(default)]
+    pub deny_warnings: bool,
+}
+
+impl Service {
+    pub(super) fn validation(&self) -> symbolon_services::ValidationOptions {
+        let mut options = symbolon_services::ValidationOptions::default();
+        options.lenient = self.lenient;
+        options.advanced = self.advanced;
+        options.iterate_rules = self.iterate_rules;
+        options.inference = self.inference;
+        options.fail_on = self.fail_on;
+        options.deny_warnings = self.deny_warnings;
+        options
+    }
 }
 
 #[derive(Default, Deserialize)]

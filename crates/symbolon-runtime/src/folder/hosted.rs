@@ -26,7 +26,13 @@ impl Folder {
                 host = host.ontology(self.path(file));
             }
             if let Some(file) = &config.shapes {
-                host = host.shapes(self.path(file));
+                host = host.shapes(self.path(file)).validation(config.validation());
+            }
+            if let Some(file) = &config.shapes_ontology {
+                host = host.shapes_ontology(self.path(file));
+            }
+            for (iri, file) in &config.imports {
+                host = host.import(iri, self.path(file));
             }
             if let Some(file) = &config.rule {
                 host = host.rule(self.path(file));

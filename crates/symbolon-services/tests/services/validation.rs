@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use symbolon_rdf::Limits;
-use symbolon_services::Services;
+use symbolon_services::{Services, ValidationOptions};
 
 use crate::support::{assert_fails, call, iri, start};
 
@@ -76,4 +76,26 @@ fn shapes_that_could_never_fail_stop_the_start() {
     let with = |shapes: &str| start(|host, files| host.shapes(files.prefixed("s.ttl", shapes)));
     assert_fails(with(":a :b :c ."), "no SHACL shape");
     assert_fails(with(&SHAPES.replace('1', "'one'")), "minCount");
+}
+
+#[tokio::test]
+async fn the_settings_of_the_command_apply() {
+    let mut options = ValidationOptions::default();
+    (options.lenient, options.advanced) = (true, true);
+    let imported = ":Book a owl:Class, sh:NodeShape ;
+        sh:rule [ sh:subject sh:this ; sh:predicate :shelf ; sh:object :A ] ;
+        sh:property [ sh:path :shelf ; sh:maxCount 0 ] .";
+    let services = start(|host, files| {
+        host.shapes(files.prefixed("s.ttl", "[] owl:imports <https://library.example/more#> ."))
+            .import("https://library.example/more", files.prefixed("more.ttl", imported))
+            .shapes_ontology(files.prefixed("o.ttl", ":Novel rdfs:subClassOf :Book ."))
+            .validation(options)
+    });
+    let services = services.unwrap();
+    let request = json!({"records": {"@type": iri("Novel")}});
+    let (_, reply) = call(&services, "POST", "/v1/check", request).await;
+    assert_eq!((&reply["focusNodes"], &reply["passes"]), (&json!(1), &json!(false)), "{reply}");
+
+    let repeated = r#"{"records": {"@type": "urn:T", "urn:p": 1, "urn:p": 2}}"#;
+    assert_eq!(call(&services, "POST", "/v1/check", repeated).await.0, 422);
 }
