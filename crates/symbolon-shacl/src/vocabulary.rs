@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use foldhash::HashSet;
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
 use symbolon_rdf::{Graph, TermKind};
 
@@ -120,15 +119,15 @@ impl std::error::Error for UnknownTerm {}
 
 /// Each IRI of the graph that looks like a SHACL term and is not one, once.
 pub fn unknown_terms(graph: &Graph) -> impl Iterator<Item = UnknownTerm> {
-    let mut seen = HashSet::default();
+    let mut seen = vec![false; graph.term_count()];
     let ids =
         graph.ids().iter().flat_map(|triple| [triple.subject, triple.predicate, triple.object]);
-    ids.filter(move |&id| graph.kind(id) == TermKind::Iri && seen.insert(id))
-        .map(|id| graph.text(id))
-        .filter(|iri| {
-            local_name(iri).is_some() && !iri.strip_prefix(NAMESPACE).is_some_and(is_defined)
-        })
-        .map(|iri| UnknownTerm(NamedNode::new_unchecked(iri)))
+    ids.filter(move |&id| {
+        !std::mem::replace(&mut seen[id.index()], true) && graph.kind(id) == TermKind::Iri
+    })
+    .map(|id| graph.text(id))
+    .filter(|iri| local_name(iri).is_some() && !iri.strip_prefix(NAMESPACE).is_some_and(is_defined))
+    .map(|iri| UnknownTerm(NamedNode::new_unchecked(iri)))
 }
 
 /// The name after SHACL's namespace, also where that has `https`, a slash or no `#`.

@@ -2,7 +2,7 @@
 
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef, TermRef};
 use symbolon_rdf::vocab::{rdfs, sh, xsd};
-use symbolon_rdf::{TermId, TermKind};
+use symbolon_rdf::{Graph, TermId, TermKind};
 
 use super::Setting;
 use super::ShapeReader;
@@ -59,6 +59,21 @@ const NEED_A_PATH: [NamedNodeRef<'_>; 6] = [
 const REPEATED_IN_PRACTICE: [NamedNodeRef<'_>; 5] =
     [sh::MIN_INCLUSIVE, sh::MIN_EXCLUSIVE, sh::MAX_INCLUSIVE, sh::MAX_EXCLUSIVE, sh::PATTERN];
 
+/// The parameters that the graph mentions, looked up once for all its shapes.
+pub(super) struct Parameters {
+    single: Vec<(NamedNodeRef<'static>, TermId)>,
+    repeatable: Vec<(NamedNodeRef<'static>, TermId)>,
+}
+
+impl Parameters {
+    pub(super) fn of(graph: &Graph) -> Self {
+        let known = |all: &[NamedNodeRef<'static>]| {
+            all.iter().filter_map(|&parameter| Some((parameter, graph.id(parameter)?))).collect()
+        };
+        Self { single: known(&SINGLE), repeatable: known(&REPEATABLE) }
+    }
+}
+
 impl ShapeReader<'_> {
     pub(super) fn constraints(
         &mut self,
@@ -77,10 +92,7 @@ impl ShapeReader<'_> {
                 _ => Err(source.ill_formed_at(node, setting, cause)),
             })?;
         }
-        for parameter in SINGLE {
-            if !self.source.has(node, parameter) {
-                continue;
-            }
+        for parameter in self.source.present(node, &self.parameters.single) {
             let settings = self.attempt(found, |Self { source, .. }| match REPEATED_IN_PRACTICE
                 .contains(&parameter)
             {
@@ -91,7 +103,7 @@ impl ShapeReader<'_> {
                 self.add(setting, found)?;
             }
         }
-        for parameter in REPEATABLE {
+        for parameter in self.source.present(node, &self.parameters.repeatable) {
             for setting in self.source.all(node, parameter) {
                 self.add(setting, found)?;
             }

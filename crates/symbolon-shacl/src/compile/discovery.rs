@@ -114,12 +114,11 @@ pub(super) fn refuse_extensions(source: &mut Source<'_>) -> Result<(), ShapesFau
             &[af::EXPRESSION],
             "which without --advanced this validator cannot run",
         )?;
-        for used in source.uses(sh::TARGET).chain(source.uses(af::RULE)) {
-            let parameter = source.show(used.parameter);
-            let cause = format!(
-                "has {parameter}, an extension of SHACL that is ignored without --advanced"
-            );
-            source.skip(used.shape, cause);
+        for parameter in [sh::TARGET, af::RULE] {
+            let name = source.show(parameter);
+            let cause =
+                format!("has {name}, an extension of SHACL that is ignored without --advanced");
+            source.uses(parameter).for_each(|used| source.skip(used.shape, &cause));
         }
     }
     Ok(())

@@ -224,6 +224,7 @@ pub(crate) struct ShapeReader<'g> {
     pub(crate) source: Source<'g>,
     ids: HashMap<TermId, ShapeId>,
     constants: TermSet,
+    parameters: constraints::Parameters,
     patterns: Patterns<'g>,
     /// The instances of `rdfs:Class`, sorted.
     classes: Vec<TermId>,
@@ -236,6 +237,7 @@ impl<'g> ShapeReader<'g> {
         Ok(Self {
             ids: nodes.iter().copied().zip((0..).map(ShapeId)).collect(),
             constants: [rdf::TYPE.into(), rdfs::SUB_CLASS_OF.into()].into_iter().collect(),
+            parameters: constraints::Parameters::of(source.graph),
             patterns: Patterns::new(source.options.lenient),
             classes: source.instances(rdfs::CLASS)?,
             #[cfg(feature = "sparql")]

@@ -1,6 +1,7 @@
 //! Reads values of the right kind from the shapes graph, and names what is wrong with the others.
 
 use foldhash::HashSet;
+use smallvec::SmallVec;
 use symbolon_rdf::oxrdf::{Literal, LiteralRef, NamedNodeRef, TermRef};
 use symbolon_rdf::vocab::{rdf, rdfs, sh, xsd};
 use symbolon_rdf::{Budget, Graph, Limits, Prefixes, TermId};
@@ -101,6 +102,16 @@ impl<'g> Source<'g> {
 
     pub(crate) fn has(&self, node: TermId, property: NamedNodeRef<'static>) -> bool {
         self.all(node, property).next().is_some()
+    }
+
+    /// Those of the parameters for which the node has a value.
+    pub(super) fn present(
+        &self,
+        node: TermId,
+        parameters: &[(NamedNodeRef<'static>, TermId)],
+    ) -> SmallVec<[NamedNodeRef<'static>; 4]> {
+        let given = parameters.iter().filter(|(_, id)| self.graph.objects(node, *id).len() > 0);
+        given.map(|(parameter, _)| *parameter).collect()
     }
 
     pub(crate) fn is_list(&self, node: TermId) -> bool {
