@@ -1,6 +1,6 @@
 //! A translator's answer, and the checks that make an intent of it.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use symbolon_rdf::oxrdf::NamedNode;
 
 use crate::words::{Grammar, Sentence};
@@ -19,13 +19,20 @@ pub struct Draft {
     /// Who gains from it.
     pub recipient: Option<String>,
     /// Any of `Read`, `Write`, `Append` and `Control`.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "list_or_null")]
     pub modes: Vec<String>,
     /// Its parameters.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "list_or_null")]
     pub parameters: Vec<Parameter>,
     /// Who asks.
     pub agent: Option<String>,
+}
+
+/// Under a strict schema a model cannot leave a member out, and gives null instead.
+fn list_or_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
+    Ok(Option::<Vec<T>>::deserialize(from)?.unwrap_or_default())
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -92,7 +99,8 @@ impl Draft {
     }
 }
 
-/// An IRI must be a whole token of the request: the start of a longer one names something else.
+/// An IRI must be a whole token of the request, or what a name in it stands for. The start of a
+/// longer one names something else.
 fn stated(
     field: &'static str,
     value: &str,
@@ -101,7 +109,8 @@ fn stated(
 ) -> Result<NamedNode, Fault> {
     let iri = grammar.vocabulary.resolve(value).or_else(|| NamedNode::new(value).ok());
     let iri = iri.ok_or_else(|| Fault::NotIri(field, value.to_owned()))?;
-    if grammar.allows_invented_iris || sentence.iris.iter().any(|(_, stated)| *stated == iri) {
+    let mut given = sentence.iris.iter().chain(&sentence.named);
+    if grammar.allows_invented_iris || given.any(|(_, stated)| *stated == iri) {
         Ok(iri)
     } else {
         Err(Fault::Invented(field, iri))

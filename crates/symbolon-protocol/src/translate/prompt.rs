@@ -48,6 +48,17 @@ impl<'a> Prompt<'a> {
         self.actions().iter().map(line).collect()
     }
 
+    /// A line for each IRI that the request gives by a name or a path; empty if there is none. It
+    /// tells of no name that the request does not use.
+    pub fn address_hint(&self) -> String {
+        let names = &self.grammar.vocabulary.names;
+        let line = |iri: &String| match names.iter().find(|(_, known)| known.as_str() == iri) {
+            Some((name, _)) => format!("{name} is {iri}\n"),
+            None => format!("The message may refer to {iri}\n"),
+        };
+        self.iris().iter().filter(|iri| !self.text.contains(iri.as_str())).map(line).collect()
+    }
+
     /// A JSON Schema for the answer: `null`, or a [`Draft`](super::Draft) that fits the request
     /// shapes of a loaded protocol or of a built-in action, and names only the text's own IRIs.
     pub fn schema(&self) -> Value {
@@ -56,12 +67,21 @@ impl<'a> Prompt<'a> {
         let others = BUILT_IN.iter().filter(|(action, _)| !is_loaded(action));
         options.extend(others.map(|(_, schema)| schema.clone()));
         if !self.grammar.allows_invented_iris {
-            let sentence = self.grammar.sentence(self.text);
-            let iris: BTreeSet<_> = sentence.iris.iter().map(|(_, iri)| iri.as_str()).collect();
+            let iris = self.iris();
             options.retain_mut(|option| confine(option, &iris));
         }
         options.push(json!({"type": "null"}));
         json!({"anyOf": options})
+    }
+
+    fn iris(&self) -> BTreeSet<String> {
+        let sentence = self.grammar.sentence(self.text);
+        sentence
+            .iris
+            .iter()
+            .chain(&sentence.named)
+            .map(|(_, iri)| iri.as_str().to_owned())
+            .collect()
     }
 
     fn actions(&self) -> Vec<Action> {
@@ -76,7 +96,7 @@ impl<'a> Prompt<'a> {
 }
 
 /// Makes these IRIs the only choices, and tells whether a draft can still fit.
-fn confine(schema: &mut Value, iris: &BTreeSet<&str>) -> bool {
+fn confine(schema: &mut Value, iris: &BTreeSet<String>) -> bool {
     for field in ["target", "recipient"] {
         let is_required =
             schema["required"].as_array().is_some_and(|all| all.contains(&json!(field)));

@@ -1,5 +1,7 @@
 //! The OpenAI-compatible translator, against a scripted endpoint.
 
+mod providers;
+
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -7,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use axum::{Json, Router, routing};
 use http::StatusCode;
 use serde_json::{Value, json};
-use symbolon_protocol::words::{Grammar, Reading, Reason};
+use symbolon_protocol::words::{Grammar, Names, Reading, Reason};
 use symbolon_runtime::outbound::Outbound;
 use symbolon_runtime::translator::{Config, OpenAiTranslator};
 use tokio::net::TcpListener;
@@ -15,23 +17,31 @@ use tokio::net::TcpListener;
 const TEXT: &str = "obliterate https://alice.example/x";
 const DRAFT: &str = r#"{"action": "delete", "target": "https://alice.example/x"}"#;
 
-/// Gives its responses in order, and then none at all.
 struct Endpoint {
     config: Config,
     requests: Arc<Mutex<Vec<Value>>>,
 }
 
 impl Endpoint {
+    /// Gives its responses in order, and then none at all.
     async fn start(responses: impl IntoIterator<Item = Response>) -> Self {
         let responses = Arc::new(Mutex::new(Vec::from_iter(responses).into_iter()));
+        Self::answering(move |_| responses.lock().unwrap().next()).await
+    }
+
+    async fn answering(
+        respond: impl Fn(&Value) -> Option<Response> + Clone + Send + Sync + 'static,
+    ) -> Self {
         let requests = Arc::<Mutex<Vec<Value>>>::default();
         let seen = requests.clone();
-        let answer = async move |Json(request)| {
+        let answer = move |Json(request): Json<Value>| {
+            let next = respond(&request);
             seen.lock().unwrap().push(request);
-            let next = responses.lock().unwrap().next();
-            match next {
-                Some(response) => response,
-                None => std::future::pending().await,
+            async move {
+                match next {
+                    Some(response) => response,
+                    None => std::future::pending().await,
+                }
             }
         };
         let router = Router::new().route("/v1/chat/completions", routing::post(answer));
@@ -76,6 +86,21 @@ async fn the_text_goes_with_a_schema_and_the_draft_comes_back() {
     let schema = &request["response_format"]["json_schema"]["schema"];
     assert_eq!(schema["type"], "object");
     assert!(schema["properties"]["request"].to_string().contains("\"delete\""));
+}
+
+#[tokio::test]
+async fn the_model_learns_and_may_use_only_the_names_in_the_request() {
+    let (plan, diary) = ("https://alice.example/x", "https://alice.example/y");
+    let names = Names::new().with_name("Plan", plan).unwrap().with_name("diary", diary).unwrap();
+    let grammar = Grammar::new().with_names(names);
+    let endpoint = Endpoint::start([DRAFT, &DRAFT.replace(plan, diary)].map(completion)).await;
+    let translator = OpenAiTranslator::new(&endpoint.config, &Outbound::new()).unwrap();
+    let found = grammar.parse_or_translate("weg mit Plan", &translator).await;
+    assert_eq!(found.into_result().unwrap().sentence(), format!("delete {plan}"));
+    assert!(grammar.parse_or_translate("weg mit Plan", &translator).await.intent().is_none());
+
+    let request = endpoint.requests.lock().unwrap().remove(0).to_string();
+    assert!(request.contains(&format!("Plan is {plan}")) && !request.contains(diary));
 }
 
 #[tokio::test]
