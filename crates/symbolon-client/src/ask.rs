@@ -1,6 +1,7 @@
 //! What a caller wants.
 
 use symbolon_agent::Attachment;
+use symbolon_protocol::words::Missing;
 use symbolon_protocol::{Intent, PinnedProtocol};
 use symbolon_rdf::{Graph, Prefixes, Syntax, write};
 use url::Url;
@@ -12,6 +13,8 @@ use symbolon_wire::Wording;
 #[must_use]
 pub struct Ask {
     pub(super) content: Content,
+    /// What the words lacked, and the answer.
+    pub(super) completion: Option<(Missing, String)>,
     pub(super) protocol: Option<PinnedProtocol>,
     pub(super) source: Option<Url>,
     pub(super) extras: Extras,
@@ -59,7 +62,18 @@ impl Ask {
 
     fn new(content: Content) -> Self {
         let extras = Extras::default();
-        Self { content, protocol: None, source: None, extras }
+        Self { content, completion: None, protocol: None, source: None, extras }
+    }
+
+    /// Goes on with words that [lacked something](super::ClientError::missing), given the answer
+    /// to its question. The agent's receipt holds the words and then each answer, a line each.
+    pub fn complete(mut self, missing: Missing, answer: impl Into<String>) -> Self {
+        if let Content::Words(text) = &mut self.content {
+            let answer = answer.into();
+            text.extend(["\n", answer.as_str()]);
+            self.completion = Some((missing, answer));
+        }
+        self
     }
 
     /// Goes under this protocol and no other. If the card does not list it, it is offered.

@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 
-use symbolon_protocol::words::{Grammar, Reading};
+use symbolon_protocol::words::{Grammar, Source};
 use symbolon_protocol::{Admitted, Intent};
 
+use super::words::Words;
 use super::{Client, ClientError, Remedy};
 use symbolon_wire::ErrorCode;
 
@@ -19,14 +20,13 @@ impl Client {
     /// The words, if they may stand in for the intent; otherwise the reason why not.
     pub(super) fn plain_words(
         &self,
-        words: Option<&str>,
-        intent: Option<&Intent>,
+        words: Option<&Words>,
         requires_pin: bool,
     ) -> Result<PlainWords, ClientError> {
-        let (Some(text), Some(intent)) = (words, intent) else {
+        let Some(words) = words else {
             return Err(refusal("a request in RDF has no words to fall back on"));
         };
-        let action = intent.action();
+        let action = words.resolution.intent().action();
         let type_iri = action.type_iri();
         // An agent that has shed the extension is held to all that it ever required.
         let scope = self.params.as_ref().map(|_| type_iri.as_str());
@@ -41,10 +41,9 @@ impl Client {
         } else if self.catalog.once_required(scope)? {
             Err(refusal("it once required a pin, so it is sent no words")
                 .with_remedy(Remedy::Forget))
-        } else if !reads_as(text, intent) {
-            Err(refusal("without a protocol or a translator the words could be read otherwise"))
         } else {
-            Ok(PlainWords { text: text.to_owned(), intent: intent.clone() })
+            let doubt = "without a protocol or a translator the words could be read otherwise";
+            exact_words(words).ok_or_else(|| refusal(doubt))
         }
     }
 
@@ -66,7 +65,14 @@ fn refusal(why: impl Display) -> ClientError {
     ClientError::new(ErrorCode::UpgradeRequired, why)
 }
 
-/// A protocol's verbs and a translator's guesses do not travel with the words.
-fn reads_as(text: &str, intent: &Intent) -> bool {
-    matches!(Grammar::new().parse(text), Reading::Resolved(plain) if plain.intent() == intent)
+/// Words that the built-in grammar alone reads as the request. Names and guesses do not travel, so
+/// the exact sentence goes in place of words that rest on them.
+fn exact_words(Words { text, resolution, is_literal }: &Words) -> Option<PlainWords> {
+    let sentence = resolution.sentence();
+    let text = if *is_literal { text } else { &sentence };
+    let plain = Grammar::new().parse(text).into_result().ok()?;
+    let is_same = resolution.source() == Source::Deterministic
+        && plain.intent().action() == resolution.intent().action()
+        && plain.sentence() == sentence;
+    is_same.then(|| PlainWords { text: text.clone(), intent: plain.into_intent() })
 }

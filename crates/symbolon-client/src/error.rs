@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use serde_json::Value;
 use symbolon_agent::{Effect, TransportError};
+use symbolon_protocol::words::{Cause, Missing, Reason};
 use symbolon_protocol::{GateError, ProtocolError};
 use symbolon_rdf::LimitExceeded;
 use symbolon_rdf::text::printable;
@@ -24,6 +25,8 @@ pub struct ClientError {
     receipt: Option<String>,
     remedy: Option<Remedy>,
     is_input: bool,
+    suggestion: Option<String>,
+    reason: Option<Box<Reason>>,
 }
 
 /// A setting that would let a refused request through, if the caller trusts the agent.
@@ -45,7 +48,24 @@ impl ClientError {
         let message = printable(&message.to_string()).into_owned();
         let effect =
             if code == ErrorCode::OutcomeUnknown { Effect::Unknown } else { Effect::NotRun };
-        Self { code, effect, message, results: None, receipt: None, remedy: None, is_input: false }
+        Self {
+            code,
+            effect,
+            message,
+            results: None,
+            receipt: None,
+            remedy: None,
+            is_input: false,
+            suggestion: None,
+            reason: None,
+        }
+    }
+
+    /// Words with no single reading. `more` follows the reason.
+    pub(super) fn unresolved(reason: &Reason, more: &str) -> Self {
+        let error = Self::new(ErrorCode::Unresolved, format!("{reason}{more}"));
+        Self { reason: Some(Box::new(reason.clone())), ..error }
+            .with_suggestion(reason.suggestion().map(str::to_owned))
     }
 
     pub(super) fn upstream(message: impl Display) -> Self {
@@ -66,6 +86,10 @@ impl ClientError {
 
     pub(super) fn with_remedy(self, remedy: Remedy) -> Self {
         Self { remedy: Some(remedy), ..self }
+    }
+
+    pub(super) fn with_suggestion(self, suggestion: Option<String>) -> Self {
+        Self { suggestion, ..self }
     }
 
     pub(super) fn with_effect(self, effect: Effect) -> Self {
@@ -100,6 +124,22 @@ impl ClientError {
     /// What the caller can do about it.
     pub fn remedy(&self) -> Option<Remedy> {
         self.remedy
+    }
+
+    /// The nearest sentence that is read exactly, for words that were declined or not confirmed.
+    /// It is for a person to weigh, and holds their text as it was: escape it for a terminal.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.suggestion.as_deref()
+    }
+
+    /// The one thing that the words lack. [`Ask::complete`](super::Ask::complete) gives it.
+    pub fn missing(&self) -> Option<&Missing> {
+        self.reason.as_ref()?.missing()
+    }
+
+    /// Whether the words use a name that the caller does not have. The text lists the known ones.
+    pub fn is_unknown_name(&self) -> bool {
+        self.reason.as_ref().is_some_and(|reason| reason.cause() == Cause::UnknownName)
     }
 
     /// The id of the receipt that the agent kept.

@@ -12,7 +12,7 @@ use super::offers::counter_offer;
 use super::prepare::Form;
 use super::received::Received;
 use super::retry::code_if_lost;
-use super::{Answer, Client, ClientError, Prepared, Remedy, StepKind};
+use super::{Answer, Client, ClientError, Prepared, StepKind};
 use symbolon_wire::{Body, Dialect, ErrorCode, RdfPart, Request};
 
 const NOT_ACTIVATED: &str = "the agent did not echo the extension in A2A-Extensions";
@@ -87,8 +87,7 @@ impl Client {
     /// Settles what has to be settled before the request itself goes.
     pub(super) async fn agree(&self, mut prepared: Prepared) -> Result<Prepared, ClientError> {
         if prepared.needs_confirmation {
-            let rule = "a translator read this as a change, and nobody has confirmed it";
-            return Err(ClientError::new(ErrorCode::Denied, rule).with_remedy(Remedy::Confirm));
+            return Err(prepared.unconfirmed());
         }
         if let Some((offer, fallback)) = prepared.offer.take()
             && let Some(words) = self.negotiate(offer, fallback, &mut prepared.extras).await?

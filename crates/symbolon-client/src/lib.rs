@@ -22,6 +22,7 @@ mod card;
 mod catalog;
 mod channel;
 mod chunks;
+mod confirm;
 mod credentials;
 mod downgrade;
 mod error;
@@ -36,6 +37,7 @@ mod received;
 mod retry;
 mod step;
 mod stream;
+mod words;
 
 use std::sync::Arc;
 

@@ -2,15 +2,16 @@
 
 use std::slice;
 
-use symbolon_protocol::words::{Grammar, Reading, Resolution, Source};
+use symbolon_protocol::words::Resolution;
 use symbolon_protocol::{Action, Admitted, GateError, Intent, Offer, PinnedProtocol};
 use symbolon_rdf::{Graph, Limit, Prefixes, Reader, Syntax, write};
 use url::Url;
 
 use super::ask::{Content, Extras};
 use super::downgrade::PlainWords;
+use super::words::Words;
 use super::{Ask, Client, ClientError, Remedy, StepKind};
-use symbolon_wire::{ErrorCode, RdfPart, Wording};
+use symbolon_wire::{ErrorCode, RdfPart};
 
 /// A request that has passed the client's own checks, and can be looked at before it is sent.
 #[derive(Debug, Clone)]
@@ -22,6 +23,7 @@ pub struct Prepared {
     /// Whether the agent may offer another protocol in place of this one.
     pub(super) takes_offers: bool,
     pub(super) extras: Extras,
+    pub(super) words: Option<Box<Words>>,
     pub(super) needs_confirmation: bool,
 }
 
@@ -67,32 +69,26 @@ impl Prepared {
     pub fn streams(&self) -> bool {
         !self.extras.dry_run && self.intent().is_some_and(|it| *it.action() == Action::Subscribe)
     }
-
-    /// Whether a translator read it as a change, so that it is not sent until it is confirmed.
-    pub fn needs_confirmation(&self) -> bool {
-        self.needs_confirmation
-    }
-
-    /// Records that a person has seen the intent and agrees.
-    pub fn confirm(self) -> Self {
-        Self { needs_confirmation: false, ..self }
-    }
 }
 
 impl Client {
-    /// Reads the request, finds its protocol and gates it. Nothing goes to the agent.
+    /// Reads the request, finds its protocol and gates it. The request does not go to the agent,
+    /// which is only asked for its names if words are not exact without them.
     pub async fn prepare(&self, ask: Ask) -> Result<Prepared, ClientError> {
         self.check_extras(&ask.extras)?;
         let protocols = ask.protocol.as_ref().map_or(self.protocols(), slice::from_ref);
-        let (words, resolution) = match &ask.content {
-            Content::Words(text) => (Some(text.as_str()), Some(self.read(text, protocols).await?)),
-            _ => (None, None),
+        let words = match &ask.content {
+            Content::Words(text) => {
+                Some(self.read_words(text, ask.completion.as_ref(), protocols).await?)
+            }
+            _ => None,
         };
+        let resolution = words.as_ref().map(|words| &words.resolution);
         let intent = match &ask.content {
             Content::Intent(intent) => Some(intent),
-            _ => resolution.as_ref().map(Resolution::intent),
+            _ => resolution.map(Resolution::intent),
         };
-        let plain_words = || self.plain_words(words, intent, ask.extras.requires_pin);
+        let plain_words = || self.plain_words(words.as_ref(), ask.extras.requires_pin);
         let mut offer = None;
         let form = if let Some(lack) = self.lack_of_protocols(&ask, intent) {
             self.report_intent(intent);
@@ -111,19 +107,14 @@ impl Client {
             self.as_written(request, &ask.content)
         };
         let needs_confirmation =
-            !ask.extras.dry_run && resolution.as_ref().is_some_and(Resolution::needs_confirmation);
+            !ask.extras.dry_run && resolution.is_some_and(Resolution::needs_confirmation);
         let takes_offers = ask.protocol.is_none();
-        let words = words.zip(resolution.as_ref()).map(|(text, read)| self.wording(text, read));
-        let extras = Extras { words, ..ask.extras };
-        Ok(Prepared { form, offer, takes_offers, extras, needs_confirmation })
+        let extras = Extras { words: words.as_ref().map(|it| self.wording(it)), ..ask.extras };
+        let words = words.map(Box::new);
+        Ok(Prepared { form, offer, takes_offers, extras, words, needs_confirmation })
     }
 
-    fn wording(&self, text: &str, resolution: &Resolution) -> Wording {
-        let asked = self.translator.as_ref().filter(|_| resolution.source() == Source::Translated);
-        Wording::new(text, asked.map(|it| it.name().to_string()))
-    }
-
-    fn check_extras(&self, extras: &Extras) -> Result<(), ClientError> {
+    pub(super) fn check_extras(&self, extras: &Extras) -> Result<(), ClientError> {
         if let Some(attachment) = &extras.attachment {
             self.limits.check(Limit::DataBytes, attachment.bytes().len())?;
         }
@@ -132,24 +123,6 @@ impl Client {
             return Err(ClientError::new(ErrorCode::Denied, danger));
         }
         Ok(())
-    }
-
-    async fn read(&self, text: &str, known: &[PinnedProtocol]) -> Result<Resolution, ClientError> {
-        self.limits.check(Limit::TextBytes, text.len())?;
-        let grammar =
-            known.iter().fold(Grammar::new().with_limits(&self.limits), Grammar::with_protocol);
-        let reading = match &self.translator {
-            Some(translator) => grammar.parse_or_translate(text, translator.as_ref()).await,
-            None => grammar.parse(text),
-        };
-        match reading {
-            Reading::Resolved(resolution) => Ok(resolution),
-            Reading::Refused(reason) => Err(ClientError::new(ErrorCode::Unresolved, reason)),
-            // The protocol that could not be had may be the one with the verb.
-            Reading::Unknown(reason) => Err(self.catalog.missing().unwrap_or_else(|| {
-                ClientError::new(ErrorCode::Unresolved, format!("{reason}{}", self.examples()))
-            })),
-        }
     }
 
     /// Why there can be no pin, if there can be none.
@@ -244,7 +217,7 @@ impl Client {
     }
 
     /// A line that shows what can be asked, from the card's skills.
-    fn examples(&self) -> String {
+    pub(super) fn examples(&self) -> String {
         let firsts = self.card.skills.iter().filter_map(|skill| skill.examples.as_ref()?.first());
         let quoted: Vec<_> = firsts.take(3).map(|example| format!("{example:?}")).collect();
         match quoted.as_slice() {

@@ -2,23 +2,24 @@
 
 mod agent;
 mod connection;
+mod dialogue;
 mod findings;
 mod print;
 mod request;
 
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::pin::pin;
 
-use symbolon_runtime::client::{Ask, Client, ClientBuilder, ClientError, Prepared, StepKind};
+use symbolon_runtime::client::{Ask, Client, ClientBuilder, ClientError, Prepared};
 
 pub use self::agent::AgentArgs;
 pub use self::connection::ConnectionArgs;
+use self::dialogue::Dialogue;
 use self::print::Printer;
 use self::request::RequestArgs;
 use super::parse::TranslatorArgs;
 use crate::failure::{Answer, Failure, Outcome};
-use crate::output::{self, Format};
+use crate::output::Format;
 use crate::process;
 
 #[derive(clap::Args)]
@@ -26,7 +27,7 @@ pub struct Args {
     #[command(flatten)]
     request: RequestArgs,
 
-    /// Send a change that a translator read, without asking
+    /// Send a change that rests on a guess, without asking
     #[arg(long)]
     yes: bool,
 
@@ -77,7 +78,7 @@ pub fn run(args: Args) -> Outcome {
     let mut printer = Printer::new(args.format, args.output.clone())?;
     process::run_once(async {
         let session = args.agent.open().await?;
-        let mut builder = args.with_steps(session.builder());
+        let mut builder = session.builder();
         if let Some(translator) = args.translator.translator(session.outbound())? {
             builder = builder.translator(translator);
         }
@@ -92,26 +93,22 @@ pub fn run(args: Args) -> Outcome {
 }
 
 impl Args {
-    fn with_steps(&self, builder: ClientBuilder) -> ClientBuilder {
-        let shows_all = !self.quiet && self.format == Format::Text;
-        builder.on_step(move |step| {
-            if shows_all || matches!(step.kind, StepKind::Downgrade | StepKind::Warning) {
-                output::note(format_args!("{:<11}{}", step.kind, step.detail));
-            }
-        })
-    }
-
     async fn exchange(
         &self,
         builder: ClientBuilder,
         ask: Ask,
         printer: &mut Printer,
     ) -> Result<Answer, Stop> {
-        let client = builder.connect().await?;
-        let mut prepared = client.prepare(ask).await?;
+        let dialogue = Dialogue::new();
+        let shows_all = !self.quiet && self.format == Format::Text;
+        let client = dialogue.show_steps(builder, shows_all).connect().await?;
+        let mut prepared = dialogue.prepare(&client, ask).await?;
         printer.describe(&prepared);
-        if prepared.needs_confirmation() && (self.yes || is_confirmed(&prepared)) {
+        if prepared.needs_confirmation()
+            && (self.yes || dialogue.agrees(&client, &prepared, printer).await?)
+        {
             prepared = prepared.confirm();
+            printer.confirmed();
         }
         if self.stream || prepared.streams() {
             return follow(&client, prepared, printer).await;
@@ -120,19 +117,6 @@ impl Args {
         printer.answer(&answer)?;
         Ok((answer.verdict() != Some(false)).into())
     }
-}
-
-/// Shows what a translator read, and asks the person if there is one.
-fn is_confirmed(prepared: &Prepared) -> bool {
-    let Some(intent) = prepared.intent() else { return false };
-    output::note(format_args!("The translator read this as: {intent}"));
-    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
-        return false;
-    }
-    output::note("Send it? [y/N]");
-    let mut reply = String::new();
-    io::stdin().read_line(&mut reply).is_ok()
-        && matches!(reply.trim().to_lowercase().as_str(), "y" | "yes")
 }
 
 /// Prints answers until the task ends, the person stops it, or nobody reads them.

@@ -1,5 +1,6 @@
 //! Printing an answer, or why there is none.
 
+use std::fmt::Display;
 use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 use symbolon_agent::Attachment;
+use symbolon_protocol::words::Source;
 use symbolon_rdf::{Prefixes, text};
 use symbolon_runtime::client::{self, ClientError, Prepared, Remedy};
 use symbolon_runtime::wire::ran;
@@ -14,6 +16,8 @@ use symbolon_runtime::wire::ran;
 use super::findings;
 use crate::failure::{Answer, Failure, Outcome};
 use crate::output::{self, Format};
+
+const NEEDS_CONFIRMATION: &str = "needsConfirmation";
 
 pub struct Printer {
     format: Format,
@@ -41,9 +45,44 @@ impl Printer {
         Ok(Self { format, output, known: Map::new(), has_saved: false })
     }
 
+    /// Tells how words were read, unless they spell the request out.
     pub fn describe(&mut self, prepared: &Prepared) {
         let hash = prepared.protocol().map(|protocol| protocol.hash());
         self.known = fields([("intent", json!(prepared.intent())), ("protocolHash", json!(hash))]);
+        let Some(reading) = prepared.reading() else { return };
+        let sentence = reading.sentence();
+        step("read as", &sentence);
+        reading.guesses().iter().for_each(|guess| step("guess", &guess.to_string()));
+        if reading.source() == Source::Translated {
+            step("guess", "a translator read this as the request above");
+        }
+        self.known.extend(fields([
+            ("grade", json!(reading.grade())),
+            ("sentence", sentence.into()),
+            ("guesses", json!(reading.guesses())),
+            (NEEDS_CONFIRMATION, json!(reading.needs_confirmation().then_some(true))),
+        ]));
+    }
+
+    pub fn confirmed(&mut self) {
+        self.known.remove(NEEDS_CONFIRMATION);
+    }
+
+    /// Tells what a change that is yet to be confirmed would do.
+    pub fn dry_run(&mut self, outcome: &Result<client::Answer, ClientError>) {
+        let json = match outcome {
+            Ok(answer) => {
+                step("dry run", answer.summary().unwrap_or("the agent would carry it out"));
+                answer.warnings().iter().for_each(|warning| step("warning", warning));
+                let warnings = Some(answer.warnings()).filter(|all| !all.is_empty());
+                fields([("summary", json!(answer.summary())), ("warnings", json!(warnings))])
+            }
+            Err(error) => {
+                step("dry run", &format!("{}: {error}", error.code()));
+                fields([("error", json!({"code": error.code(), "message": error.to_string()}))])
+            }
+        };
+        self.known.insert("dryRun".into(), json.into());
     }
 
     /// Prints a request's one answer.
@@ -77,13 +116,17 @@ impl Printer {
         let code = error.code();
         if self.format == Format::Text {
             let fail = if code.is_undecided() { Failure::undecided } else { Failure::refused };
-            return Err(fail(format!("{code}: {message}")));
+            let suggestion = error.suggestion().map(text::printable_line);
+            let suggestion = suggestion.map(|it| format!("\nsuggestion: {it}")).unwrap_or_default();
+            return Err(fail(format!("{code}: {message}{suggestion}")));
         }
-        let (code_name, results) = (json!(code), json!(error.results()));
         let cause = fields([
-            ("code", code_name),
+            ("code", json!(code)),
             ("message", message.into()),
-            ("results", results),
+            ("results", json!(error.results())),
+            ("suggestion", json!(error.suggestion())),
+            ("missing", json!(error.missing().map(|missing| missing.slot()))),
+            ("question", json!(error.missing().map(|missing| missing.question()))),
             ("ran", ran(error.effect()).into()),
         ]);
         let mut json = self.known.clone();
@@ -113,7 +156,7 @@ impl Printer {
     /// What goes to stdout. Where there is content, it has stdout to itself.
     fn text(&self, answer: &client::Answer) -> String {
         for warning in answer.warnings() {
-            output::note(format_args!("{:<11}{}", "warning", text::printable_line(warning)));
+            step("warning", warning);
         }
         let content = answer.attachment().filter(|_| answer.verdict().is_none());
         let takes_stdout = self.output.as_deref().map_or(content.is_some(), is_stdout);
@@ -148,6 +191,11 @@ impl Printer {
             Failure::undecided(format!("the agent answered, but {path} cannot be written: {error}"))
         })
     }
+}
+
+/// Writes a labelled line to stderr.
+pub fn step(label: impl Display, detail: &str) {
+    output::note(format_args!("{label:<11}{}", text::printable_line(detail)));
 }
 
 fn is_stdout(path: &Path) -> bool {

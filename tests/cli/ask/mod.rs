@@ -8,6 +8,7 @@ mod peers;
 mod scripted;
 mod signed;
 mod webid;
+mod words;
 
 use axum::routing::post;
 use axum::{Json, Router};

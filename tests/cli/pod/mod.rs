@@ -3,6 +3,7 @@
 mod access;
 pub mod agent;
 mod callers;
+mod names;
 mod offers;
 pub mod people;
 mod publish;

@@ -3,6 +3,7 @@
 mod endpoint;
 mod fault;
 mod http;
+mod names;
 
 use std::time::Duration;
 

@@ -177,7 +177,9 @@ impl Authorized {
         }
         trace.lineage.succeed(&reply);
         let hash = self.theirs.as_ref().map_or(request.hash(), PinnedProtocol::hash);
-        Ok(self.with_route(RdfPart::turtle(turtle, *hash), reply))
+        let mut gated = self.with_route(RdfPart::turtle(turtle, *hash), reply);
+        gated.warnings.extend(trace.reading.take());
+        Ok(gated)
     }
 
     fn envelope(&self, reply: &Reply) -> Envelope {

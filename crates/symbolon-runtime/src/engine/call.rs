@@ -61,6 +61,7 @@ impl Run {
     fn gate_reply(&mut self, call: &Authorized, reply: Reply) -> Result<Ending, Refusal> {
         let is_storable = call.may_store(&reply);
         let mut status = Status::new(&reply.summary);
+        status.text.extend(self.trace.reading.iter().flat_map(|it| [" ", it.as_str()]));
         let reply = call.gate_reply(reply, &mut self.trace)?;
         (status.offer, status.response) = (call.offer().cloned(), self.accepted.take());
         if !is_storable && !call.changes() {

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use symbolon_protocol::words::Reading;
 use symbolon_protocol::{Admitted, GateError, Intent, PinnedProtocol};
 use symbolon_rdf::oxrdf::{NamedNodeRef, TermRef};
 use symbolon_rdf::vocab::rdf;
@@ -50,35 +49,6 @@ impl Engine {
         }
     }
 
-    /// Whether the grammar alone reads the words as a request for one of the agent's routes.
-    pub(crate) fn understands(&self, words: &str) -> bool {
-        matches!(self.grammar.parse(words), Reading::Resolved(resolved)
-            if self.routes.of_type(resolved.intent().action().type_iri()).is_some())
-    }
-
-    async fn read_words(
-        &self,
-        caller: &Caller,
-        words: &str,
-        trace: &mut Trace,
-    ) -> Result<Intent, Refusal> {
-        let mut reading = self.grammar.parse(words);
-        // A model costs money, so it is not asked for a caller who could use no answer.
-        let translator = (self.translator.as_deref())
-            .filter(|_| matches!(reading, Reading::Unknown(_)) && self.policy.knows(caller));
-        trace.draft.words(words, translator.map(|translator| translator.name()));
-        if let Some(translator) = translator {
-            self.metrics.translations.inc();
-            reading = self.grammar.parse_or_translate(words, translator).await;
-        }
-        match reading {
-            Reading::Resolved(resolved) => Ok(resolved.into_intent()),
-            Reading::Refused(reason) | Reading::Unknown(reason) => {
-                Err(Refusal::of_words(&reason, &self.routes.names()))
-            }
-        }
-    }
-
     /// Whatever stops the words, the caller is shown how they were read and what to send instead.
     fn admit_words(
         &self,
@@ -95,8 +65,12 @@ impl Engine {
             .and_then(|()| gate.admit_unpinned(route, &intent.to_graph(), trace));
         trace.draft.request(gate.envelope(turtle.clone(), Syntax::Turtle));
         routed.map_err(|mut refusal| {
-            if refusal.status.offer.is_some() {
-                refusal.status.text += &format!(" The words were read as: {intent}.");
+            let is_offered = refusal.status.offer.is_some();
+            let literal = || is_offered.then(|| format!("The words were read as: {intent}."));
+            if let Some(reading) = trace.reading.take().or_else(literal) {
+                refusal.status.text += &format!(" {reading}");
+            }
+            if is_offered {
                 refusal.status.understood = Some(RdfPart::turtle(turtle, *route.preferred.hash()));
             }
             refusal

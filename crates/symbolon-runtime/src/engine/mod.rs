@@ -96,6 +96,7 @@ mod function;
 mod gate;
 mod live;
 mod metrics;
+mod names;
 mod offers;
 mod outcome;
 mod pipeline;
@@ -110,12 +111,13 @@ mod stored;
 mod subscription;
 mod tasks;
 mod trace;
+mod words;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use symbolon_protocol::translate::Translator;
-use symbolon_protocol::words::Grammar;
+use symbolon_protocol::words::{Grammar, Names};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -154,7 +156,9 @@ pub struct Engine {
     pub(crate) routes: Routes,
     pub(crate) policy: Policy,
     pub(crate) offers: Offers,
+    /// It has no names, since each caller has its own share of them.
     pub(crate) grammar: Grammar,
+    pub(crate) names: Names,
     pub(crate) translator: Option<Arc<dyn Translator>>,
     pub(crate) capacity: Capacity,
     pub(crate) ledger: Ledger,

@@ -91,6 +91,17 @@ impl Policy {
         self.of(caller).any(|rule| rule.covers(route))
     }
 
+    /// The `within` of each of the caller's rules.
+    pub fn within(&self, caller: &Caller) -> Vec<Option<&[Target]>> {
+        let own = self.rules.iter().filter(|rule| rule.is_for(caller));
+        own.map(|rule| rule.within.as_deref()).collect()
+    }
+
+    /// Whether any rule's `within` covers the target.
+    pub fn names_place(&self, target: &Target) -> bool {
+        self.rules.iter().any(|rule| rule.within.is_some() && rule.reaches(Some(target)))
+    }
+
     /// One rule must allow the whole request: rules are never combined into a wider one.
     pub fn decide(&self, caller: &Caller, route: &Route, access: &Access) -> Decision {
         if let Some(agent) = access.agent.as_deref().filter(|agent| Some(*agent) != caller.name()) {
@@ -189,10 +200,7 @@ impl Policy {
     }
 
     fn of<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a ResolvedRule> {
-        self.rules.iter().filter(|rule| match &rule.callers {
-            None => true,
-            Some(names) => names.iter().any(|name| Some(name.as_str()) == caller.name()),
-        })
+        self.rules.iter().filter(|rule| rule.is_for(caller))
     }
 }
 
@@ -241,6 +249,11 @@ impl ResolvedRule {
             grantable: rule.grant_modes.iter().copied().chain(control).collect(),
             webid_documents: places(&rule.webid_documents)?,
         })
+    }
+
+    fn is_for(&self, caller: &Caller) -> bool {
+        let is_named = |name: &String| Some(name.as_str()) == caller.name();
+        self.callers.as_ref().is_none_or(|names| names.iter().any(is_named))
     }
 
     fn covers(&self, route: &Route) -> bool {

@@ -15,12 +15,21 @@ pub struct Trace {
     pub(super) route: Option<Arc<Route>>,
     /// What policy was asked, once it has been.
     pub(super) access: Option<Access>,
+    /// How words that did not spell the request out were read, until the caller has been told.
+    pub(super) reading: Option<String>,
     remarks: Vec<String>,
 }
 
 impl Trace {
     pub(super) fn new(draft: Draft) -> Self {
-        Self { draft, lineage: Lineage::start(), route: None, access: None, remarks: Vec::new() }
+        Self {
+            draft,
+            lineage: Lineage::start(),
+            route: None,
+            access: None,
+            reading: None,
+            remarks: Vec::new(),
+        }
     }
 
     pub(super) fn add_remarks(&mut self, remarks: impl IntoIterator<Item = String>) {

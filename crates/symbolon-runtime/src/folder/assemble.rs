@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use symbolon_agent::{Adapters, Binding, HttpBinding, Transport};
+use symbolon_protocol::words::Names;
 use symbolon_services::Services;
 use url::Url;
 
@@ -57,6 +58,7 @@ impl Folder {
 
         let pod = self.pod(&plans, &outbound).await?;
         builder = pod.iter().flat_map(Pod::webids).fold(builder, AgentBuilder::protect_webid);
+        builder = builder.names(self.names(&plans)?);
         for plan in plans {
             builder =
                 builder.capability(self.capability(plan, &hosted, pod.as_ref(), &outbound)?);
@@ -79,6 +81,18 @@ impl Folder {
             );
         }
         self.reach_pod(url, outbound).await.map(Some)
+    }
+
+    /// `[names]`, with the pod as the root.
+    fn names(&self, plans: &[Plan]) -> Result<Names, FolderError> {
+        let rooted = match plans.iter().find(|plan| plan.is_on_pod()) {
+            Some(plan) => Names::new().with_root(plan.deployment.base_url.as_str()),
+            None => Ok(Names::new()),
+        };
+        let mut given = self.config.names.iter();
+        rooted
+            .and_then(|it| given.try_fold(it, |it, (name, iri)| it.with_name(name, iri)))
+            .map_err(|error| self.misconfigured(format!("[names]: {error}")))
     }
 
     fn capability(

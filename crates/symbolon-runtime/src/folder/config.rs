@@ -1,5 +1,6 @@
 //! `agent.toml`.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -40,6 +41,8 @@ pub(super) struct Config {
     pub pod: Pod,
     #[serde(default)]
     pub webid: WebId,
+    #[serde(default)]
+    pub names: BTreeMap<String, String>,
     pub translator: Option<translator::Config>,
 }
 

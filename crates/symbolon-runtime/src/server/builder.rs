@@ -8,7 +8,7 @@ use a2a_server::AgentExecutor;
 use async_trait::async_trait;
 use symbolon_protocol::PinnedProtocol;
 use symbolon_protocol::translate::Translator;
-use symbolon_protocol::words::Grammar;
+use symbolon_protocol::words::{Grammar, Names};
 use symbolon_rdf::{Digest, Limits};
 use tokio::sync::Semaphore;
 use url::Url;
@@ -40,6 +40,7 @@ pub struct AgentBuilder {
     rules: Option<Vec<Rule>>,
     required: Vec<String>,
     webids: Vec<String>,
+    names: Names,
     authenticators: Authenticators,
     offer_sources: Option<Guarded>,
     translator: Option<Arc<dyn Translator>>,
@@ -78,6 +79,7 @@ impl AgentBuilder {
             rules: None,
             required: Vec::new(),
             webids: Vec::new(),
+            names: Names::new(),
             authenticators: Authenticators::default(),
             offer_sources: None,
             translator: None,
@@ -163,6 +165,13 @@ impl AgentBuilder {
         self
     }
 
+    /// The root and the names with which callers' words can do without URLs. A caller learns only
+    /// the places that its rules reach, and people only if it may grant or revoke.
+    pub fn names(mut self, names: Names) -> Self {
+        self.names = names;
+        self
+    }
+
     /// What to ask about words for which the grammar has no reading.
     pub fn translator(mut self, translator: Arc<dyn Translator>) -> Self {
         self.translator = Some(translator);
@@ -225,6 +234,7 @@ impl AgentBuilder {
             policy,
             offers: Offers::new(ledger.clone(), self.offer_sources.unwrap_or_else(nowhere)),
             grammar,
+            names: self.names,
             translator: self.translator,
             ledger,
             key,

@@ -1,6 +1,6 @@
 //! What the agent serves beside A2A's own operations.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -106,7 +106,10 @@ pub(crate) fn public(server: Arc<Server>) -> Router {
 
 /// What depends on who asks.
 pub(crate) fn private(server: Arc<Server>) -> Router {
-    Router::new().route("/receipts/{id}", get(receipt)).with_state(server)
+    Router::new()
+        .route("/receipts/{id}", get(receipt))
+        .route("/names", get(names))
+        .with_state(server)
 }
 
 async fn card(State(server): State<Arc<Server>>, headers: HeaderMap) -> Response {
@@ -177,6 +180,15 @@ async fn receipt(State(server): State<Arc<Server>>, Path(id): Path<String>) -> R
         Ok(_) => (StatusCode::NOT_FOUND, "You have no receipt with that id.\n").into_response(),
         Err(error) => unavailable(error),
     }
+}
+
+/// The root and the names that the caller may use in its words.
+async fn names(State(server): State<Arc<Server>>) -> Response {
+    let own = RequestContext::current().map(|it| server.engine.names_for(&it.identity.caller));
+    let own = own.unwrap_or_default();
+    let names: BTreeMap<_, _> = own.iter().map(|(name, iri)| (name, iri.as_str())).collect();
+    let listing = json!({ "root": own.root().map(|root| root.as_str()), "names": names });
+    ([(CACHE_CONTROL, "no-store")], Json(listing)).into_response()
 }
 
 async fn ready(State(server): State<Arc<Server>>) -> Response {

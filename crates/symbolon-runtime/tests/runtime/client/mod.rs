@@ -8,6 +8,7 @@ mod mock;
 mod replies;
 mod retries;
 mod wire;
+mod words;
 
 use std::error::Error;
 use std::sync::{Arc, Mutex};
@@ -61,7 +62,7 @@ async fn what_the_clients_own_checks_refuse_is_never_sent() {
     for (ask, code, cause) in [
         (Ask::words(format!("do not {READ}")), ErrorCode::Unresolved, "not"),
         (Ask::words(READ), ErrorCode::UnknownProtocol, "no protocol for read"),
-        (Ask::words(no_mode), ErrorCode::NotConforming, "mode"),
+        (Ask::words(no_mode), ErrorCode::Denied, "no mode is named"),
         (Ask::rdf("<urn:a> <urn:b> 1 .", Syntax::Turtle), ErrorCode::NotConforming, ""),
         (Ask::words("x".repeat(20_000)), ErrorCode::Limit, "request text"),
         (Ask::words(READ).dry_run(true), ErrorCode::Denied, "no dry runs"),

@@ -13,4 +13,5 @@ mod streams;
 pub mod support;
 mod tasks;
 mod versions;
+mod words;
 mod wrapped;
