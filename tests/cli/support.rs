@@ -111,15 +111,6 @@ impl Run {
         self
     }
 
-    #[deprecated = "name the stream with `on_stdout` or `on_stderr`"]
-    #[allow(dead_code)]
-    #[track_caller]
-    pub fn says(self, text: &str) -> Self {
-        let said = self.stdout.contains(text) || self.stderr.contains(text);
-        assert!(said, "no {text:?} in stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
-        self
-    }
-
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
