@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::addresses::{extension, is_complete, names_container, names_party};
+use super::addresses::{extension, is_complete, names_container, names_party, party_likeness};
 use super::english::ENGLISH;
 use super::frame::{Note, Role};
 use super::guess::{Guess, GuessKind};
@@ -12,6 +12,9 @@ use super::symbols::Symbol;
 use super::tokens::{Sentence, Token};
 use super::values::{self, holds_prose};
 use crate::{Action, Intent};
+
+/// Verbs of updating that, given some text, may ask to keep the rest.
+const PARTIAL_VERBS: [&str; 4] = ["patch", "edit", "modify", "change"];
 
 pub(super) struct Grader<'a> {
     pub sentence: &'a Sentence<'a>,
@@ -32,6 +35,7 @@ impl Grader<'_> {
         guesses.extend(parameters.filter_map(|(at, it)| self.bare_value(at, &it.key, &it.value)));
         guesses.extend(self.kind_of_target());
         guesses.extend(self.roles());
+        guesses.extend(self.extent());
         if guesses.is_empty() && self.parse.cost > 0 {
             guesses.push(self.sense(self.sentence.text.trim()));
         }
@@ -174,9 +178,37 @@ impl Grader<'_> {
     fn roles(&self) -> Option<Guess> {
         let frame = self.parse.frame;
         let recipient = self.intent.recipient()?.as_str();
-        let is_open =
-            frame.has(Note::ByForm) || (frame.has(Note::ByOrder) && !names_party(recipient));
+        let is_open = frame.has(Note::ByForm)
+            || (frame.has(Note::ByOrder) && !names_party(recipient))
+            || party_likeness(recipient) < 0;
         is_open.then(|| Guess::new(GuessKind::Recipient, recipient, "was taken as the recipient"))
+    }
+
+    /// The guess that a built-in change is to all of its target, where something suggests less.
+    fn extent(&self) -> Option<Guess> {
+        use Action::{Append, Create, Delete, Grant, Update};
+        let action = self.intent.action();
+        if !matches!(action, Create | Update | Append | Delete | Grant) {
+            return None;
+        }
+        let target = self.intent.target()?.as_str();
+        let after = self.sentence.after(self.parse.frame.token(Role::Target)?).trim_start();
+        let parameters = self.intent.parameters();
+        let is_partial = |word: &&str| PARTIAL_VERBS.iter().any(|it| it.eq_ignore_ascii_case(word));
+        if target.contains('#') || names_party(target) || target.split('/').any(|it| it == "..") {
+            Some(Guess::new(GuessKind::Address, target, "was taken to name a whole resource"))
+        } else if after.starts_with("..") || after.starts_with('…') {
+            Some(Guess::new(GuessKind::Address, target, "was taken as the whole address"))
+        } else if let (Delete | Grant, [first, ..]) = (action, parameters) {
+            Some(Guess::new(GuessKind::Value, &first.key, "was taken as a parameter, not a limit"))
+        } else if *action == Update && parameters.iter().any(|it| it.key == "text") {
+            let verb = (0..self.sentence.tokens.len())
+                .map(|at| self.sentence.word(at))
+                .find(is_partial)?;
+            Some(Guess::new(GuessKind::Sense, verb, "was taken to mean “replace all of”"))
+        } else {
+            None
+        }
     }
 }
 

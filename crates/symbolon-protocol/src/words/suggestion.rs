@@ -22,7 +22,13 @@ impl Grammar {
     /// the request forbids, nor the whole where the request names a part: then it only reads.
     pub(super) fn suggest(&self, sentence: &Sentence, cause: Cause) -> Option<String> {
         let may_change = !matches!(cause, Cause::Negation | Cause::Part | Cause::Revocation);
-        let is_fit = |intent: &Intent| may_change || intent.action().only_reads();
+        let is_fit = |intent: &Intent| match intent.action() {
+            action if action.only_reads() => true,
+            Action::Grant => may_change,
+            // In "let B delete X" the verb is a mode, and words that were not read may name a part.
+            Action::Delete if cause == Cause::Unrecognised => false,
+            _ => may_change && !speaks_of_sharing(sentence),
+        };
         let nearest =
             self.gist(sentence).filter(is_fit).or_else(|| self.grant(sentence).filter(is_fit));
         nearest
@@ -68,9 +74,9 @@ impl Grammar {
         let target = self.resource(sentence)?;
         let people = addresses(sentence).filter(|iri| **iri != target);
         let recipient = people.max_by_key(|iri| party_likeness(iri.as_str()))?.clone();
-        let shares = sentence.tokens.iter().any(|token| WIDER.sharing.contains(token.symbol));
         let intent = Intent::new(self.base.mint(""), Action::Grant).with_target(target);
-        shares.then(|| intent.with_recipient(recipient).with_modes([Mode::Read]))
+        speaks_of_sharing(sentence)
+            .then(|| intent.with_recipient(recipient).with_modes([Mode::Read]))
     }
 
     /// A read or a listing of the resource that the request names, or else of the root.
@@ -84,6 +90,10 @@ impl Grammar {
     fn resource(&self, sentence: &Sentence) -> Option<NamedNode> {
         addresses(sentence).min_by_key(|iri| party_likeness(iri.as_str()).max(0)).cloned()
     }
+}
+
+fn speaks_of_sharing(sentence: &Sentence) -> bool {
+    sentence.tokens.iter().any(|token| WIDER.sharing.contains(token.symbol))
 }
 
 fn addresses<'a>(sentence: &'a Sentence) -> impl Iterator<Item = &'a NamedNode> {

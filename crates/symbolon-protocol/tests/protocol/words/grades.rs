@@ -68,6 +68,7 @@ fn a_suggestion_keeps_the_address_and_the_text_and_is_never_what_was_ruled_out()
         ("Delete $D. I take that back.", "read $D"),
         ("Drop $D here", "read $D"),
         ("Obliterate $D", "read $D"),
+        ("Let $B edit but not delete $D", "give $B read access to $D"),
     ] {
         assert_eq!(reason(text).suggestion(), Some(expand(suggestion).as_str()), "{text}");
     }
