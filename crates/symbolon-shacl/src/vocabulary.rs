@@ -91,6 +91,9 @@ impl UnknownTerm {
         let written = local_name(self.0.as_str()).filter(|name| name.len() < 64)?;
         let distance = |name: &str| {
             let edits = strsim::osa_distance(&written.to_lowercase(), &name.to_lowercase());
+            // A capital tells a class from a property, so `sh:nodeType` is far from `sh:NodeShape`.
+            let is_class = |name: &str| name.starts_with(char::is_uppercase);
+            let edits = edits + usize::from(edits > 1 && is_class(written) != is_class(name));
             (edits, strsim::osa_distance(written, name))
         };
         let name = STANDARD.split(' ').min_by_key(|name| distance(name))?;

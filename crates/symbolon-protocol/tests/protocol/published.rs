@@ -59,6 +59,13 @@ fn what_is_left_still_checks_and_the_document_names_the_rest() {
 }
 
 #[test]
+fn a_term_of_shacl_that_stands_for_a_shape_is_a_check_left_out() {
+    let core = core(":S sh:targetClass :Pump ; sh:property [ sh:path :made ; sh:node sh:IRI ] .");
+    let protocol = ProtocolBuilder::new(iri("urn:p").unwrap(), core.into_graph()).build().unwrap();
+    assert_eq!(protocol.unchecked(), ["a shape that was not given"]);
+}
+
+#[test]
 fn a_check_is_lost_by_a_misspelled_target_or_a_component_of_ones_own() {
     for shapes in [
         ":T sh:targetclass :Pump ; sh:nodeKind sh:IRI .",

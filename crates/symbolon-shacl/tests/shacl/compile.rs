@@ -92,6 +92,7 @@ fn a_strict_compiler_takes_only_core() {
         ),
         (":C sh:parameter [ sh:path :p ] .", ":C uses sh:parameter, which is not SHACL Core"),
         (":S sh:target [] .", ":S uses sh:target, which is not SHACL Core"),
+        (":S sh:nodeType sh:IRI .", "sh:nodeType is not a SHACL term"),
         (":S a sh:Nodeshape .", "sh:Nodeshape is not a SHACL term; did you mean sh:NodeShape?"),
     ] {
         assert_eq!(strict.compile(&graph(shapes)).unwrap_err().to_string(), cause);

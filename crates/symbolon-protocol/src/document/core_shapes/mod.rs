@@ -130,7 +130,7 @@ impl CoreShapes {
             let loses_check =
                 (in_use.has(node) && !only_annotates) || predicate == Some(sh::ENTAILMENT.as_str());
             let is_noted = (loses_check || kind == FaultKind::Absent) && !orphans.contains(&node);
-            if let Some(shape) = subject(graph, node).filter(|_| is_noted) {
+            if let Some(shape) = subject(graph, node, kind).filter(|_| is_noted) {
                 let what = LiteralRef::new_simple_literal(predicate.unwrap_or(WHOLE_SHAPE));
                 rest.add(shape, symbolon::UNCHECKED, what);
             }
@@ -142,10 +142,15 @@ impl CoreShapes {
     }
 }
 
-/// A node that a note can be about. One in SHACL's namespace may be the fault itself.
-fn subject(graph: &Graph, node: TermId) -> Option<NamedOrBlankNodeRef<'_>> {
+/// A node that a note can be about. One in SHACL's namespace may be the fault itself, unless
+/// it only stands where a shape should, as in `sh:node sh:IRI`.
+fn subject(graph: &Graph, node: TermId, kind: FaultKind) -> Option<NamedOrBlankNodeRef<'_>> {
     match graph.term(node) {
-        TermRef::NamedNode(iri) if !reach::is_of_shacl(iri.as_str()) => Some(iri.into()),
+        TermRef::NamedNode(iri)
+            if kind == FaultKind::Absent || !reach::is_of_shacl(iri.as_str()) =>
+        {
+            Some(iri.into())
+        }
         TermRef::BlankNode(node) => Some(node.into()),
         _ => None,
     }
