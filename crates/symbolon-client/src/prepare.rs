@@ -219,6 +219,10 @@ impl Client {
     /// A line that shows what can be asked, from the card's skills.
     pub(super) fn examples(&self) -> String {
         let firsts = self.card.skills.iter().filter_map(|skill| skill.examples.as_ref()?.first());
+        if self.params.is_none() {
+            let why = "the agent lists no protocols, so it is sent only words that are understood here as a read";
+            return format!("\n{why}");
+        }
         let quoted: Vec<_> = firsts.take(3).map(|example| format!("{example:?}")).collect();
         match quoted.as_slice() {
             [] => String::new(),

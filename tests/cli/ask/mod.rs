@@ -56,7 +56,7 @@ fn intent() -> String {
 fn each_step_has_a_line_and_then_comes_what_no_file_asserts() {
     let run = ask_local(&pizzeria(), &[CLASSIFY]).exits(0);
     let steps: Vec<_> = run.stderr.lines().map(|line| line[..10].trim_end()).collect();
-    let path = "card,pin,intent,gate,sent,routed,continuity,reply gate,receipt";
+    let path = "card,pin,intent,gate,sent,routed,continuity,reply gate,receipt,warning";
     assert_eq!(steps.join(","), path);
     assert!(run.stdout.lines().any(|line| line == "  pizza:SpicyPizza"), "{run:?}");
 }

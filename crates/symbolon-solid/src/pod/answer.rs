@@ -110,7 +110,7 @@ impl Answer {
             ),
             401 => (
                 Kind::Denied,
-                "the agent is not logged in, so give it client credentials for this pod",
+                "the request was made with no login, so give client credentials for this pod",
             ),
             403 => (Kind::Denied, "the agent's WebID lacks access, so ask the pod's owner for it"),
             404 | 410 => (
