@@ -180,36 +180,48 @@ impl Grader<'_> {
         let recipient = self.intent.recipient()?.as_str();
         let is_open = frame.has(Note::ByForm)
             || (frame.has(Note::ByOrder) && !names_party(recipient))
-            || party_likeness(recipient) < 0;
+            || (party_likeness(recipient) < 0 && !self.is_bracketed(Role::Recipient));
         is_open.then(|| Guess::new(GuessKind::Recipient, recipient, "was taken as the recipient"))
+    }
+
+    /// Angle brackets say that an IRI is meant just as it stands.
+    fn is_bracketed(&self, role: Role) -> bool {
+        self.parse.frame.token(role).is_some_and(|at| self.sentence.word(at).starts_with('<'))
     }
 
     /// The guess that a built-in change is to all of its target, where something suggests less.
     fn extent(&self) -> Option<Guess> {
-        use Action::{Append, Create, Delete, Grant, Update};
-        let action = self.intent.action();
-        if !matches!(action, Create | Update | Append | Delete | Grant) {
-            return None;
-        }
+        let action = Some(self.intent.action()).filter(|action| is_built_in_change(action))?;
         let target = self.intent.target()?.as_str();
         let after = self.sentence.after(self.parse.frame.token(Role::Target)?).trim_start();
-        let parameters = self.intent.parameters();
-        let is_partial = |word: &&str| PARTIAL_VERBS.iter().any(|it| it.eq_ignore_ascii_case(word));
-        if target.contains('#') || names_party(target) || target.split('/').any(|it| it == "..") {
-            Some(Guess::new(GuessKind::Address, target, "was taken to name a whole resource"))
-        } else if after.starts_with("..") || after.starts_with('…') {
-            Some(Guess::new(GuessKind::Address, target, "was taken as the whole address"))
-        } else if let (Delete | Grant, [first, ..]) = (action, parameters) {
-            Some(Guess::new(GuessKind::Value, &first.key, "was taken as a parameter, not a limit"))
-        } else if *action == Update && parameters.iter().any(|it| it.key == "text") {
-            let verb = (0..self.sentence.tokens.len())
-                .map(|at| self.sentence.word(at))
-                .find(is_partial)?;
-            Some(Guess::new(GuessKind::Sense, verb, "was taken to mean “replace all of”"))
-        } else {
-            None
+        if after.starts_with("..") || after.starts_with('…') {
+            return Some(Guess::new(GuessKind::Address, target, "was taken as the whole address"));
         }
+        let doubt = narrowing(self.intent).filter(|_| !self.is_bracketed(Role::Target));
+        doubt.or_else(|| {
+            let has_text = self.intent.parameters().iter().any(|it| it.key == "text");
+            (*action == Action::Update && has_text).then_some(())?;
+            let mut words = (0..self.sentence.tokens.len()).map(|at| self.sentence.word(at));
+            let verb =
+                words.find(|word| PARTIAL_VERBS.iter().any(|it| it.eq_ignore_ascii_case(word)))?;
+            Some(Guess::new(GuessKind::Sense, verb, "was taken to mean “replace all of”"))
+        })
     }
+}
+
+fn is_built_in_change(action: &Action) -> bool {
+    !action.only_reads() && !matches!(action, Action::Custom(_))
+}
+
+/// The guess that nothing in a change's target or parameters limits it to less than a resource.
+pub(super) fn narrowing(intent: &Intent) -> Option<Guess> {
+    let target = intent.target().filter(|_| is_built_in_change(intent.action()))?.as_str();
+    if target.contains('#') || names_party(target) || target.split('/').any(|it| it == "..") {
+        return Some(Guess::new(GuessKind::Address, target, "was taken to name a whole resource"));
+    }
+    let takes_no_content = matches!(intent.action(), Action::Delete | Action::Grant);
+    let first = intent.parameters().first().filter(|_| takes_no_content)?;
+    Some(Guess::new(GuessKind::Value, &first.key, "was taken as a parameter, not a limit"))
 }
 
 /// Whether the value of a `key=value` has no quotation marks.

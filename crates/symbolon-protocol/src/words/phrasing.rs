@@ -2,7 +2,8 @@
 
 use symbolon_rdf::oxrdf::NamedNodeRef;
 
-use super::addresses::{bare_address, is_absolute};
+use super::addresses::{bare_address, is_absolute, party_likeness};
+use super::grading::narrowing;
 use super::spelling::{self, closing_quote};
 use super::vocabulary::REVOKE;
 use crate::{Action, Intent, Parameter};
@@ -10,8 +11,9 @@ use crate::{Action, Intent, Parameter};
 /// `verb` is the word for an action that a protocol brought.
 pub(super) fn sentence(intent: &Intent, verb: Option<&str>) -> String {
     let action = intent.action();
-    let target = intent.target().map(address).unwrap_or_default();
-    let recipient = intent.recipient().map(address).unwrap_or_default();
+    let target = intent.target().map(|iri| address(iri, narrowing(intent).is_some()));
+    let recipient = intent.recipient().map(|iri| address(iri, party_likeness(iri.as_str()) < 0));
+    let (target, recipient) = (target.unwrap_or_default(), recipient.unwrap_or_default());
     let parameters: Vec<_> = intent.parameters().iter().map(parameter).collect();
     let parameters = parameters.join(" ");
     let after =
@@ -32,7 +34,7 @@ pub(super) fn sentence(intent: &Intent, verb: Option<&str>) -> String {
         }
     };
     match intent.agent() {
-        Some(agent) => format!("on behalf of {}, {request}", address(agent)),
+        Some(agent) => format!("on behalf of {}, {request}", address(agent, false)),
         None => request,
     }
 }
@@ -49,10 +51,10 @@ fn modes(intent: &Intent) -> String {
     }
 }
 
-/// An IRI, in angle brackets if it would not be read whole without them.
-fn address(iri: NamedNodeRef<'_>) -> String {
+/// An IRI, in angle brackets if it would not be read whole, or only as a guess, without them.
+fn address(iri: NamedNodeRef<'_>, is_doubtful: bool) -> String {
     let text = iri.as_str();
-    if is_absolute(text) && bare_address(text, None) == text {
+    if !is_doubtful && is_absolute(text) && bare_address(text, None) == text {
         text.to_owned()
     } else {
         iri.to_string()

@@ -80,7 +80,8 @@ fn vllm(_: &Value) -> Response {
 
 #[tokio::test]
 async fn each_provider_gives_a_draft_and_a_refused_temperature_is_not_sent_again() {
-    let providers: [(fn(&Value) -> Response, usize); 4] =
+    type Provider = fn(&Value) -> Response;
+    let providers: [(Provider, usize); 4] =
         [(open_ai_reasoning, 3), (anthropic, 3), (ollama, 2), (vllm, 2)];
     for (provider, calls) in providers {
         let endpoint = Endpoint::answering(move |request| Some(provider(request))).await;
