@@ -101,6 +101,7 @@ impl Details {
     }
 
     /// Every protocol that the receipt names.
+    #[cfg(feature = "sql")]
     pub(crate) fn protocols(&self) -> impl Iterator<Item = Digest> {
         let verdicts = self.request.iter().chain(&self.reply).flat_map(Envelope::verdicts);
         self.protocol_hash.into_iter().chain(verdicts.map(|verdict| verdict.protocol_hash))
