@@ -42,6 +42,6 @@ pub use http_binding::HttpBinding;
 pub use lineage::{Entity, Lineage, Provenance};
 pub use model::{
     Access, Agent, Capability, Choice, Contract, DeclaredAdapter, Deployment, Deployments,
-    Discovery, HttpAccess, Model, ModelError, Operation, SecretHeader,
+    Discovery, HttpAccess, Model, ModelError, OpenApiAccess, Operation, SecretHeader,
 };
 pub use transport::{ByteStream, Transport, TransportError};

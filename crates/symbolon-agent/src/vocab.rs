@@ -5,7 +5,10 @@ use symbolon_rdf::Prefixes;
 /// The Executable Semantic Knowledge Architecture.
 pub mod eska {
     symbolon_rdf::vocabulary! { "https://w3id.org/eska#":
+        APPLICABILITY_CONDITION = "ApplicabilityCondition",
         DEPLOYMENT_ENVIRONMENT = "DeploymentEnvironment",
+        DISCOVERY_ARTIFACT = "DiscoveryArtifact",
+        EXECUTABLE_SEMANTIC_KNOWLEDGE_ARTIFACT = "ExecutableSemanticKnowledgeArtifact",
         EXECUTION = "Execution",
         HTTP_ACCESS_BINDING = "HTTPAccessBinding",
         HTTP_DEPLOYMENT_BINDING = "HTTPDeploymentBinding",
@@ -14,6 +17,7 @@ pub mod eska {
         RESULT = "Result",
         SEMANTIC_CAPABILITY = "SemanticCapability",
         SEMANTIC_INVOCATION_ADAPTER = "SemanticInvocationAdapter",
+        SEMANTIC_MODEL = "SemanticModel",
         SERVICE_DEPLOYMENT = "ServiceDeployment",
         SERVICE_OPERATION = "ServiceOperation",
         VERIFICATION = "Verification",
@@ -37,13 +41,17 @@ pub mod eska {
         REALIZES_CAPABILITY = "realizesCapability",
         RELATION_FIELD = "relationField",
         REQUEST_FIELD = "requestField",
+        REQUIRES_CONDITION = "requiresCondition",
         RESULT_FIELD = "resultField",
         SUBJECT = "subject",
         SUPPORTS_INPUT_TYPE = "supportsInputType",
         SUPPORTS_OUTPUT_TYPE = "supportsOutputType",
         SUPPORTS_RELATION = "supportsRelation",
         TARGETS_CAPABILITY = "targetsCapability",
+        USES_DISCOVERY_ARTIFACT = "usesDiscoveryArtifact",
+        USES_EXECUTABLE_ARTIFACT = "usesExecutableArtifact",
         USES_INVOCATION_ADAPTER = "usesInvocationAdapter",
+        USES_SEMANTIC_MODEL = "usesSemanticModel",
         VERIFIES_EXECUTION = "verifiesExecution",
         VERIFIES_RESULT = "verifiesResult",
     }
@@ -54,6 +62,10 @@ pub mod symbolon {
     symbolon_rdf::vocabulary! { "urn:symbolon:vocab:":
         /// An access binding whose service is a Solid pod.
         SOLID_ACCESS_BINDING = "SolidAccessBinding",
+        /// An access binding that is an operation of an OpenAPI document.
+        OPEN_API_ACCESS_BINDING = "OpenApiAccessBinding",
+        /// An access binding that is a tool of an MCP server.
+        MCP_ACCESS_BINDING = "McpAccessBinding",
         /// On a capability: `true` if it changes nothing.
         READ_ONLY = "readOnly",
         /// On a capability: which of its protocols to offer first.

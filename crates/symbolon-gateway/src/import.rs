@@ -2,7 +2,7 @@
 
 use symbolon_protocol::PinnedProtocol;
 use symbolon_rdf::Graph;
-use symbolon_rdf::oxrdf::NamedNode;
+use symbolon_rdf::oxrdf::{NamedNode, Term};
 
 /// A service as its own description gives it.
 #[derive(Debug, Clone)]
@@ -22,6 +22,10 @@ pub struct Import {
     pub deployment: NamedNode,
     /// The triples of that node.
     pub deployment_triples: Graph,
+    /// What the architecture says of the service, beyond its operations.
+    pub service_properties: Vec<(NamedNode, Term)>,
+    /// The environment variables from which the deployment reads its secrets.
+    pub variables: Vec<Variable>,
 }
 
 /// An OpenAPI operation or an MCP tool, under its pin.
@@ -48,4 +52,14 @@ pub struct Skipped {
     pub name: String,
     /// Why, in a sentence.
     pub reason: String,
+}
+
+/// An environment variable that holds a secret.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Variable {
+    /// Its name.
+    pub name: String,
+    /// What it holds and where that is sent, such as "the header X-Key".
+    pub purpose: String,
 }

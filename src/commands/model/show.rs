@@ -34,9 +34,11 @@ pub struct Row {
 impl Row {
     /// How the operation is reached, in a few words.
     pub fn access(&self, prefixes: &Prefixes) -> String {
-        match &self.operation.access {
-            Access::Http(http) => format!("{} {}", http.method, http.path),
-            Access::Solid => "Solid".to_owned(),
+        let access = &self.operation.access;
+        match (access, access.method_and_path()) {
+            (_, Some((method, path))) => format!("{method} {path}"),
+            (Access::Solid, _) => "Solid".to_owned(),
+            (Access::Mcp, _) => "MCP".to_owned(),
             _ => prefixes.display(&self.operation.binding),
         }
     }
@@ -75,7 +77,7 @@ fn rows(model: &Model, deployments: &Deployments) -> Result<Vec<Row>, ModelError
 
 fn json(row: &Row) -> Value {
     let Row { operation, contract, locations } = row;
-    let (capability, http) = (&operation.capability, operation.access.http());
+    let (capability, http) = (&operation.capability, operation.access.method_and_path());
     let adapter = contract.as_ref().map(|contract| &contract.adapter);
     let relation = contract.as_ref().map(|contract| &contract.relation);
     let deployments =
@@ -92,8 +94,8 @@ fn json(row: &Row) -> Value {
         "service": operation.service.as_str(),
         "operation": operation.iri.as_str(),
         "accessBinding": operation.binding.as_str(),
-        "method": http.map(|http| http.method.as_str()),
-        "path": http.map(|http| &http.path),
+        "method": http.map(|(method, _)| method.as_str()),
+        "path": http.map(|(_, path)| path),
         "deployments": deployments.collect::<Value>(),
     })
 }

@@ -60,7 +60,7 @@ impl Provenance {
             &deployment.binding,
             &deployment.environment,
         ];
-        let path = operation.access.http().map(|http| http.path.as_str());
+        let path = operation.access.method_and_path().map(|(_, path)| path);
         Self {
             agent: Some(agent.iri.clone()),
             agent_title: agent.title.clone(),

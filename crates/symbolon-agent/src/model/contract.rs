@@ -72,6 +72,10 @@ pub enum Access {
     Http(HttpAccess),
     /// A `symbolon:SolidAccessBinding`; the pod is the deployment's base URL.
     Solid,
+    /// A `symbolon:OpenApiAccessBinding`.
+    OpenApi(OpenApiAccess),
+    /// A `symbolon:McpAccessBinding`, whose details `symbolon-gateway` reads.
+    Mcp,
     /// A binding of another type, which this crate leaves to its user.
     Other(NamedNode),
 }
@@ -84,6 +88,25 @@ impl Access {
             _ => None,
         }
     }
+
+    /// The method and the path, if the binding has them.
+    pub fn method_and_path(&self) -> Option<(&Method, &str)> {
+        match self {
+            Self::Http(HttpAccess { method, path, .. })
+            | Self::OpenApi(OpenApiAccess { method, path }) => Some((method, path)),
+            _ => None,
+        }
+    }
+}
+
+/// An operation of an OpenAPI document. `symbolon-gateway` reads its parameters and responses.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OpenApiAccess {
+    /// The method.
+    pub method: Method,
+    /// The path under the deployment's base URL, with its `{placeholders}`.
+    pub path: String,
 }
 
 /// The envelope of an HTTP operation.

@@ -83,6 +83,11 @@ impl Deployments {
         self
     }
 
+    /// The graph.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
     /// The one deployment of a service in the environment with this identifier or IRI.
     pub fn resolve(
         &self,

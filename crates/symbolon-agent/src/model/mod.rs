@@ -14,7 +14,9 @@ use std::sync::Arc;
 
 use symbolon_rdf::{Graph, Limits};
 
-pub use contract::{Access, Agent, Capability, Contract, DeclaredAdapter, HttpAccess, Operation};
+pub use contract::{
+    Access, Agent, Capability, Contract, DeclaredAdapter, HttpAccess, OpenApiAccess, Operation,
+};
 pub use deployment::{Deployment, Deployments, SecretHeader};
 pub use discovery::{Choice, Discovery};
 pub use error::ModelError;

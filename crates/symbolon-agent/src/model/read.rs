@@ -5,7 +5,9 @@ use symbolon_rdf::vocab::{dcterms, rdf};
 
 use super::node::Node;
 use crate::vocab::{eska, symbolon};
-use crate::{Access, Agent, Capability, DeclaredAdapter, HttpAccess, ModelError, Operation};
+use crate::{
+    Access, Agent, Capability, DeclaredAdapter, HttpAccess, ModelError, OpenApiAccess, Operation,
+};
 
 pub(super) fn agent(node: Node<'_>) -> Agent {
     Agent {
@@ -63,6 +65,13 @@ fn capability(node: Node<'_>) -> Result<Capability, ModelError> {
 }
 
 fn access(node: Node<'_>) -> Result<Access, ModelError> {
+    if node.is_a(symbolon::OPEN_API_ACCESS_BINDING) {
+        let (method, path) = (method(node)?, node.text(eska::PATH)?);
+        return Ok(Access::OpenApi(OpenApiAccess { method, path }));
+    }
+    if node.is_a(symbolon::MCP_ACCESS_BINDING) {
+        return Ok(Access::Mcp);
+    }
     let http = node.is_a(eska::HTTP_ACCESS_BINDING) || node.optional(eska::HTTP_METHOD)?.is_some();
     match (http, node.is_a(symbolon::SOLID_ACCESS_BINDING)) {
         (true, true) => Err(node.invalid(rdf::TYPE, "must be HTTP or Solid, not both")),
@@ -72,16 +81,20 @@ fn access(node: Node<'_>) -> Result<Access, ModelError> {
     }
 }
 
+fn method(node: Node<'_>) -> Result<Method, ModelError> {
+    Method::from_bytes(node.text(eska::HTTP_METHOD)?.to_ascii_uppercase().as_bytes())
+        .map_err(|_| node.invalid(eska::HTTP_METHOD, "is not an HTTP method"))
+}
+
 fn http_access(node: Node<'_>) -> Result<HttpAccess, ModelError> {
-    let method = node.text(eska::HTTP_METHOD)?.to_ascii_uppercase();
+    let method = method(node)?;
     let json_context = node.optional_text(symbolon::JSON_CONTEXT)?;
     let field = |property| match json_context {
         Some(_) => node.optional_text(property),
         None => node.text(property).map(Some),
     };
     Ok(HttpAccess {
-        method: Method::from_bytes(method.as_bytes())
-            .map_err(|_| node.invalid(eska::HTTP_METHOD, "is not an HTTP method"))?,
+        method,
         path: node.text(eska::PATH)?,
         media_type: node.text(eska::MEDIA_TYPE)?,
         request_field: field(eska::REQUEST_FIELD)?,

@@ -44,6 +44,7 @@ pub(super) struct Config {
     #[serde(default)]
     pub names: BTreeMap<String, String>,
     pub translator: Option<translator::Config>,
+    pub import: Option<symbolon_gateway::Origin>,
 }
 
 #[derive(Deserialize)]

@@ -64,6 +64,11 @@ impl Folder {
         self.config.allow.iter().any(|rule| rule.named_callers().any(|name| name == caller))
     }
 
+    /// The `[import]` table, which says where the folder's protocols came from.
+    pub fn origin(&self) -> Option<&symbolon_gateway::Origin> {
+        self.config.import.as_ref()
+    }
+
     /// Where the ledger is.
     pub fn ledger_location(&self) -> Result<Location, FolderError> {
         match (&self.config.ledger.url, &self.config.ledger.url_env) {

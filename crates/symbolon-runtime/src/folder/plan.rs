@@ -1,5 +1,7 @@
 //! From a folder's models to one plan for each capability: contract, deployment and protocols.
 
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use symbolon_agent::{Access, Agent, Choice, Contract, Deployment, Deployments, Model};
@@ -40,8 +42,9 @@ impl Folder {
         let (graph, sources) = self.read_model(&files.deployments)?;
         let deployments = Deployments::new(graph).relative_to(url.clone());
         let deployments = sources.into_iter().fold(deployments, Deployments::with_source);
-        let listed = files.protocols.iter().map(|file| self.read_protocol(file));
-        let mut protocols = Protocols { listed: listed.collect::<Result<_, _>>()?, built_in: None };
+        let protocol_files = self.protocol_files()?;
+        let listed = protocol_files.iter().map(|file| self.read_protocol(file));
+        let mut protocols = Protocols::new(listed.collect::<Result<_, _>>()?);
 
         let discovery = model.discover()?;
         let agent = discovery.agent(files.agent.as_ref().map(|iri| iri.0.as_ref()))?.clone();
@@ -60,19 +63,23 @@ impl Folder {
             let deployment = deployments.resolve(service, &self.config.environment)?;
             plans.push(Plan { contract, deployment, preferred, others: own.collect() });
         }
-        self.check_all_used(&protocols.listed, &plans)?;
+        self.check_all_used(&protocol_files, &protocols.listed, &plans)?;
 
         let hosted = plans.iter().filter(|plan| plan.deployment.hosted);
         let hosted: Vec<_> = hosted.map(|plan| &plan.contract.operation.service).collect();
-        Ok(Discovered { agent, hosted: self.host(&model, &hosted)?, plans })
+        let hosted = self.host(&model, &hosted)?;
+        Ok(Discovered { agent, plans, hosted })
     }
 
-    fn check_all_used(&self, listed: &[PinnedProtocol], plans: &[Plan]) -> Result<(), FolderError> {
-        let is_used = |protocol: &PinnedProtocol| {
-            plans.iter().any(|plan| plan.preferred == *protocol || plan.others.contains(protocol))
-        };
-        let mut files = self.config.model.protocols.iter().zip(listed);
-        match files.find(|(_, protocol)| !is_used(protocol)) {
+    fn check_all_used(
+        &self,
+        files: &[PathBuf],
+        listed: &[PinnedProtocol],
+        plans: &[Plan],
+    ) -> Result<(), FolderError> {
+        let used = plans.iter().flat_map(|plan| plan.others.iter().chain([&plan.preferred]));
+        let used: HashSet<_> = used.map(PinnedProtocol::hash).collect();
+        match files.iter().zip(listed).find(|(_, protocol)| !used.contains(protocol.hash())) {
             Some((file, _)) => Err(FolderError::in_file(
                 &self.path(file),
                 "no capability of the agent names this protocol's IRI with dcterms:conformsTo",
@@ -84,17 +91,32 @@ impl Folder {
 
 struct Protocols {
     listed: Vec<PinnedProtocol>,
+    /// The positions in `listed` of the documents with each IRI.
+    positions: HashMap<NamedNode, Vec<usize>>,
     /// Compiled only if a capability names a protocol that is not listed.
     built_in: Option<Vec<PinnedProtocol>>,
 }
 
 impl Protocols {
+    fn new(listed: Vec<PinnedProtocol>) -> Self {
+        let mut positions = HashMap::<_, Vec<_>>::new();
+        for (position, protocol) in listed.iter().enumerate() {
+            if let Some(iri) = protocol.id() {
+                positions.entry(iri.into_owned()).or_default().push(position);
+            }
+        }
+        Self { listed, positions, built_in: None }
+    }
+
     /// Those with these IRIs: the folder's in their order, then any that are built in.
     fn named(&mut self, iris: &[NamedNode]) -> Result<Vec<PinnedProtocol>, FolderError> {
         let is = |protocol: &PinnedProtocol, iri: &NamedNode| protocol.id() == Some(iri.as_ref());
-        let listed = self.listed.iter().filter(|protocol| iris.iter().any(|iri| is(protocol, iri)));
-        let mut found: Vec<_> = listed.cloned().collect();
-        for iri in iris.iter().filter(|iri| !self.listed.iter().any(|protocol| is(protocol, iri))) {
+        let mut own: Vec<_> =
+            iris.iter().filter_map(|iri| self.positions.get(iri)).flatten().collect();
+        own.sort();
+        let mut found: Vec<_> =
+            own.into_iter().filter_map(|&at| self.listed.get(at)).cloned().collect();
+        for iri in iris.iter().filter(|iri| !self.positions.contains_key(*iri)) {
             if self.built_in.is_none() {
                 self.built_in = Some(built_in_protocols()?);
             }
