@@ -29,6 +29,7 @@ mod gate;
 mod handshake;
 mod intent;
 mod iri;
+pub mod json;
 mod reply;
 pub mod translate;
 pub mod vocab;

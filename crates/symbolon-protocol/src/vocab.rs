@@ -44,6 +44,45 @@ pub mod symbolon {
         RESPONSE_ROOT_CLASS = "responseRootClass",
         /// Something that the source of a shape asked for, and that the gate does not check.
         UNCHECKED = "unchecked",
+        /// The name by which callers and rules know the protocol's action.
+        SKILL = "skill",
+    }
+}
+
+/// JSON as triples, and what a document says of that.
+pub mod json {
+    /// The start of the predicates that stand for keys, which follow it percent-encoded.
+    pub const KEYS: &str = "urn:symbolon:key:";
+
+    symbolon_rdf::vocabulary! { "urn:symbolon:json:":
+        /// The class of objects.
+        OBJECT = "Object",
+        /// The value `null`.
+        NULL = "null",
+        /// The JSON of an action, or the value of a member node.
+        VALUE = "value",
+        /// From an object to a member whose key the shapes do not name.
+        MEMBER = "member",
+        /// The key of a member node.
+        KEY = "key",
+        /// From an object to each of its keys.
+        HAS_KEY = "hasKey",
+        /// From a document to the layout of its requests' JSON.
+        REQUEST = "request",
+        /// The same, for replies.
+        RESPONSE = "response",
+        /// A layout's shape for the whole value.
+        SHAPE = "shape",
+        /// The JSON Schema that the shape was made from.
+        SCHEMA = "schema",
+        /// Whether only the named keys are predicates.
+        HAS_MEMBER_NODES = "hasMemberNodes",
+        /// One of those keys.
+        NAMED_KEY = "namedKey",
+        /// Whether objects list their keys.
+        LISTS_KEYS = "listsKeys",
+        /// Whether a reply may hold no JSON.
+        OPTIONAL = "optional",
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Limits {
     pub message_bytes: usize,
     /// Triples of a message.
     pub message_triples: usize,
+    /// Values in a request that is plain JSON. Each becomes up to four triples.
+    pub json_values: usize,
     /// Bytes of a Protocol Document.
     pub protocol_bytes: usize,
     /// Triples of a Protocol Document.
@@ -51,6 +53,7 @@ impl Limits {
             text_bytes: 16 * KIB,
             message_bytes: MIB,
             message_triples: 10_000,
+            json_values: 100_000,
             protocol_bytes: 2 * MIB,
             protocol_triples: 50_000,
             data_bytes: 8 * MIB,
@@ -71,6 +74,7 @@ impl Limits {
             Limit::TextBytes => self.text_bytes,
             Limit::MessageBytes => self.message_bytes,
             Limit::MessageTriples => self.message_triples.min(MOST_TRIPLES),
+            Limit::JsonValues => self.json_values,
             Limit::ProtocolBytes => self.protocol_bytes,
             Limit::ProtocolTriples => self.protocol_triples.min(MOST_TRIPLES),
             Limit::DataBytes => self.data_bytes,
@@ -127,6 +131,8 @@ pub enum Limit {
     ValidationSteps,
     /// [`Limits::steps`], spent on canonicalization.
     CanonicalizationSteps,
+    /// [`Limits::json_values`].
+    JsonValues,
 }
 
 impl fmt::Display for Limit {
@@ -135,6 +141,7 @@ impl fmt::Display for Limit {
             Self::TextBytes => "bytes of request text",
             Self::MessageBytes => "bytes in a message",
             Self::MessageTriples => "triples in a message",
+            Self::JsonValues => "values in JSON",
             Self::ProtocolBytes => "bytes in a protocol document",
             Self::ProtocolTriples => "triples in a protocol document",
             Self::DataBytes => "bytes of data",

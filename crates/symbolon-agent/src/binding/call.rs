@@ -33,6 +33,8 @@ pub struct Call {
     pub dry_run: bool,
     /// Who asks, unless they are anonymous.
     pub caller: Option<String>,
+    /// The same for a message and its retries, and for no other, so that a service can tell too.
+    pub idempotency_key: Option<String>,
     /// The caller's policy for further targets.
     pub scope: Arc<dyn Scope>,
 }
@@ -45,12 +47,13 @@ impl Call {
             attachment: None,
             dry_run: false,
             caller: None,
+            idempotency_key: None,
             scope: Arc::new(|_: &Action, _: NamedNodeRef<'_>| false),
         }
     }
 
     /// The input as lineage names it: the attachment, or else the intent's target, or else the
-    /// request's graph.
+    /// request's JSON or graph.
     pub fn input(&self) -> Entity {
         let request = &self.request;
         let target = request.intent().and_then(Intent::target).map(|target| target.as_str());
@@ -58,6 +61,9 @@ impl Call {
             (Some(attachment), _) => Entity::new("attachment", attachment.digest()),
             (None, Some(target)) => Entity::new(target, Digest::of_bytes(target)),
             (None, None) => {
+                if let Some(json) = request.json() {
+                    return Entity::new("request", Digest::of_bytes(json));
+                }
                 // A graph too tangled to canonicalize is still named by its triples.
                 let digest = Digest::of_graph(request.graph(), &Limits::peer())
                     .unwrap_or_else(|_| Digest::of_bytes(write::n_triples(request.graph())));

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use serde_json::Value;
+
 use crate::TransportError;
 
 /// Whose fault a failed call is.
@@ -52,12 +54,20 @@ pub struct CallError {
     kind: CallErrorKind,
     effect: Effect,
     message: String,
+    status: Option<u16>,
+    details: Option<Box<Value>>,
 }
 
 impl CallError {
     /// A failure in which the action did not run.
     pub fn new(kind: CallErrorKind, message: impl Display) -> Self {
-        Self { kind, effect: Effect::NotRun, message: message.to_string() }
+        Self {
+            kind,
+            effect: Effect::NotRun,
+            message: message.to_string(),
+            status: None,
+            details: None,
+        }
     }
 
     /// A refusal of something in the request that cannot be honoured.
@@ -75,6 +85,28 @@ impl CallError {
     pub fn with_effect(mut self, effect: Effect) -> Self {
         self.effect = effect;
         self
+    }
+
+    /// Sets the HTTP status with which the service answered.
+    #[must_use]
+    pub fn with_status(self, status: u16) -> Self {
+        Self { status: Some(status), ..self }
+    }
+
+    /// Sets what the service said of the failure. The caller is shown it.
+    #[must_use]
+    pub fn with_details(self, details: Value) -> Self {
+        Self { details: Some(Box::new(details)), ..self }
+    }
+
+    /// The HTTP status with which the service answered.
+    pub fn status(&self) -> Option<u16> {
+        self.status
+    }
+
+    /// What the service said of the failure.
+    pub fn details(&self) -> Option<&Value> {
+        self.details.as_deref()
     }
 
     /// Whose fault it is.

@@ -29,6 +29,7 @@ pub use example::{ExampleError, example};
 pub use lint::{Finding, Rule, lint};
 pub use plain::PlainShapes;
 pub use schema::{LiftError, RequestSchema};
+pub(crate) use values::meets;
 
 /// The result of work that is counted.
 type Bounded<T> = Result<T, symbolon_rdf::LimitExceeded>;

@@ -247,7 +247,7 @@ pub(super) fn text_of(term: &Term) -> &str {
 }
 
 /// Whether one term meets one test.
-pub(super) fn meets(term: &Term, test: &Constraint, budget: &mut Budget) -> Bounded<bool> {
+pub(crate) fn meets(term: &Term, test: &Constraint, budget: &mut Budget) -> Bounded<bool> {
     let text = text_of(term);
     let literal = if let Term::Literal(literal) = term { Some(literal.as_ref()) } else { None };
     budget.spend(2 + text.len() as u64 / 32)?;

@@ -14,7 +14,8 @@ use super::purpose::Purpose;
 use super::shapes::{REPLY_SHAPE, reply_shape};
 use super::{About, Parts, PinnedProtocol, target_classes};
 use crate::gate::{Gate, Rooting};
-use crate::vocab::{a2a, prefixes, renamed, symbolon};
+use crate::json::Layout;
+use crate::vocab::{a2a, json, prefixes, renamed, symbolon};
 use crate::{InvalidIri, describe};
 
 /// Writing a term tries every prefix, so a document may not bring any number of them.
@@ -152,10 +153,22 @@ impl PinnedProtocol {
             Compiler::new(limits).strict().prefixes(&abbreviations).compile(document.graph)?;
 
         let requests = document.gate(&shapes, a2a::REQUEST_SHAPE, symbolon::ROOT_CLASS)?;
-        let requests = requests.ok_or_else(|| ill_formed("it names no a2a:requestShape"))?;
+        let mut requests = requests.ok_or_else(|| ill_formed("it names no a2a:requestShape"))?;
+        let layout = |link| Layout::read(document.graph, document.node, link, &shapes);
+        requests.json = layout(json::REQUEST)?;
         let purpose = Purpose::of(&requests, limits)?;
-        let own_replies =
+        if requests.json.is_some()
+            && (purpose.actions.len() != 1 || !purpose.root_classes.is_empty())
+        {
+            return Err(ill_formed(
+                "its requests hold JSON, so they must be intents with one action",
+            ));
+        }
+        let mut own_replies =
             document.gate(&shapes, a2a::RESPONSE_SHAPE, symbolon::RESPONSE_ROOT_CLASS)?;
+        if let Some(replies) = &mut own_replies {
+            replies.json = layout(json::RESPONSE)?;
+        }
         let has_response_shapes = own_replies.is_some();
         let replies = own_replies.map_or_else(|| built_in_replies(&purpose), Ok)?;
         Ok(Self(Arc::new(Parts {
@@ -270,6 +283,7 @@ impl<'g> Document<'g> {
             name: self.preferred_text(dcterms::TITLE),
             description: self.preferred_text(dcterms::DESCRIPTION),
             version: self.preferred_text(dcterms::HAS_VERSION),
+            skill: self.preferred_text(symbolon::SKILL),
             verbs,
             prefixes: self.declared_prefixes(),
         }

@@ -51,6 +51,7 @@ struct About {
     name: Option<String>,
     description: Option<String>,
     version: Option<String>,
+    skill: Option<String>,
     verbs: Vec<String>,
     prefixes: Vec<(String, String)>,
     unchecked: Vec<String>,
@@ -80,6 +81,11 @@ impl PinnedProtocol {
     /// Its `dcterms:hasVersion`.
     pub fn version(&self) -> Option<&str> {
         self.0.about.version.as_deref()
+    }
+
+    /// Its `symbolon:skill`: the name by which callers and rules know its action.
+    pub fn skill(&self) -> Option<&str> {
+        self.0.about.skill.as_deref()
     }
 
     /// Its `skos:altLabel`s, sorted: the verbs of its own action.

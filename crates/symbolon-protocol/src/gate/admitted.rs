@@ -92,6 +92,12 @@ impl Admitted {
         self.passed.extras.iter().map(|&triple| self.graph().triple(triple))
     }
 
+    /// Its arguments, under a protocol from JSON Schema. They are lowered from the graph that was
+    /// checked, with every digit of each number.
+    pub fn json(&self) -> Option<&str> {
+        self.passed.json.as_deref()
+    }
+
     /// The type of its action; or else its root's class, if it has exactly one of the protocol's.
     pub fn route_type(&self) -> Option<NamedNodeRef<'_>> {
         if let Some(intent) = self.intent() {

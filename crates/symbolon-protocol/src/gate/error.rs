@@ -1,10 +1,12 @@
 //! Why the gate stayed shut.
 
+use serde_json::Value;
 use symbolon_rdf::vocab::rdf;
 use symbolon_rdf::{LimitExceeded, ReadError};
 use symbolon_shacl::{Constraint, Report, ValidationError, ValidationResult};
 
 use crate::IntentError;
+use crate::json::{Violation, Violations};
 use crate::vocab::prefixes;
 
 /// Why a message was not admitted.
@@ -41,6 +43,15 @@ pub enum GateError {
     /// It breaks the shapes.
     #[error("the message does not conform: {}", .0.summary(prefixes()))]
     NotConforming(Box<Report>),
+    /// Its JSON breaks the shapes, or has no single reading.
+    #[error("the message does not conform: {0}")]
+    Json(Box<Violations>),
+    /// It is not JSON text.
+    #[error("the message is not JSON: {0}")]
+    NotJson(String),
+    /// The protocol's messages hold JSON, and these triples are not those of any JSON value.
+    #[error("the message does not stand for JSON: {0}")]
+    NotLifted(String),
     /// It is an intent, and the shapes are for something else.
     #[error("the root is an a2a:Intent, but the protocol's shapes are for a node {0}")]
     UnwantedIntent(String),
@@ -57,19 +68,36 @@ impl GateError {
 
     /// Whether the message could not be read at all.
     pub fn is_unreadable(&self) -> bool {
-        matches!(self, Self::Unreadable(_))
+        matches!(self, Self::Unreadable(_) | Self::NotJson(_))
     }
 
     /// Whether all that the shapes found is that values are missing, as in a grant with no mode.
     pub fn is_incomplete(&self) -> bool {
-        self.report().is_some_and(|report| are_omissions(report.results()))
+        matches!(self, Self::NotConforming(report) if are_omissions(report.results()))
     }
 
     /// The validation report, if the message broke the shapes.
     pub fn report(&self) -> Option<&Report> {
         match self {
             Self::NotConforming(report) => Some(report),
+            Self::Json(violations) => violations.report.as_ref(),
             _ => None,
+        }
+    }
+
+    /// What is wrong with a message's JSON, by JSON Pointer.
+    pub fn violations(&self) -> &[Violation] {
+        match self {
+            Self::Json(violations) => &violations.list,
+            _ => &[],
+        }
+    }
+
+    /// The violations of JSON, or else the report's results, as a JSON array.
+    pub fn results(&self) -> Option<Value> {
+        match self {
+            Self::Json(violations) => serde_json::to_value(&violations.list).ok(),
+            _ => serde_json::to_value(self.report()?).ok()?.get_mut("results").map(Value::take),
         }
     }
 }

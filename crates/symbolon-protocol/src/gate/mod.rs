@@ -14,6 +14,7 @@ pub use error::GateError;
 pub(crate) use root::{Marks, Rooting};
 
 use crate::intent::read::{self, Reading};
+use crate::json::{Layout, Violations};
 use crate::vocab::{a2a, renamed};
 use crate::{Intent, IntentError, describe};
 
@@ -27,6 +28,8 @@ pub(crate) struct Gate {
     /// False if the shapes are plainly for something else. An intent that is also typed as an
     /// order has two readings, and must not get in as the order.
     pub takes_intents: bool,
+    /// How its messages hold JSON, if its shapes came from JSON Schema.
+    pub json: Option<Layout>,
 }
 
 /// A message that has met every rule.
@@ -37,6 +40,8 @@ pub(crate) struct Passed {
     pub intent: Option<Intent>,
     /// The triples of an intent's graph that the intent does not stand for.
     pub extras: Vec<IdTriple>,
+    /// Those triples as JSON, under a protocol from JSON Schema.
+    pub json: Option<String>,
 }
 
 impl Gate {
@@ -46,8 +51,14 @@ impl Gate {
             Target::Node(node) => Some(node.term().clone()),
             _ => None,
         });
-        let mut gate =
-            Self { fixed_nodes: fixed.collect(), shapes, rooting, linked, takes_intents: false };
+        let mut gate = Self {
+            fixed_nodes: fixed.collect(),
+            shapes,
+            rooting,
+            linked,
+            takes_intents: false,
+            json: None,
+        };
         let is_other_class =
             |target: &_| matches!(target, Target::Class(class) if **class != a2a::INTENT);
         gate.takes_intents = !gate.root_targets().all(is_other_class)
@@ -119,16 +130,16 @@ impl Gate {
     pub fn pass(&self, graph: Graph, limits: &Limits) -> Result<Passed, GateError> {
         limits.check(Limit::MessageTriples, graph.len())?;
         let graph = renamed(&graph).unwrap_or(graph);
-        let (root, reading) = self.examine(&graph, limits)?;
+        let (root, reading, json) = self.examine(&graph, limits)?;
         let (intent, extras) = reading.map(|Reading { intent, rest }| (intent, rest)).unzip();
-        Ok(Passed { graph, root, intent, extras: extras.unwrap_or_default() })
+        Ok(Passed { graph, root, intent, extras: extras.unwrap_or_default(), json })
     }
 
     fn examine(
         &self,
         graph: &Graph,
         limits: &Limits,
-    ) -> Result<(TermId, Option<Reading>), GateError> {
+    ) -> Result<(TermId, Option<Reading>, Option<String>), GateError> {
         let mut validation = self.shapes.validation(graph, limits);
         let root = match &self.rooting {
             Rooting::ByClass(classes) => root::outermost_instance(graph, classes)?
@@ -142,6 +153,11 @@ impl Gate {
             root::check_structure(graph, root)?;
         }
 
+        let arguments = match (&self.json, &reading) {
+            (Some(layout), Some(Ok(read))) => Some(layout.arguments(graph, &read.rest, limits)?),
+            _ => None,
+        };
+
         let selected;
         let applying = if self.linked.len() == 1 {
             &self.linked
@@ -152,7 +168,8 @@ impl Gate {
         if self.rooting == Rooting::Selected {
             for &shape in applying {
                 if !validation.conforms(root, shape)? {
-                    return Err(GateError::NotConforming(validation.report(applying)?.into()));
+                    let value = arguments.as_ref().map(|(value, _)| value);
+                    return Err(self.refusal(graph, value, applying, &mut validation, limits)?);
                 }
             }
         } else {
@@ -164,11 +181,30 @@ impl Gate {
         }
         let reading = reading.transpose()?;
         if let Some(Reading { rest, .. }) = reading.as_ref().filter(|read| !read.rest.is_empty())
+            && arguments.is_none()
             && let Some(unread) = self.unconstrained(rest, root, applying, &mut validation)?
         {
             return Err(IntentError::unread(graph, unread).into());
         }
-        Ok((root, reading))
+        Ok((root, reading, arguments.map(|(_, text)| text)))
+    }
+
+    /// Why the root does not conform. A fault in its JSON is told in JSON's words.
+    fn refusal(
+        &self,
+        graph: &Graph,
+        value: Option<&Term>,
+        applying: &[ShapeId],
+        validation: &mut Validation<'_>,
+        limits: &Limits,
+    ) -> Result<GateError, GateError> {
+        if let (Some(layout), Some(value)) = (&self.json, value)
+            && let Some(found) =
+                layout.violations(graph, value, &self.shapes, validation, limits)?
+        {
+            return Ok(Violations::new(found, validation.report(applying).ok()).into());
+        }
+        Ok(GateError::NotConforming(validation.report(applying)?.into()))
     }
 
     fn check_every_target(&self, validation: &mut Validation<'_>) -> Result<(), GateError> {
