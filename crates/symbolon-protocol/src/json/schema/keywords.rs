@@ -66,8 +66,9 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn schema(&mut self, schema: &Value) -> Id {
-        if *schema == false {
-            return NOTHING;
+        // An absent subschema is null, and asks nothing, as `true` does.
+        if !schema.is_object() {
+            return if *schema == false { NOTHING } else { ANYTHING };
         }
         if schema["readOnly"] == true && schema["not"].as_object().is_some_and(|it| it.is_empty()) {
             return self.rules.worded("is read-only", NOTHING);
