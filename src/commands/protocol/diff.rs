@@ -82,10 +82,13 @@ fn print(diff: &Diff, old: &Version) -> Result<(), Failure> {
             witness.turtle, witness.refusal
         ));
     }
+    let end = if witness.json.is_some() { "\n" } else { "" };
     let [admits, refuses] =
         if witness.side == Side::Request { ["old", "new"] } else { ["new", "old"] };
     output::line(format_args!(
-        "\nThe {admits} protocol admits this {}:\n\n{}\nThe {refuses} one does not: {}",
-        witness.side, witness.turtle, witness.refusal
+        "\nThe {admits} protocol admits this {}:\n\n{}{end}\nThe {refuses} one does not: {}",
+        witness.side,
+        witness.text(),
+        witness.refusal
     ))
 }

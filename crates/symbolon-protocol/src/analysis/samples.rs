@@ -233,7 +233,7 @@ fn midpoint(limits: &[&Literal]) -> Option<String> {
 
 /// A text that matches, with each repetition taken `more` times beyond its least. The parser bounds
 /// how deep an expression nests.
-fn matching(hir: &Hir, more: u32, serial: u64) -> Option<String> {
+pub(super) fn matching(hir: &Hir, more: u32, serial: u64) -> Option<String> {
     let text = match hir.kind() {
         HirKind::Empty | HirKind::Look(_) => String::new(),
         HirKind::Literal(literal) => String::from_utf8(literal.0.to_vec()).ok()?,

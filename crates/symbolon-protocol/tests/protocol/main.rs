@@ -7,6 +7,7 @@ mod example;
 mod gate;
 mod handshake;
 mod intent;
+mod json_diff;
 mod lint;
 mod mutation;
 mod published;

@@ -94,6 +94,7 @@ impl<'s> Comparison<'s> {
                     return Ok(Some(Witness {
                         side: self.side,
                         turtle,
+                        json: None,
                         refusal: refusal.to_string(),
                     }));
                 }

@@ -1,6 +1,7 @@
 //! Whether a new version of a protocol breaks those who use the old one.
 
 mod comparison;
+mod json;
 mod nested;
 mod roots;
 
@@ -45,28 +46,38 @@ pub struct Change {
     /// Which messages it is about.
     pub side: Side,
     /// The predicates that lead to it, joined by `/`: from the root, or from a node of the target
-    /// that the message names.
+    /// that the message names. For protocols from JSON Schema it is a JSON Pointer, with `*` for any
+    /// item or undeclared member.
     pub path: String,
     /// What changed.
     pub message: String,
 }
 
 /// A message that shows a break: a request that only the old gate admits, or a reply that only the
-/// new one does. It serializes as its Turtle.
+/// new one does. It serializes as its [text](Self::text).
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Witness {
     /// Whether it is a request or a reply.
     pub side: Side,
-    /// The message.
+    /// The message. It is empty for a reply under a protocol from JSON Schema.
     pub turtle: String,
+    /// Its JSON, if the protocols are from JSON Schema. It is empty for a reply that holds none.
+    pub json: Option<String>,
     /// Why the other gate refuses it.
     pub refusal: String,
 }
 
+impl Witness {
+    /// Its JSON, or else its Turtle.
+    pub fn text(&self) -> &str {
+        self.json.as_deref().unwrap_or(&self.turtle)
+    }
+}
+
 impl Serialize for Witness {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&self.turtle)
+        serializer.serialize_str(self.text())
     }
 }
 
@@ -101,6 +112,9 @@ pub struct Diff {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn diff(old: &PinnedProtocol, new: &PinnedProtocol, limits: &Limits) -> Diff {
+    if old != new && json::applies(old, new) {
+        return json::compare(old, new, limits);
+    }
     let requests = |protocol| Model::new(protocol, PinnedProtocol::request_gate(protocol), limits);
     let replies = |protocol| Model::new(protocol, PinnedProtocol::reply_gate(protocol), limits);
     let mut sides = Vec::new();
