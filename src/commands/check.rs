@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use symbolon_protocol::{GateError, Intent, PinnedProtocol, ProtocolError};
-use symbolon_rdf::{Digest, Limit, Limits, text};
+use symbolon_protocol::{Admitted, GateError, Intent, PinnedProtocol, ProtocolError};
+use symbolon_rdf::{Digest, Limit, Limits, Syntax, text};
 
 use super::protocol::{explain, open};
 use crate::failure::{Answer, Failure, Outcome};
-use crate::input::{self, Source, SyntaxArg};
+use crate::input::{self, Source};
 use crate::output::{self, Format};
 
 #[derive(clap::Args)]
@@ -28,12 +28,32 @@ pub struct Args {
     #[arg(long)]
     response: bool,
 
-    #[command(flatten)]
-    syntax: SyntaxArg,
+    /// json, or the RDF syntax: turtle, ntriples, nquads, trig, jsonld or rdfxml [default: by extension, then content]
+    #[arg(long, value_name = "SYNTAX", value_parser = input_format)]
+    input_format: Option<InputFormat>,
 
     /// How to print the verdict
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+}
+
+#[derive(Clone, Copy)]
+enum InputFormat {
+    Json,
+    Rdf(Syntax),
+}
+
+fn input_format(name: &str) -> Result<InputFormat, String> {
+    match name {
+        "json" => Ok(InputFormat::Json),
+        _ => name.parse().map(InputFormat::Rdf).map_err(|error| format!("{error}, or json")),
+    }
+}
+
+fn has_keywords(text: &str) -> bool {
+    let json: Value = serde_json::from_str(text).unwrap_or_default();
+    let node = json.get(0).unwrap_or(&json).as_object();
+    node.is_some_and(|node| node.keys().any(|key| key.starts_with('@')))
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -55,18 +75,48 @@ pub fn run(args: Args) -> Outcome {
         loaded => loaded.map_err(|error| explain(&source, &error))?,
     };
 
-    let source = Source::open(&args.message, &limits, Limit::MessageBytes)?;
-    let (message, syntax) = (source.bytes(), source.syntax(args.syntax.input_format));
-    let verdict = if args.response {
-        protocol.admit_reply(message, syntax, &limits).map(|_| None)
-    } else {
-        protocol.admit(message, syntax, &limits).map(|request| request.intent().cloned())
+    let takes_any_json = protocol.is_from_json_schema();
+    let size = if args.response && takes_any_json { Limit::DataBytes } else { Limit::MessageBytes };
+    let source = Source::open(&args.message, &limits, size)?;
+    let is_json_file = args.message.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+    let format = match args.input_format {
+        // For a hand-written protocol, `json` has always been a name for JSON-LD too.
+        Some(InputFormat::Json) if !takes_any_json && has_keywords(&source.text()?) => {
+            InputFormat::Rdf(Syntax::JsonLd)
+        }
+        Some(format) => format,
+        None if takes_any_json && is_json_file => InputFormat::Json,
+        None => InputFormat::Rdf(source.syntax(None)),
+    };
+    let intent = |request: Admitted| request.intent().filter(|_| !takes_any_json).cloned();
+    let verdict = match (format, args.response) {
+        (InputFormat::Rdf(syntax), false) => {
+            protocol.admit(source.bytes(), syntax, &limits).map(intent)
+        }
+        (InputFormat::Rdf(syntax), true) => {
+            protocol.admit_reply(source.bytes(), syntax, &limits).map(|_| None)
+        }
+        (InputFormat::Json, false) => protocol.admit_json(&source.text()?, &limits).map(intent),
+        (InputFormat::Json, true) if takes_any_json && protocol.has_response_shapes() => {
+            let text = source.text()?;
+            protocol
+                .check_result(Some(("application/json", text.as_bytes())), &limits)
+                .map(|()| None)
+        }
+        (InputFormat::Json, true) => {
+            return Err(Failure::input(
+                "a reply in JSON needs a protocol with --response-json-schema",
+            ));
+        }
     };
     match verdict {
         Ok(intent) => args.admit(&protocol, intent),
         Err(GateError::Unreadable(error)) => Err(source.explain(&error)),
+        Err(GateError::NotJson(cause)) => {
+            Err(Failure::input(format!("{} is not JSON: {cause}", source.name())))
+        }
         Err(error) if error.is_limit() => Err(Failure::undecided(error)),
-        Err(error) => args.refuse(&error.to_string(), error.report().map(|report| json!(report))),
+        Err(error) => args.refuse(&error.to_string(), error.results()),
     }
 }
 
@@ -87,8 +137,8 @@ impl Args {
         self.print(&sentence, &verdict).map(|()| Answer::Yes)
     }
 
-    fn refuse(&self, reason: &str, report: Option<Value>) -> Outcome {
-        let results = report.map_or(json!([]), |mut report| report["results"].take());
+    fn refuse(&self, reason: &str, results: Option<Value>) -> Outcome {
+        let results = results.unwrap_or(json!([]));
         let verdict = json!({ "admitted": false, "reason": reason, "results": results });
         self.print(&format!("Refused: {reason}"), &verdict).map(|()| Answer::No)
     }

@@ -14,6 +14,7 @@ mod protocol;
 mod receipts;
 mod serve;
 mod service;
+mod skills;
 mod token;
 mod validate;
 
@@ -21,8 +22,10 @@ use crate::failure::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Send a request to an agent, in words or in RDF
+    /// Send a request to an agent, in words, JSON or RDF
     Ask(Box<ask::Args>),
+    /// List what an agent offers
+    Skills(Box<skills::Args>),
     /// Write a working agent folder
     Init(Box<init::Args>),
     /// Serve an agent folder over A2A
@@ -59,6 +62,7 @@ impl Command {
     pub fn run(self) -> Outcome {
         match self {
             Self::Ask(args) => ask::run(*args),
+            Self::Skills(args) => skills::run(*args),
             Self::Init(args) => init::run(*args),
             Self::Serve(args) => serve::run(*args),
             Self::Mcp(args) => mcp::run(*args),

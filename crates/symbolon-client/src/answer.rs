@@ -1,10 +1,14 @@
 //! The reply gate, and what comes out of it.
 
+use std::sync::OnceLock;
+
 use a2a::{Artifact, PartContent};
+use serde::de::DeserializeOwned;
 use symbolon_agent::{Attachment, Effect};
+use symbolon_protocol::json::is_json_type;
 use symbolon_protocol::{ActionStatus, Admitted, AdmittedReply, GateError, PinnedProtocol};
 use symbolon_rdf::oxrdf::NamedNode;
-use symbolon_rdf::{Limit, Reader};
+use symbolon_rdf::{Limit, Limits, Reader};
 
 use super::prepare::Form;
 use super::{Client, ClientError, StepKind};
@@ -22,6 +26,7 @@ pub struct Answer {
     verdict: Option<bool>,
     receipt: Option<String>,
     went_in_words: bool,
+    lowered: OnceLock<Option<String>>,
 }
 
 impl Answer {
@@ -44,6 +49,22 @@ impl Answer {
     /// The report, graph or document that the reply names by its digest; or else all of a reply that is no envelope.
     pub fn attachment(&self) -> Option<&Attachment> {
         self.attachment.as_ref()
+    }
+
+    /// The result as JSON text: the service's own, checked against the response schema, or else the
+    /// reply of a hand-written protocol, if it can be lowered.
+    pub fn json(&self) -> Option<&str> {
+        let attached = self.attachment.as_ref().filter(|it| is_json_type(it.media_type()));
+        let lowered = self.lowered.get_or_init(|| {
+            let is_by_hand = self.protocol().is_some_and(|it| !it.is_from_json_schema());
+            self.reply().filter(|_| is_by_hand)?.to_json(&Limits::peer()).ok()
+        });
+        lowered.as_deref().or_else(|| str::from_utf8(attached?.bytes()).ok())
+    }
+
+    /// [That result](Self::json) as any type that serde can read. No result reads as `null`.
+    pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T, serde_json::Error> {
+        serde_json::from_str(self.json().unwrap_or("null"))
     }
 
     /// The reply in a sentence.
@@ -89,7 +110,7 @@ impl Client {
         let is_foreign = is_activated && !self.is_symbolon() && dialect == Dialect::Standard;
         let answer = match form {
             Form::Rdf(request, _) if is_foreign => self.gate_foreign(request, artifacts, said),
-            Form::Rdf(request, _) => self.gate(request, artifacts),
+            Form::Rdf(request, _) | Form::Json(request) => self.gate(request, artifacts),
             Form::Words(words) => match self.protocol_named_in(artifacts) {
                 Some(protocol) => protocol
                     .admit_intent(&words.intent, &self.limits)
@@ -216,6 +237,8 @@ impl Client {
         let reply =
             protocol.admit_reply(envelope.text.as_bytes(), envelope.syntax, &self.limits)?;
         check(&reply, request, attachment.as_ref()).map_err(ClientError::upstream)?;
+        let content = attachment.as_ref().map(|it| (it.media_type(), it.bytes().as_ref()));
+        protocol.check_result(content, &self.limits)?;
         let digest = if attachment.is_some() { ", and its attachment has its digest" } else { "" };
         self.steps.report(StepKind::ReplyGate, format_args!("the reply conforms{digest}"));
         let (protocol, reply) = (Some(protocol), Some(reply));

@@ -16,6 +16,7 @@ pub struct Ask {
     /// What the words lacked, and the answer.
     pub(super) completion: Option<(Missing, String)>,
     pub(super) protocol: Option<PinnedProtocol>,
+    pub(super) skill: Option<String>,
     pub(super) source: Option<Url>,
     pub(super) extras: Extras,
 }
@@ -25,6 +26,7 @@ pub(super) enum Content {
     Words(String),
     Intent(Intent),
     Rdf(String, Syntax),
+    Json(String),
 }
 
 /// What travels with a request, whatever its form.
@@ -60,9 +62,24 @@ impl Ask {
         Self::rdf(write::turtle(graph, &Prefixes::default()), Syntax::Turtle)
     }
 
+    /// Arguments in plain JSON, for a [skill](Self::skill) or [under](Self::under) a protocol.
+    pub fn json(text: impl Into<String>) -> Self {
+        Self::new(Content::Json(text.into()))
+    }
+
+    /// The same, from any value that serde can write.
+    pub fn serialize(arguments: &impl serde::Serialize) -> Result<Self, serde_json::Error> {
+        serde_json::to_string(arguments).map(Self::json)
+    }
+
+    /// Goes under the preferred protocol of this [skill](super::Client::skills).
+    pub fn skill(self, name: impl Into<String>) -> Self {
+        Self { skill: Some(name.into()), ..self }
+    }
+
     fn new(content: Content) -> Self {
         let extras = Extras::default();
-        Self { content, completion: None, protocol: None, source: None, extras }
+        Self { content, completion: None, protocol: None, skill: None, source: None, extras }
     }
 
     /// Goes on with words that [lacked something](super::ClientError::missing), given the answer

@@ -38,6 +38,7 @@ pub struct ClientBuilder {
     credentials: Option<Arc<dyn Credentials>>,
     allows_plain_http: bool,
     binding: Option<Binding>,
+    skills: Option<Vec<String>>,
     memory: Memory,
     translator: Option<Arc<dyn Translator>>,
     steps: Steps,
@@ -58,6 +59,7 @@ impl ClientBuilder {
             credentials: None,
             allows_plain_http: false,
             binding: None,
+            skills: None,
             memory: Memory::none(),
             translator: None,
             steps: Steps::default(),
@@ -115,6 +117,16 @@ impl ClientBuilder {
         Self { binding: Some(binding), ..self }
     }
 
+    /// Fetches only this skill's protocols, where an agent has many.
+    pub fn only_skill(self, name: impl Into<String>) -> Self {
+        self.only_skills([name.into()])
+    }
+
+    /// The same for several. With none, only the card is read.
+    pub fn only_skills(self, names: impl IntoIterator<Item = String>) -> Self {
+        Self { skills: Some(names.into_iter().collect()), ..self }
+    }
+
     /// Where protocols and requirements are kept between runs.
     pub fn memory(self, memory: Memory) -> Self {
         Self { memory, ..self }
@@ -164,7 +176,13 @@ impl ClientBuilder {
         let channel = Channel::new(endpoint, http);
         let mut catalog = Catalog::new(address, guarded, self.memory, steps.clone(), limits);
         if let Some(params) = &params {
-            catalog.load(&params.protocol_documents, &sources).await?;
+            let mut listed = params.protocol_documents.clone();
+            if let Some(wanted) = &self.skills {
+                listed.retain(|it| it.skills.iter().any(|skill| wanted.contains(skill)));
+            }
+            if self.skills.is_none() || !listed.is_empty() {
+                catalog.load(&listed, &sources).await?;
+            }
         }
         Ok(Client { card, params, catalog, channel, has_credentials, translator, steps, limits })
     }

@@ -17,7 +17,7 @@ use symbolon_wire::{ErrorCode, ListedProtocol};
 
 pub(super) const ACCEPT: &str = "text/turtle, application/ld+json;q=0.9";
 /// Bounds the work that one card can ask of a client.
-const MAX_PROTOCOLS: usize = 256;
+const MAX_PROTOCOLS: usize = 2048;
 const CONCURRENT_FETCHES: usize = 4;
 
 /// Fetches a Protocol Document from where a peer says it is, and verifies its pin.

@@ -22,6 +22,7 @@ pub struct ClientError {
     effect: Effect,
     message: String,
     results: Option<Box<Value>>,
+    service: Option<Box<(Option<u16>, Option<Value>)>>,
     receipt: Option<String>,
     remedy: Option<Remedy>,
     is_input: bool,
@@ -53,6 +54,7 @@ impl ClientError {
             effect,
             message,
             results: None,
+            service: None,
             receipt: None,
             remedy: None,
             is_input: false,
@@ -78,6 +80,10 @@ impl ClientError {
 
     pub(super) fn with_results(self, results: Option<Value>) -> Self {
         Self { results: results.map(Box::new), ..self }
+    }
+
+    pub(super) fn with_service(self, status: Option<u16>, details: Option<Value>) -> Self {
+        Self { service: Some(Box::new((status, details))), ..self }
     }
 
     pub(super) fn with_receipt(self, receipt: Option<String>) -> Self {
@@ -119,6 +125,16 @@ impl ClientError {
     /// The validation results behind a gate's refusal, as a JSON array.
     pub fn results(&self) -> Option<&Value> {
         self.results.as_deref()
+    }
+
+    /// The HTTP status with which the service behind the agent refused or failed.
+    pub fn status(&self) -> Option<u16> {
+        self.service.as_ref()?.0
+    }
+
+    /// What that service said. It is not escaped.
+    pub fn details(&self) -> Option<&Value> {
+        self.service.as_ref()?.1.as_ref()
     }
 
     /// What the caller can do about it.
@@ -163,8 +179,7 @@ impl From<WireError> for ClientError {
 impl From<GateError> for ClientError {
     fn from(error: GateError) -> Self {
         let code = if error.is_limit() { ErrorCode::Limit } else { ErrorCode::NotConforming };
-        let report = error.report().and_then(|report| serde_json::to_value(report).ok());
-        let results = report.and_then(|mut report| report.get_mut("results").map(Value::take));
+        let results = error.results();
         Self::new(code, error).with_results(results)
     }
 }

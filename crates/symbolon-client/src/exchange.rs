@@ -13,7 +13,7 @@ use super::prepare::Form;
 use super::received::Received;
 use super::retry::code_if_lost;
 use super::{Answer, Client, ClientError, Prepared, StepKind};
-use symbolon_wire::{Body, Dialect, ErrorCode, RdfPart, Request};
+use symbolon_wire::{Body, Dialect, ErrorCode, JsonPart, RdfPart, Request};
 
 const NOT_ACTIVATED: &str = "the agent did not echo the extension in A2A-Extensions";
 
@@ -173,7 +173,7 @@ impl Client {
         extras: &Extras,
         is_activated: bool,
     ) -> Result<(), ClientError> {
-        let Form::Rdf(request, _) = form else { return Ok(()) };
+        let (Form::Rdf(request, _) | Form::Json(request)) = form else { return Ok(()) };
         let is_required = request.route_type().is_some_and(|of| self.catalog.requires(of.as_str()));
         let code = match code_if_lost(form, false) {
             _ if is_activated => return Ok(()),
@@ -197,6 +197,7 @@ impl Client {
     pub(super) fn report_sent(&self, form: &Form, id: &str) {
         let form = match form {
             Form::Rdf(_, part) => part.syntax.media_type(),
+            Form::Json(_) => "application/json",
             Form::Words(_) => "words",
         };
         let binding = self.channel.name();
@@ -216,20 +217,22 @@ pub(super) fn message(
     response: Option<Response>,
     dialect: Dialect,
 ) -> Message {
-    let body = match form {
+    let mut request = match form {
         // In a data part numbers become doubles, so the graph is written anew, with typed strings.
         Form::Rdf(request, part)
             if part.syntax == Syntax::JsonLd && dialect == Dialect::Standard =>
         {
             let text = write::json_ld(request.graph(), &Prefixes::default());
-            Body::Rdf(RdfPart::new(text, part.syntax, part.protocol))
+            Request::from(Body::Rdf(RdfPart::new(text, part.syntax, part.protocol)))
         }
-        Form::Rdf(_, part) => Body::Rdf(part.clone()),
-        Form::Words(words) => Body::Words(words.text.clone()),
+        Form::Rdf(_, part) => Body::Rdf(part.clone()).into(),
+        Form::Json(request) => {
+            JsonPart::new(request.json().unwrap_or_default()).under(*request.hash()).into()
+        }
+        Form::Words(words) => Body::Words(words.text.clone()).into(),
     };
     let Extras { attachment, message_id, context_id, dry_run, words, .. } = extras.clone();
-    let words = words.filter(|_| matches!(body, Body::Rdf(_)));
-    let mut request = Request::from(body);
+    let words = words.filter(|_| matches!(form, Form::Rdf(..)));
     (request.response, request.attachment) = (response, attachment);
     (request.dry_run, request.words) = (dry_run, words);
     let message_id = message_id.unwrap_or_else(a2a::new_message_id);

@@ -35,6 +35,7 @@ mod prepare;
 mod profile;
 mod received;
 mod retry;
+mod skills;
 mod step;
 mod stream;
 mod words;
@@ -56,6 +57,7 @@ pub use error::{ClientError, Remedy};
 pub use keys::AgentKeys;
 pub use memory::Memory;
 pub use prepare::Prepared;
+pub use skills::Skill;
 pub use step::{Step, StepKind};
 pub use stream::Answers;
 

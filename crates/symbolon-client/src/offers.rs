@@ -14,7 +14,7 @@ impl Client {
     pub(super) async fn accept(&self, offer: &Offer, form: &Form) -> Result<Form, ClientError> {
         let protocol = self.catalog.offered(offer).await?;
         let request = match form {
-            Form::Rdf(request, _) => request.readmit(&protocol, &self.limits),
+            Form::Rdf(request, _) | Form::Json(request) => request.readmit(&protocol, &self.limits),
             Form::Words(words) => protocol.admit_intent(&words.intent, &self.limits),
         }?;
         self.steps.report(StepKind::Offer, format_args!("accepted the agent's {}", offer.source()));
@@ -44,7 +44,7 @@ impl Client {
 /// An offer that came in place of an answer, with the agent's word that nothing ran.
 pub(super) fn counter_offer<'a>(received: &'a Received, form: &Form) -> Option<&'a Offer> {
     let wants_another = match form {
-        Form::Rdf(..) => received.status.error == Some(ErrorCode::UnknownProtocol),
+        Form::Rdf(..) | Form::Json(_) => received.status.error == Some(ErrorCode::UnknownProtocol),
         Form::Words(_) => received.state == TaskState::InputRequired,
     };
     received

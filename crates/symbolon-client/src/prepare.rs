@@ -30,6 +30,8 @@ pub struct Prepared {
 #[derive(Debug, Clone)]
 pub(super) enum Form {
     Rdf(Box<Admitted>, RdfPart),
+    /// Under a protocol from JSON Schema, to an agent that takes JSON.
+    Json(Box<Admitted>),
     Words(PlainWords),
 }
 
@@ -41,14 +43,14 @@ impl Form {
 
     pub(super) fn protocol(&self) -> Option<&PinnedProtocol> {
         match self {
-            Self::Rdf(request, _) => Some(request.protocol()),
+            Self::Rdf(request, _) | Self::Json(request) => Some(request.protocol()),
             Self::Words(_) => None,
         }
     }
 
     pub(super) fn intent(&self) -> Option<&Intent> {
         match self {
-            Self::Rdf(request, _) => request.intent(),
+            Self::Rdf(request, _) | Self::Json(request) => request.intent(),
             Self::Words(words) => Some(&words.intent),
         }
     }
@@ -76,7 +78,9 @@ impl Client {
     /// which is only asked for its names if words are not exact without them.
     pub async fn prepare(&self, ask: Ask) -> Result<Prepared, ClientError> {
         self.check_extras(&ask.extras)?;
-        let protocols = ask.protocol.as_ref().map_or(self.protocols(), slice::from_ref);
+        let of_skill = ask.skill.as_deref().map(|skill| self.protocol_of(skill)).transpose()?;
+        let protocols =
+            ask.protocol.as_ref().or(of_skill).map_or(self.protocols(), slice::from_ref);
         let words = match &ask.content {
             Content::Words(text) => {
                 Some(self.read_words(text, ask.completion.as_ref(), protocols).await?)
@@ -97,7 +101,10 @@ impl Client {
                 .report(StepKind::Downgrade, format_args!("{lack}, so this read goes in words"));
             Form::Words(words)
         } else {
-            let request = self.admit(&ask.content, intent, protocols)?;
+            let request = match &ask.content {
+                Content::Json(text) => self.admit_json(text, &ask)?,
+                content => self.admit(content, intent, protocols)?,
+            };
             self.check_requirement(&request)?;
             if self.catalog.find(request.hash()).is_none() {
                 let fallback = plain_words().ok();
@@ -192,8 +199,11 @@ impl Client {
         Form::rdf(request, text.clone(), syntax)
     }
 
-    /// The request in Turtle, unless the agent takes only JSON-LD.
+    /// The request as JSON if it stands for that, or else in Turtle, as far as the agent takes those.
     pub(super) fn written(&self, request: Admitted) -> Form {
+        if request.json().is_some() && self.params.as_ref().is_some_and(|params| params.json) {
+            return Form::Json(Box::new(request));
+        }
         let formats = self.params.iter().flat_map(|params| &params.formats);
         let takes = |syntax| formats.clone().any(|it| Syntax::from_media_type(it) == Some(syntax));
         if takes(Syntax::JsonLd)
@@ -232,11 +242,11 @@ impl Client {
 
     pub(super) fn report_admitted(&self, request: &Admitted) {
         self.report_pin(request.protocol());
-        self.report_intent(request.intent());
+        self.report_intent(request.intent().filter(|_| request.json().is_none()));
         self.steps.report(StepKind::Gate, "the request conforms");
     }
 
-    fn report_pin(&self, protocol: &PinnedProtocol) {
+    pub(super) fn report_pin(&self, protocol: &PinnedProtocol) {
         let (hash, name) = (protocol.hash(), protocol.name().unwrap_or("a protocol"));
         let cached = if self.catalog.is_cached(hash) { ", from memory" } else { "" };
         self.steps.report(StepKind::Pin, format_args!("verified {hash} ({name}{cached})"));

@@ -73,7 +73,7 @@ impl Received {
             TaskState::Canceled => (if_unknown, "cancelled the task"),
             _ => (if_unknown, "failed"),
         };
-        let Status { text, error, effect, results, .. } = self.status;
+        let Status { text, error, effect, results, service_status, details, .. } = self.status;
         let of_state = if code == if_unknown { Effect::Unknown } else { Effect::NotRun };
         let effect = effect.or(error.map(ErrorCode::implied_effect)).unwrap_or(of_state);
         // On lines of its own, the agent's text could pass for ours.
@@ -82,6 +82,7 @@ impl Received {
         ClientError::new(error.unwrap_or(code), format!("the agent {what}{colon}{text}"))
             .with_effect(effect)
             .with_results(results)
+            .with_service(service_status, details)
             .with_receipt(self.receipt)
     }
 }

@@ -25,6 +25,8 @@ pub struct CardParams {
     pub protocol_documents: Vec<ListedProtocol>,
     /// Whether the agent honours [`DRY_RUN`](super::DRY_RUN). One that does not would act.
     pub dry_run: bool,
+    /// Whether the agent takes requests in plain JSON.
+    pub json: bool,
     /// Whether every request must activate the extension.
     #[serde(skip)]
     pub is_required: bool,
@@ -66,10 +68,17 @@ impl From<&Offer> for ListedProtocol {
 }
 
 impl CardParams {
-    /// The params of an agent that takes words, Turtle, JSON-LD and dry runs.
+    /// The params of an agent that takes words, Turtle, JSON-LD, plain JSON and dry runs.
     pub fn new(protocol_documents: Vec<ListedProtocol>) -> Self {
         let formats = vec![TURTLE.to_owned(), JSON_LD.to_owned()];
-        Self { formats, nl_negotiation: true, protocol_documents, dry_run: true, ..Self::default() }
+        Self {
+            formats,
+            nl_negotiation: true,
+            protocol_documents,
+            dry_run: true,
+            json: true,
+            ..Self::default()
+        }
     }
 
     /// The params on a card, or `None` if it does not declare the extension.
@@ -91,6 +100,7 @@ impl CardParams {
             nl_negotiation: super::entry(params, "nlNegotiation").unwrap_or(true),
             protocol_documents: protocol_documents.unwrap_or_default(),
             dry_run: super::entry(params, "dryRun").unwrap_or(false),
+            json: super::entry(params, "json").unwrap_or(false),
             is_required: *required == Some(true),
             dialect: match description.as_deref() {
                 Some(LEGACY_DESCRIPTION) => Dialect::Legacy,

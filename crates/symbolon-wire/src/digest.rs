@@ -6,7 +6,7 @@ use sha2::{Digest as _, Sha256};
 use symbolon_rdf::Digest;
 
 use crate::dialect::legacy_label;
-use crate::{EXT, KIND, WORDS};
+use crate::{EXT, KIND, WORDS, json};
 
 /// The digest by which a retry is told from other content under the same message id.
 ///
@@ -35,6 +35,10 @@ pub fn content_digest(message: &Message) -> Digest {
         field(content);
         field(part.media_type.as_deref().unwrap_or_default().as_bytes());
         field(ours(part.metadata.iter().flatten()).as_bytes());
+    }
+    if let Some(request) = json::request_part(message) {
+        // Beside words or RDF it chooses nothing, and the ledger has digests without it.
+        json::skill_of(request, message).inspect(|skill| field(skill.as_bytes()));
     }
     Digest::from(<[u8; 32]>::from(hasher.finalize()))
 }

@@ -9,6 +9,7 @@ mod code;
 pub mod description;
 mod dialect;
 mod digest;
+mod json;
 mod parts;
 pub mod protojson;
 mod reply;
@@ -26,6 +27,7 @@ pub use card::{CardParams, ListedProtocol};
 pub use code::{ErrorCode, http_refusal, ran};
 pub use dialect::Dialect;
 pub use digest::content_digest;
+pub use json::{JsonPart, ReplyForm};
 pub use parts::{RdfPart, WireError, read_attachment, refuse_policy};
 pub use reply::{Reply, Route};
 pub use request::{Body, Request, Wording};
@@ -51,6 +53,14 @@ pub const CODE: &str = "urn:symbolon:vocab:code";
 pub const RAN: &str = "urn:symbolon:vocab:ran";
 /// Part metadata: `true` on plain text that is content to store or examine, and no remark.
 pub const ATTACHMENT: &str = "urn:symbolon:vocab:attachment";
+/// Part or message metadata: the skill that a request in plain JSON asks for. `skill` is read too.
+pub const SKILL: &str = "urn:symbolon:vocab:skill";
+/// Part metadata: `true` on a request that is plain JSON, even if it has keys such as `@id`.
+pub const PLAIN_JSON: &str = "urn:symbolon:vocab:json";
+/// Status message metadata: the HTTP status with which a service refused or failed.
+pub const SERVICE_STATUS: &str = "urn:symbolon:vocab:status";
+/// Status message metadata: what that service said.
+pub const DETAILS: &str = "urn:symbolon:vocab:details";
 /// Status message metadata: the validation results behind `not-conforming`.
 pub const RESULTS: &str = ext!("/results");
 /// Request message metadata: `true` asks what would happen, and that it not happen.

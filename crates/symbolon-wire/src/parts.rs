@@ -13,7 +13,7 @@ use super::{ATTACHMENT, Dialect, ErrorCode, KIND, Metadata, PROTOCOL_HASH};
 
 pub(super) const TURTLE: &str = "text/turtle";
 pub(super) const JSON_LD: &str = "application/ld+json";
-const JSON: &str = "application/json";
+pub(super) const JSON: &str = "application/json";
 const HAS_POLICY: NamedNodeRef<'_> =
     NamedNodeRef::new_unchecked("http://www.w3.org/ns/odrl/2/hasPolicy");
 
@@ -33,8 +33,8 @@ pub enum WireError {
     /// A part is too large.
     #[error(transparent)]
     Limit(#[from] LimitExceeded),
-    /// Its request has this media type, which is neither words nor RDF.
-    #[error("a request travels as text/plain, {TURTLE} or {JSON_LD}, not {0}")]
+    /// Its request has this media type, which is not that of words, RDF or JSON.
+    #[error("a request travels as text/plain, {TURTLE}, {JSON_LD} or {JSON}, not {0}")]
     MediaType(String),
     /// It rests on a mandate, in the way that is named.
     #[error(

@@ -1,11 +1,13 @@
 //! What an agent answers, as a task artifact.
 
-use a2a::Artifact;
+use a2a::{Artifact, Part};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use symbolon_agent::Attachment;
+use symbolon_protocol::json::is_json_type;
 use symbolon_rdf::Limits;
 
+use super::json::{ReplyForm, result_part};
 use super::parts::{self, Kind, RdfPart, WireError, only};
 use super::{Dialect, ROUTE, VERDICT, WARNINGS};
 
@@ -28,6 +30,12 @@ pub struct Reply {
     pub verdict: Option<bool>,
     /// The way that the request took.
     pub route: Option<Route>,
+    /// The parts in which it is shown.
+    #[serde(default, skip_serializing_if = "ReplyForm::is_rdf")]
+    pub form: ReplyForm,
+    /// The envelope as JSON, for a caller who wants that under a hand-written protocol.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lowered: Option<String>,
 }
 
 /// The way that a request took inside the agent, by the agent's own account.
@@ -48,8 +56,14 @@ pub struct Route {
 impl Reply {
     /// A reply that is only its envelope.
     pub fn new(envelope: RdfPart) -> Self {
-        let warnings = Vec::new();
-        Self { envelope, attachment: None, summary: None, warnings, verdict: None, route: None }
+        let (attachment, summary, warnings, verdict, route, form, lowered) = Default::default();
+        Self { envelope, attachment, summary, warnings, verdict, route, form, lowered }
+    }
+
+    /// Its result, if that is JSON.
+    pub fn json(&self) -> Option<&str> {
+        let attached = self.attachment.as_ref().filter(|it| is_json_type(it.media_type()));
+        self.lowered.as_deref().or_else(|| str::from_utf8(attached?.bytes()).ok())
     }
 
     /// Reads an artifact. Its envelope is the part labelled so, or else the first that is RDF.
@@ -75,6 +89,8 @@ impl Reply {
             warnings: super::entry(&artifact.metadata, WARNINGS).unwrap_or_default(),
             verdict: super::entry(&artifact.metadata, VERDICT),
             route: super::entry(&artifact.metadata, ROUTE),
+            form: ReplyForm::Rdf,
+            lowered: None,
         })
     }
 
@@ -99,8 +115,21 @@ impl Reply {
 
     /// The artifact that carries the reply, under a new id.
     pub fn into_artifact(self) -> Artifact {
-        let mut parts = vec![self.envelope.into_part(Kind::Response, Dialect::Standard)];
-        parts.extend(self.attachment.as_ref().map(parts::attachment_part));
+        let result = self.json().filter(|_| !self.form.is_rdf());
+        let result = result.map(|text| result_part(text, self.envelope.protocol.as_ref()));
+        let is_shown = self.form == ReplyForm::Json && result.is_some() && self.lowered.is_none();
+        let attachment = self.attachment.as_ref().filter(|_| !is_shown).map(parts::attachment_part);
+        let parts = match self.form {
+            // An artifact must have a part, even if the service gave nothing.
+            ReplyForm::Json if result.is_none() && attachment.is_none() => {
+                vec![Part::text(self.summary.clone().unwrap_or_default())]
+            }
+            ReplyForm::Json => result.into_iter().chain(attachment).collect(),
+            _ => {
+                let envelope = self.envelope.into_part(Kind::Response, Dialect::Standard);
+                [envelope].into_iter().chain(attachment).chain(result).collect()
+            }
+        };
         Artifact {
             artifact_id: a2a::new_artifact_id(),
             name: Some("reply".to_owned()),

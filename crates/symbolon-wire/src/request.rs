@@ -7,6 +7,7 @@ use symbolon_agent::Attachment;
 use symbolon_protocol::{Handshake, Offer, Response};
 use symbolon_rdf::{Digest, Limit, Limits};
 
+use super::json::{self, JsonPart, ReplyForm};
 use super::parts::{self, Kind, RdfPart, WireError, only};
 use super::{ATTACHMENT, DRY_RUN, Dialect, PROTOCOL_HASH, WORDS};
 
@@ -14,8 +15,12 @@ use super::{ATTACHMENT, DRY_RUN, Dialect, PROTOCOL_HASH, WORDS};
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Request {
-    /// What is asked.
+    /// What is asked, in words or RDF.
     pub body: Option<Body>,
+    /// What is asked, in plain JSON. A request has this or a `body`.
+    pub json: Option<JsonPart>,
+    /// How the caller wants its reply. In A2A that travels beside the message.
+    pub reply_form: ReplyForm,
     /// The caller's offer of a protocol.
     pub offer: Option<Offer>,
     /// The caller's answer to the agent's offer.
@@ -67,6 +72,12 @@ impl From<Body> for Request {
     }
 }
 
+impl From<JsonPart> for Request {
+    fn from(json: JsonPart) -> Self {
+        Self { json: Some(json), ..Self::default() }
+    }
+}
+
 impl Request {
     /// Sorts a message's parts.
     ///
@@ -93,12 +104,18 @@ impl Request {
         let mut request = Self { dry_run: dry_run(message)?, words, ..Self::default() };
         let has_label = message.parts.iter().any(is_labelled_request);
         let (mut first, mut later) = (None, Vec::new());
-        for part in &message.parts {
+        let in_json = json::request_part(message);
+        request.json = in_json.map(|part| JsonPart::read(part, message, limits)).transpose()?;
+        for part in
+            message.parts.iter().filter(|&part| !in_json.is_some_and(|it| std::ptr::eq(it, part)))
+        {
             let is_marked = parts::is_marked_attachment(part) || is_labelled_request(part);
             match parts::prose(part).filter(|_| !is_marked) {
                 Some(text) if request.body.is_none() && first.is_none() => first = Some(text),
                 Some(text) => later.push((part, text)),
-                None => request.take(part, has_label || first.is_some(), limits)?,
+                None => {
+                    request.take(part, has_label || first.is_some() || in_json.is_some(), limits)?
+                }
             }
         }
         request.take_prose(dialect, first, &later, limits)?;
@@ -106,14 +123,21 @@ impl Request {
         let accepted = accepted.filter(|response| response.is_accepted()).map(Response::hash);
         let agreed: Option<Digest> = offered.map(Offer::hash).or(accepted).copied();
         let has_handshake = request.offer.is_some() || request.response.is_some();
+        if let Some(json) = &mut request.json {
+            json.protocol = json.protocol.or(agreed);
+        }
         match &mut request.body {
+            Some(_) if request.json.is_some() => {
+                return Err(WireError::malformed("the message holds more than one request"));
+            }
+            None if request.json.is_some() => {}
             Some(Body::Rdf(rdf)) if rdf.protocol.is_none() => {
                 rdf.protocol = parts::protocol_hash(&message.metadata)?.or(agreed);
             }
             None if !has_handshake || request.attachment.is_some() => {
                 let media_type = message.parts.iter().find_map(parts::essence);
                 let no_request =
-                    || WireError::malformed("the message holds no request in words or RDF");
+                    || WireError::malformed("the message holds no request in words, RDF or JSON");
                 return Err(media_type
                     .filter(|_| !has_handshake)
                     .map_or_else(no_request, WireError::MediaType));
@@ -125,11 +149,15 @@ impl Request {
 
     /// Whether the message uses the extension, for a server that passes other messages on.
     pub fn uses_extension(message: &Message) -> bool {
-        let is_ours = |key: &String| key.starts_with(super::EXT);
+        let is_ours = |key: &String| key.starts_with(super::EXT) || key == super::SKILL;
+        let has_ours = |part: &Part| part.metadata.iter().any(|map| map.contains_key(super::SKILL));
         let is_handshake = |part| !matches!(parts::read_handshake(part, &Limits::peer()), Ok(None));
         message.extensions.iter().flatten().any(is_ours)
             || message.metadata.iter().flat_map(|metadata| metadata.keys()).any(is_ours)
-            || message.parts.iter().any(|part| is_labelled_request(part) || is_handshake(part))
+            || message
+                .parts
+                .iter()
+                .any(|part| is_labelled_request(part) || is_handshake(part) || has_ours(part))
     }
 
     /// `has_other` says that the request is another part: a labelled one, or words ahead of this.
@@ -161,7 +189,7 @@ impl Request {
         later: &[(&Part, &str)],
         limits: &Limits,
     ) -> Result<(), WireError> {
-        let is_request = self.body.is_none() && self.offer.is_none();
+        let is_request = self.body.is_none() && self.json.is_none() && self.offer.is_none();
         if let Some(text) = first {
             limits.check(Limit::TextBytes, text.len())?;
             match is_request {
@@ -171,8 +199,9 @@ impl Request {
         }
         for (part, text) in later {
             let is_content = is_request || dialect == Dialect::Legacy;
-            let may_be_content =
-                self.body.is_some() && self.attachment.is_none() && parts::essence(part).is_some();
+            let may_be_content = (self.body.is_some() || self.json.is_some())
+                && self.attachment.is_none()
+                && parts::essence(part).is_some();
             if is_content || may_be_content {
                 only(&mut self.attachment, parts::read_attachment(part, limits)?, "attachment")?;
                 self.attachment_may_be_remark = !is_content;
@@ -202,6 +231,7 @@ impl Request {
                 Body::Words(words) => Part::text(words),
                 Body::Rdf(rdf) => rdf.into_part(Kind::Intent, dialect),
             }),
+            self.json.map(JsonPart::into_part),
             self.attachment.as_ref().map(|attachment| {
                 let mut part = parts::attachment_part(attachment);
                 let is_marked = parts::prose(&part).is_some() && !self.attachment_may_be_remark;
@@ -223,7 +253,7 @@ impl Request {
     }
 }
 
-fn is_labelled_request(part: &Part) -> bool {
+pub(super) fn is_labelled_request(part: &Part) -> bool {
     let names_protocol = part.metadata.as_ref().is_some_and(|map| map.contains_key(PROTOCOL_HASH));
     match Kind::of(part) {
         Ok(Some(kind)) => kind == Kind::Intent,

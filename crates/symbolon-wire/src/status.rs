@@ -9,7 +9,7 @@ use symbolon_rdf::Limits;
 
 use super::code::{effect_named, ran};
 use super::parts::{self, Kind, RdfPart, WireError, only};
-use super::{CODE, Dialect, ERROR, ErrorCode, RAN, RESULTS};
+use super::{CODE, DETAILS, Dialect, ERROR, ErrorCode, RAN, RESULTS, SERVICE_STATUS};
 
 /// A task's status message. Its serde form is for storage.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +29,12 @@ pub struct Status {
     /// The SHACL report of those results, in Turtle.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<String>,
+    /// The HTTP status with which a service refused or failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service_status: Option<u16>,
+    /// What that service said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<Value>,
     /// The agent's offer of a protocol.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offer: Option<Offer>,
@@ -63,6 +69,10 @@ impl Status {
                 .as_deref()
                 .and_then(effect_named),
             results: super::entry(&message.metadata, RESULTS),
+            // Metadata holds only doubles.
+            service_status: super::entry(&message.metadata, SERVICE_STATUS)
+                .map(|it: f64| it as u16),
+            details: super::entry(&message.metadata, DETAILS).map(with_integers),
             ..Self::new(prose.join("\n"))
         };
         for part in &message.parts {
@@ -106,9 +116,17 @@ impl Status {
                 (CODE, self.error.map(|code| code.as_str().into())),
                 (RAN, effect.map(|effect| ran(effect).into())),
                 (RESULTS, self.results),
+                (SERVICE_STATUS, self.service_status.map(Into::into)),
+                (DETAILS, self.details),
             ]),
             extensions: super::extensions(),
             ..Message::new(Role::Agent, parts.into_iter().flatten().collect())
         }
     }
+}
+
+/// A number that may have been rounded stays as it came, since details only inform.
+fn with_integers(mut details: Value) -> Value {
+    _ = super::json::restore_integers(&mut details);
+    details
 }

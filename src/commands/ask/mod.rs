@@ -75,10 +75,11 @@ impl From<Failure> for Stop {
 pub fn run(args: Args) -> Outcome {
     process::start_logs("error");
     let ask = args.request.read()?;
-    let mut printer = Printer::new(args.format, args.output.clone())?;
+    let mut printer = Printer::new(args.format, args.output.clone(), args.request.is_json())?;
     process::run_once(async {
         let session = args.agent.open().await?;
-        let mut builder = session.builder();
+        let mut builder =
+            args.request.skill().into_iter().fold(session.builder(), ClientBuilder::only_skill);
         if let Some(translator) = args.translator.translator(session.outbound())? {
             builder = builder.translator(translator);
         }

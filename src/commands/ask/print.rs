@@ -6,8 +6,11 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 use symbolon_agent::Attachment;
+use symbolon_protocol::json::is_json_type;
 use symbolon_protocol::words::Source;
 use symbolon_rdf::{Prefixes, text};
 use symbolon_runtime::client::{self, ClientError, Prepared, Remedy};
@@ -25,11 +28,30 @@ pub struct Printer {
     /// The JSON fields that are known before the answer.
     known: Map<String, Value>,
     has_saved: bool,
+    /// Whether the request was in JSON.
+    is_json: bool,
+}
+
+/// An answer as `--format json` gives it.
+#[derive(Serialize)]
+struct Printed<'a> {
+    #[serde(flatten)]
+    fields: Map<String, Value>,
+    result: PrintedResult<'a>,
+}
+
+#[derive(Serialize)]
+struct PrintedResult<'a> {
+    #[serde(flatten)]
+    fields: Map<String, Value>,
+    /// It stays text, since a `Value` would round its numbers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    json: Option<&'a RawValue>,
 }
 
 impl Printer {
     /// Fails now if the output has nowhere to go, rather than after the request has run.
-    pub fn new(format: Format, output: Option<PathBuf>) -> Result<Self, Failure> {
+    pub fn new(format: Format, output: Option<PathBuf>, is_json: bool) -> Result<Self, Failure> {
         if let Some(path) = &output {
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
             if path.is_dir() || folder.is_some_and(|folder| !folder.is_dir()) {
@@ -42,7 +64,7 @@ impl Printer {
                 return Err(Failure::input("--output - and --format json cannot share stdout"));
             }
         }
-        Ok(Self { format, output, known: Map::new(), has_saved: false })
+        Ok(Self { format, output, known: Map::new(), has_saved: false, is_json })
     }
 
     /// Tells how words were read, unless they spell the request out.
@@ -98,7 +120,11 @@ impl Printer {
     pub fn event(&mut self, answer: &client::Answer) -> Result<bool, Failure> {
         self.save(answer)?;
         let text = match self.format {
-            Format::Json => format!("{}\n", self.json(answer)),
+            Format::Json => {
+                // The result is the service's own text, which may span lines.
+                let json = serde_json::to_string(&self.json(answer)).map_err(Failure::undecided)?;
+                json.replace(['\n', '\r'], " ") + "\n"
+            }
             Format::Text => self.text(answer),
         };
         match io::stdout().write_all(text.as_bytes()) {
@@ -118,12 +144,15 @@ impl Printer {
             let fail = if code.is_undecided() { Failure::undecided } else { Failure::refused };
             let suggestion = error.suggestion().map(text::printable_line);
             let suggestion = suggestion.map(|it| format!("\nsuggestion: {it}")).unwrap_or_default();
-            return Err(fail(format!("{code}: {message}{suggestion}")));
+            let details = error.details().map(|it| format!("\ndetails: {it}")).unwrap_or_default();
+            return Err(fail(format!("{code}: {message}{details}{suggestion}")));
         }
         let cause = fields([
             ("code", json!(code)),
             ("message", message.into()),
             ("results", json!(error.results())),
+            ("status", json!(error.status())),
+            ("details", json!(error.details())),
             ("suggestion", json!(error.suggestion())),
             ("missing", json!(error.missing().map(|missing| missing.slot()))),
             ("question", json!(error.missing().map(|missing| missing.question()))),
@@ -135,7 +164,13 @@ impl Printer {
         Ok(if code.is_undecided() { Answer::Undecided } else { Answer::No })
     }
 
-    fn json(&self, answer: &client::Answer) -> Value {
+    /// The result as JSON, for a caller who asked in JSON or under a protocol that speaks it.
+    fn result<'a>(&self, answer: &'a client::Answer) -> Option<&'a RawValue> {
+        let speaks_json = answer.protocol().is_some_and(|it| it.is_from_json_schema());
+        serde_json::from_str((self.is_json || speaks_json).then(|| answer.json())??).ok()
+    }
+
+    fn json<'a>(&self, answer: &'a client::Answer) -> Printed<'a> {
         let values: Vec<&str> = answer.values().iter().map(|value| value.as_str()).collect();
         let mut result = fields([
             ("values", values.into()),
@@ -143,14 +178,17 @@ impl Printer {
             ("conforms", json!(answer.verdict())),
             ("warnings", json!(Some(answer.warnings()).filter(|all| !all.is_empty()))),
         ]);
-        result.extend(answer.attachment().into_iter().flat_map(content_fields));
+        let raw = self.result(answer);
+        let is_repeat = |it: &&Attachment| raw.is_some() && is_json_type(it.media_type());
+        result.extend(
+            answer.attachment().filter(|it| !is_repeat(it)).into_iter().flat_map(content_fields),
+        );
         let mut json = self.known.clone();
         // After a handshake the protocol may be another than the one prepared, or none.
         let pinned = answer.protocol().filter(|_| !answer.went_in_words());
         json.insert("protocolHash".into(), json!(pinned.map(|protocol| protocol.hash())));
-        json.insert("result".into(), result.into());
         json.insert("receipt".into(), json!(answer.receipt()));
-        json.into()
+        Printed { fields: json, result: PrintedResult { fields: result, json: raw } }
     }
 
     /// What goes to stdout. Where there is content, it has stdout to itself.
@@ -158,7 +196,11 @@ impl Printer {
         for warning in answer.warnings() {
             step("warning", warning);
         }
-        let content = answer.attachment().filter(|_| answer.verdict().is_none());
+        let lowered = self.result(answer).filter(|_| answer.attachment().is_none());
+        let lowered =
+            lowered.map(|json| Attachment::new(json.get().to_owned(), "application/json"));
+        let content =
+            answer.attachment().or(lowered.as_ref()).filter(|_| answer.verdict().is_none());
         let takes_stdout = self.output.as_deref().map_or(content.is_some(), is_stdout);
         let mut shown = String::new();
         match answer.summary() {

@@ -14,7 +14,8 @@ use crate::failure::Failure;
 use crate::input::{Source, SyntaxArg};
 
 #[derive(clap::Args)]
-#[command(group(clap::ArgGroup::new("request").required(true).args(["text", "message"])))]
+#[command(group(clap::ArgGroup::new("request").args(["text", "message", "json"])))]
+#[command(group(clap::ArgGroup::new("asked").required(true).multiple(true).args(["text", "message", "json", "skill"])))]
 pub struct RequestArgs {
     /// The request, in words (`-` for stdin)
     text: Option<String>,
@@ -22,6 +23,14 @@ pub struct RequestArgs {
     /// The request, as RDF
     #[arg(long, value_name = "FILE")]
     message: Option<PathBuf>,
+
+    /// The request, as the JSON arguments of a skill (`-` for stdin)
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+
+    /// The skill to ask for, as `symbolon skills` lists it; alone, it has no arguments
+    #[arg(long, value_name = "NAME")]
+    skill: Option<String>,
 
     /// Content to send beside it: the graph to validate, the bytes to store
     #[arg(long, value_name = "FILE")]
@@ -65,6 +74,7 @@ impl RequestArgs {
         if let Some(path) = &self.protocol {
             ask = ask.under(read_protocol(path, &limits)?);
         }
+        ask = self.skill.iter().fold(ask, Ask::skill);
         if let Some(source) = &self.protocol_source {
             ask = ask.source(source.clone());
         }
@@ -74,7 +84,21 @@ impl RequestArgs {
         Ok(ask)
     }
 
+    pub fn skill(&self) -> Option<&str> {
+        self.skill.as_deref()
+    }
+
+    /// Whether the request is in JSON, as its result then is.
+    pub fn is_json(&self) -> bool {
+        self.text.is_none() && self.message.is_none()
+    }
+
     fn content(&self, limits: &Limits) -> Result<Ask, Failure> {
+        if let Some(path) = &self.json {
+            return Ok(Ask::json(Source::open(path, limits, Limit::MessageBytes)?.text()?));
+        } else if self.is_json() {
+            return Ok(Ask::json("{}"));
+        }
         let Some(path) = &self.message else {
             return Ok(match self.text.as_deref().unwrap_or_default() {
                 "-" => {

@@ -1,6 +1,7 @@
 //! `symbolon protocol`.
 
 mod diff;
+mod from_schema;
 mod lint;
 mod new;
 mod publish;

@@ -3,18 +3,20 @@
 use std::path::PathBuf;
 
 use symbolon_protocol::analysis::{Rule, lint};
+use symbolon_protocol::json::JsonProtocol;
 use symbolon_protocol::{Action, PinnedProtocol, ProtocolBuilder, iri};
 use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::vocab::{owl, rdf, rdfs, sh};
 use symbolon_rdf::{Document, Graph, Limits, Prefixes, Syntax};
 
+use super::from_schema::{self, SchemaArgs};
 use super::shapes;
 use crate::failure::{Answer, Outcome};
 use crate::input::Options;
 use crate::output;
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("requests").required(true).args(["action", "request_shape"]))]
+#[command(group = clap::ArgGroup::new("requests").required(true).args(["action", "request_shape", "json_schema"]))]
 pub struct Args {
     /// An action to admit: one of the nine names, or a type's IRI; repeatable
     #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
@@ -23,6 +25,9 @@ pub struct Args {
     /// Files of request shapes, which are read as one graph
     #[arg(long, value_name = "FILE", num_args = 1..)]
     request_shape: Vec<PathBuf>,
+
+    #[command(flatten)]
+    schemas: SchemaArgs,
 
     /// The class of a request's outermost node; other targets are checked on nested nodes; repeatable
     #[arg(long, value_name = "IRI", value_parser = iri, conflicts_with = "action")]
@@ -77,6 +82,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
+    if let Some(mut builder) = args.schemas.builder(&args.id)? {
+        builder = args.name.iter().fold(builder, JsonProtocol::name);
+        builder = args.description.iter().fold(builder, JsonProtocol::description);
+        builder = args.protocol_version.iter().fold(builder, JsonProtocol::version);
+        output::bytes(from_schema::build(builder, args.allow_unchecked)?.to_turtle())?;
+        return Ok(Answer::Yes);
+    }
     let read = |paths: &[PathBuf]| {
         let core = || shapes::core(shapes::read(paths, &args.input)?, args.allow_unchecked);
         (!paths.is_empty()).then(core).transpose()

@@ -12,6 +12,8 @@ use super::details::Node;
 use super::draft::LONGEST_TEXT;
 use super::vocab::{ADMITTED_BY, DIGEST, REFUSED_BY};
 
+pub(super) const JSON: &str = "application/json";
+
 /// The very bytes of a request or a reply, and what each protocol's gate said of them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -49,6 +51,12 @@ impl Envelope {
         let content = String::from_utf8(bytes.into())
             .map_or_else(|error| Content::Bytes(error.into_bytes()), Content::Text);
         Self { media_type: syntax.media_type().to_owned(), content, verdicts: Vec::new() }
+    }
+
+    /// The same, for a request in plain JSON.
+    #[doc(hidden)]
+    pub fn json(text: String) -> Self {
+        Self { media_type: JSON.to_owned(), content: Content::Text(text), verdicts: Vec::new() }
     }
 
     /// Adds the verdict of a protocol's gate, and of nothing else: verifying asks that gate again.

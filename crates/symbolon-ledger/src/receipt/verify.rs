@@ -207,11 +207,20 @@ impl Check<'_> {
             self.found.withheld += 1;
             return Ok(());
         };
-        let syntax = Syntax::from_media_type(envelope.media_type())
-            .ok_or("has an envelope that is not RDF")?;
-        let (name, refusal) = match side {
-            Side::Request => ("request", protocol.admit(bytes, syntax, &limits()).err()),
-            Side::Reply => ("reply", protocol.admit_reply(bytes, syntax, &limits()).err()),
+        let json =
+            str::from_utf8(bytes).ok().filter(|_| envelope.media_type() == super::envelope::JSON);
+        let syntax = Syntax::from_media_type(envelope.media_type()).filter(|_| json.is_none());
+        let (name, refusal) = match (side, syntax, json) {
+            (Side::Request, _, Some(json)) => {
+                ("request", protocol.admit_json(json, &limits()).err())
+            }
+            (Side::Request, Some(syntax), _) => {
+                ("request", protocol.admit(bytes, syntax, &limits()).err())
+            }
+            (Side::Reply, Some(syntax), _) => {
+                ("reply", protocol.admit_reply(bytes, syntax, &limits()).err())
+            }
+            _ => return Err("has an envelope that is not RDF".into()),
         };
         let mismatch = match refusal {
             Some(error) if error.is_limit() => {
@@ -230,7 +239,8 @@ impl Check<'_> {
             }
         };
         // It stays a problem, or such a feature would excuse a forged verdict.
-        let cause = changed_reading(bytes, syntax)
+        let cause = syntax
+            .and_then(|syntax| changed_reading(bytes, syntax))
             .map(|feature| format!("; it has {feature}, which Symbolon 0.1.0 could misread"));
         Err((mismatch + &cause.unwrap_or_default()).into())
     }
@@ -248,6 +258,7 @@ fn limits() -> Limits {
     let mut limits = Limits::local();
     limits.message_bytes *= FACTOR;
     limits.message_triples *= FACTOR;
+    limits.json_values *= FACTOR;
     limits.protocol_bytes *= FACTOR;
     limits.protocol_triples *= FACTOR;
     limits.steps *= FACTOR as u64;

@@ -81,7 +81,10 @@ impl Grammar {
     /// A built-in verb, such as "read" or "remove", keeps its meaning.
     #[must_use]
     pub fn with_protocol(mut self, protocol: &PinnedProtocol) -> Self {
-        self.vocabulary.add(protocol);
+        // No words give the JSON that its requests must hold.
+        if !protocol.is_from_json_schema() {
+            self.vocabulary.add(protocol);
+        }
         self
     }
 

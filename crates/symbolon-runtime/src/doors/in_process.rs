@@ -94,6 +94,7 @@ impl Agent {
         // In its wire form it has the digest, and meets the limits, that it would at any door.
         // The legacy form keeps JSON-LD as it was written, but has no place for a remark.
         let dialect = if request.remarks.is_empty() { Dialect::Legacy } else { Dialect::Standard };
+        let reply_form = request.reply_form;
         let message = request.into_message_in(dialect, message_id.to_owned());
         let limits = self.engine().capacity.rdf;
         let submission = Submission {
@@ -103,7 +104,9 @@ impl Agent {
             task: None,
             context: None,
             read: Box::new(move |_, _| {
-                Ok(Job::Request(Box::new(Request::read_in(dialect, &message, &limits)?)))
+                let mut request = Request::read_in(dialect, &message, &limits)?;
+                request.reply_form = reply_form;
+                Ok(Job::Request(Box::new(request)))
             }),
             mode,
             permit: None,

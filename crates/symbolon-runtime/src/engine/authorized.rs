@@ -4,16 +4,17 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
+use serde_json::json;
 use symbolon_agent::{Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope};
-use symbolon_protocol::{Action, ActionStatus, Envelope, Offer, PinnedProtocol};
-use symbolon_rdf::Syntax;
+use symbolon_protocol::{Action, ActionStatus, Envelope, GateError, Offer, PinnedProtocol};
 use symbolon_rdf::oxrdf::NamedNodeRef;
+use symbolon_rdf::{Digest, Syntax};
 
 use super::gate::Routed;
 use super::policy::{Decision, document};
 use super::{Access, Caller, Engine, Refusal, Route, Trace};
 use crate::receipt;
-use crate::wire::{self, ErrorCode, RdfPart, Request};
+use crate::wire::{self, ErrorCode, RdfPart, ReplyForm, Request};
 
 /// A request that policy allows and that its binding can honour: the only way to a call.
 pub struct Authorized {
@@ -22,6 +23,7 @@ pub struct Authorized {
     call: Call,
     theirs: Option<PinnedProtocol>,
     pinned: bool,
+    reply_form: ReplyForm,
 }
 
 impl Engine {
@@ -30,7 +32,7 @@ impl Engine {
         self: &Arc<Self>,
         caller: &Caller,
         Routed { route, request, theirs, pinned }: Routed,
-        Request { attachment, attachment_may_be_remark, dry_run, .. }: Request,
+        Request { attachment, attachment_may_be_remark, dry_run, reply_form, .. }: Request,
         trace: &mut Trace,
     ) -> Result<Authorized, Refusal> {
         self.enforce_policy(caller, &route, Access::new(&route, request.intent()), trace)?;
@@ -38,6 +40,8 @@ impl Engine {
         call.attachment = attachment;
         call.dry_run = dry_run;
         call.caller = caller.name().map(str::to_owned);
+        let owner = json!([self.iri, call.caller, route.request_type.as_str(), trace.message_id]);
+        call.idempotency_key = Some(Digest::of_bytes(owner.to_string()).to_hex());
         call.scope = Arc::new(CallerScope { engine: self.clone(), caller: caller.clone() });
         if attachment_may_be_remark && let Some(text) = call.attachment.clone() {
             // Only the binding knows whether its action has a use for the text.
@@ -50,7 +54,7 @@ impl Engine {
         }
         trace.lineage.set_input(call.input());
         route.binding.check(&call).map_err(|error| Refusal::of_call(&error, false))?;
-        Ok(Authorized { engine: self.clone(), route, call, theirs, pinned })
+        Ok(Authorized { engine: self.clone(), route, call, theirs, pinned, reply_form })
     }
 
     /// Judges a retry by today's policy.
@@ -142,23 +146,25 @@ impl Authorized {
     /// Puts a reply in its envelope, and that through the reply gate.
     pub(super) fn gate_reply(
         &self,
-        reply: Reply,
+        mut reply: Reply,
         trace: &mut Trace,
     ) -> Result<wire::Reply, Refusal> {
         let request = &self.call.request;
         let is_storable = self.may_store(&reply);
         let turtle = self.envelope(&reply).to_turtle();
         let mut record = receipt::Envelope::new(turtle.clone(), Syntax::Turtle);
-        let mut fault = None;
+        let (mut fault, mut admitted, limits) = (None, None, &self.engine.capacity.rdf);
         // A dry run has no result yet for the response shapes to judge.
         let protocols = [Some(request.protocol()), self.theirs.as_ref()];
         for protocol in protocols.into_iter().flatten().filter(|_| !self.call.dry_run) {
-            let verdict =
-                protocol.admit_reply(turtle.as_bytes(), Syntax::Turtle, &self.engine.capacity.rdf);
+            let verdict = protocol.admit_reply(turtle.as_bytes(), Syntax::Turtle, limits);
             if !verdict.as_ref().is_err_and(|error| error.is_limit()) {
                 record = record.gated(protocol.hash(), verdict.is_ok());
             }
-            fault = fault.or(verdict.err());
+            match verdict.and_then(|it| self.check_result(protocol, &reply).map(|()| it)) {
+                Ok(reply) => admitted = Some(reply),
+                Err(error) => fault = fault.or(Some(error)),
+            }
         }
         trace.draft.reply(if is_storable { record } else { record.withheld() });
         if let Some(attachment) = &reply.attachment {
@@ -168,18 +174,49 @@ impl Authorized {
             // The fault quotes the reply, and a refusal is stored.
             let cause =
                 if is_storable || fault.is_limit() { format!(": {fault}") } else { ".".into() };
-            let sentence = format!("its reply does not pass the protocol's response shapes{cause}");
+            let mut sentence =
+                format!("its reply does not pass the protocol's response shapes{cause}");
+            if request.protocol().is_from_json_schema() && !fault.is_limit() {
+                let name = &self.route.name;
+                sentence = format!(
+                    "{}. It is withheld; to have such replies only warn, the operator adds {name:?} \
+                     to `warn` under [replies] in agent.toml.",
+                    sentence.trim_end_matches('.')
+                );
+            }
             let mut refusal = self.failure(&CallError::bad_reply(sentence));
             if is_storable {
                 refusal.attach_report(&fault);
             }
             return Err(refusal);
         }
+        reply.warnings.extend(self.advice(&turtle, &reply));
         trace.lineage.succeed(&reply);
         let hash = self.theirs.as_ref().map_or(request.hash(), PinnedProtocol::hash);
         let mut gated = self.with_route(RdfPart::turtle(turtle, *hash), reply);
         gated.warnings.extend(trace.reading.take());
+        gated.form = self.reply_form;
+        if gated.form != ReplyForm::Rdf && !request.protocol().is_from_json_schema() {
+            // What cannot be lowered whole is shown as it is.
+            gated.lowered = admitted.and_then(|reply| reply.to_json(limits).ok());
+            gated.form = if gated.lowered.is_some() { gated.form } else { ReplyForm::Rdf };
+        }
         Ok(gated)
+    }
+
+    fn check_result(&self, protocol: &PinnedProtocol, reply: &Reply) -> Result<(), GateError> {
+        let content = reply.attachment.as_ref().map(|it| (it.media_type(), it.bytes().as_ref()));
+        protocol.check_result(content, &self.engine.capacity.rdf)
+    }
+
+    /// What response shapes that only warn have against a reply.
+    fn advice(&self, envelope: &str, reply: &Reply) -> Option<String> {
+        let mut advisory = self.route.advisory.iter().filter(|_| !self.call.dry_run);
+        let (_, protocol) = advisory.find(|(served, _)| served == self.call.request.hash())?;
+        let verdict =
+            protocol.admit_reply(envelope.as_bytes(), Syntax::Turtle, &self.engine.capacity.rdf);
+        let fault = verdict.and_then(|_| self.check_result(protocol, reply)).err()?;
+        Some(format!("The reply breaks its contract, which only warns here: {fault}"))
     }
 
     fn envelope(&self, reply: &Reply) -> Envelope {

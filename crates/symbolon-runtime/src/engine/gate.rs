@@ -1,4 +1,4 @@
-//! The gate: from words or RDF to an admitted request and its route.
+//! The gate: from words, RDF or JSON to an admitted request and its route.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use symbolon_rdf::{Digest, Graph, Reader, Syntax};
 
 use super::{Access, Caller, Engine, Refusal, Route, Trace};
 use crate::receipt::Envelope;
-use crate::wire::{Body, ErrorCode, RdfPart, refuse_policy};
+use crate::wire::{Body, ErrorCode, JsonPart, RdfPart, refuse_policy};
 
 /// A request that a protocol of the agent's own has admitted, and where it goes.
 pub struct Routed {
@@ -21,20 +21,41 @@ pub struct Routed {
     pub(super) pinned: bool,
 }
 
+/// What a caller asks, in any form.
+pub enum Asked {
+    /// In words or RDF.
+    Body(Body),
+    /// In plain JSON.
+    Json(JsonPart),
+}
+
+impl From<Body> for Asked {
+    fn from(body: Body) -> Self {
+        Self::Body(body)
+    }
+}
+
 impl Engine {
     /// Reads the request, gates it, and finds its route.
     pub async fn gate(
         &self,
         caller: &Caller,
-        body: Body,
+        asked: impl Into<Asked>,
         trace: &mut Trace,
     ) -> Result<Routed, Refusal> {
-        match body {
-            Body::Words(words) => {
+        match asked.into() {
+            Asked::Json(json) => {
+                let mut gate = Gate { engine: self, verdicts: Vec::new() };
+                let routed = gate.admit_json(caller, &json, trace).await;
+                trace.draft.request(gate.judged(Envelope::json(json.text)));
+                refuse_policy(routed.as_ref().map_err(Refusal::clone)?.request.graph())?;
+                routed
+            }
+            Asked::Body(Body::Words(words)) => {
                 let intent = self.read_words(caller, &words, trace).await?;
                 self.admit_words(caller, &intent, trace)
             }
-            Body::Rdf(rdf) => {
+            Asked::Body(Body::Rdf(rdf)) => {
                 let mut gate = Gate { engine: self, verdicts: Vec::new() };
                 let routed = gate.admit_rdf(caller, &rdf, trace).await;
                 // The shapes may allow a policy or not. Either way, it is the reason to give.
@@ -42,7 +63,7 @@ impl Engine {
                     Ok(routed) => refuse_policy(routed.request.graph()),
                     Err(_) => gate.read(&rdf).map_or(Ok(()), |graph| refuse_policy(&graph)),
                 };
-                trace.draft.request(gate.envelope(rdf.text, rdf.syntax));
+                trace.draft.request(gate.judged(Envelope::new(rdf.text, rdf.syntax)));
                 mandate?;
                 routed
             }
@@ -63,7 +84,7 @@ impl Engine {
         let routed = self
             .enforce_policy(caller, route, Access::new(route, Some(intent)), trace)
             .and_then(|()| gate.admit_unpinned(route, &intent.to_graph(), trace));
-        trace.draft.request(gate.envelope(turtle.clone(), Syntax::Turtle));
+        trace.draft.request(gate.judged(Envelope::new(turtle.clone(), Syntax::Turtle)));
         routed.map_err(|mut refusal| {
             let is_offered = refusal.status.offer.is_some();
             let literal = || is_offered.then(|| format!("The words were read as: {intent}."));
@@ -77,7 +98,7 @@ impl Engine {
         })
     }
 
-    fn route(
+    pub(super) fn route(
         &self,
         request_type: Option<NamedNodeRef<'_>>,
         trace: &mut Trace,
@@ -90,6 +111,61 @@ impl Engine {
         };
         trace.routed(route);
         Ok(route)
+    }
+
+    /// One of the agent's protocols, or one that it has accepted from this caller.
+    pub(super) async fn find_protocol(
+        &self,
+        caller: &Caller,
+        hash: &Digest,
+    ) -> Result<Option<PinnedProtocol>, Refusal> {
+        match self.routes.served(hash) {
+            Some(served) => Ok(Some(served.protocol.clone())),
+            None => self.offers.accepted(caller, hash, &self.capacity.rdf).await,
+        }
+    }
+
+    pub(super) fn unknown_protocol(&self, hash: &Digest, route: Option<&Arc<Route>>) -> Refusal {
+        let offer = route.and_then(|route| self.routes.offer(route));
+        let remedy = match offer {
+            Some(offer) => format!("The current one for this request is {}.", offer.hash()),
+            None => "Use one from the card, or offer it first.".to_owned(),
+        };
+        let sentence = format!("This agent does not know the protocol {hash}. {remedy}");
+        Refusal::new(ErrorCode::UnknownProtocol, sentence).offering(offer)
+    }
+
+    pub(super) fn check_route(&self, route: &Route, request: &Admitted) -> Result<(), Refusal> {
+        if request.route_type() != Some(route.request_type.as_ref()) {
+            let sentence = "The protocols disagree on what kind of request this is.";
+            return Err(Refusal::new(ErrorCode::NotConforming, sentence));
+        }
+        Ok(())
+    }
+
+    /// Routes a request that named no protocol, unless it needs a pin.
+    pub(super) fn unpinned(
+        &self,
+        route: &Arc<Route>,
+        request: Admitted,
+        trace: &mut Trace,
+    ) -> Result<Routed, Refusal> {
+        let routes = &self.routes;
+        trace.draft.protocol(request.hash());
+        if let Some(intent) = request.intent() {
+            trace.understood(intent);
+        }
+        if routes.requires_pin(route) {
+            let sentence = format!(
+                "Nothing was done: `{}` is carried out only under a pinned protocol. \
+                 Send the request under the protocol that is offered.",
+                route.name
+            );
+            return Err(
+                Refusal::new(ErrorCode::UpgradeRequired, sentence).offering(routes.offer(route))
+            );
+        }
+        Ok(Routed { route: route.clone(), request, theirs: None, pinned: false })
     }
 
     /// The route of a request that has been through no gate, if it seems to have just one.
@@ -107,8 +183,8 @@ impl Engine {
 }
 
 /// Puts one request through protocols, and keeps each verdict for the receipt.
-struct Gate<'a> {
-    engine: &'a Engine,
+pub(super) struct Gate<'a> {
+    pub engine: &'a Engine,
     verdicts: Vec<(Digest, bool)>,
 }
 
@@ -126,12 +202,9 @@ impl Gate<'_> {
             return self.admit_unpinned(engine.route(likely, trace)?, &graph, trace);
         };
         trace.draft.protocol(hash);
-        let (protocol, is_own) = match engine.routes.served(hash) {
-            Some(served) => (served.protocol.clone(), true),
-            None => match engine.offers.accepted(caller, hash, &engine.capacity.rdf).await? {
-                Some(protocol) => (protocol, false),
-                None => return Err(self.unknown_protocol(hash, rdf)),
-            },
+        let Some(protocol) = engine.find_protocol(caller, hash).await? else {
+            let route = self.read(rdf).ok().and_then(|graph| engine.likely_route(&graph));
+            return Err(engine.unknown_protocol(hash, route));
         };
         let verdict = protocol.admit(rdf.text.as_bytes(), rdf.syntax, &engine.capacity.rdf);
         let request = self.note(&protocol, verdict)?;
@@ -139,7 +212,7 @@ impl Gate<'_> {
             trace.understood(intent);
         }
         let route = engine.route(request.route_type(), trace)?.clone();
-        if is_own && route.protocols.contains(hash) {
+        if route.protocols.contains(hash) {
             return Ok(Routed { route, request, theirs: None, pinned: true });
         }
         // A peer can narrow a contract, never widen it.
@@ -158,21 +231,7 @@ impl Gate<'_> {
         let request = self
             .admit_own(route, graph)
             .map_err(|refusal| refusal.offering(routes.offer(route)))?;
-        trace.draft.protocol(request.hash());
-        if let Some(intent) = request.intent() {
-            trace.understood(intent);
-        }
-        if routes.requires_pin(route) {
-            let sentence = format!(
-                "Nothing was done: `{}` is carried out only as RDF under a pinned protocol. \
-                 Send the request under the protocol that is offered.",
-                route.name
-            );
-            return Err(
-                Refusal::new(ErrorCode::UpgradeRequired, sentence).offering(routes.offer(route))
-            );
-        }
-        Ok(Routed { route: route.clone(), request, theirs: None, pinned: false })
+        self.engine.unpinned(route, request, trace)
     }
 
     /// Any of the route's protocols will do. If none does, the preferred one says why.
@@ -181,29 +240,13 @@ impl Gate<'_> {
         let mut admit = |protocol: &PinnedProtocol| {
             let request =
                 self.note(protocol, protocol.admit_graph(graph.clone(), &engine.capacity.rdf))?;
-            if request.route_type() != Some(route.request_type.as_ref()) {
-                let sentence = "The protocols disagree on what kind of request this is.";
-                return Err(Refusal::new(ErrorCode::NotConforming, sentence));
-            }
-            Ok(request)
+            engine.check_route(route, &request).map(|()| request)
         };
         admit(&route.preferred).or_else(|refusal| {
             let others =
                 route.protocols.iter().skip(1).filter_map(|hash| engine.routes.served(hash));
             others.into_iter().find_map(|other| admit(&other.protocol).ok()).ok_or(refusal)
         })
-    }
-
-    fn unknown_protocol(&self, hash: &Digest, rdf: &RdfPart) -> Refusal {
-        let graph = self.read(rdf).ok();
-        let route = graph.and_then(|graph| self.engine.likely_route(&graph));
-        let offer = route.and_then(|route| self.engine.routes.offer(route));
-        let remedy = match offer {
-            Some(offer) => format!("The current one for this request is {}.", offer.hash()),
-            None => "Use one from the card, or offer it first.".to_owned(),
-        };
-        let sentence = format!("This agent does not know the protocol {hash}. {remedy}");
-        Refusal::new(ErrorCode::UnknownProtocol, sentence).offering(offer)
     }
 
     fn read(&self, rdf: &RdfPart) -> Result<Graph, Refusal> {
@@ -216,7 +259,7 @@ impl Gate<'_> {
     }
 
     /// A limit gives no verdict, since another machine's limits may differ.
-    fn note(
+    pub(super) fn note(
         &mut self,
         protocol: &PinnedProtocol,
         verdict: Result<Admitted, GateError>,
@@ -227,8 +270,8 @@ impl Gate<'_> {
         Ok(verdict?)
     }
 
-    fn envelope(self, text: String, syntax: Syntax) -> Envelope {
+    fn judged(self, envelope: Envelope) -> Envelope {
         let gated = |envelope: Envelope, (hash, admitted)| envelope.gated(&hash, admitted);
-        self.verdicts.into_iter().fold(Envelope::new(text, syntax), gated)
+        self.verdicts.into_iter().fold(envelope, gated)
     }
 }

@@ -94,6 +94,7 @@ mod delegate;
 mod error;
 mod function;
 mod gate;
+mod json;
 mod live;
 mod metrics;
 mod names;
@@ -123,7 +124,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 #[doc(hidden)]
-pub use self::{authorized::Authorized, gate::Routed, refusal::Refusal, trace::Trace};
+pub use self::{authorized::Authorized, gate::Asked, gate::Routed, refusal::Refusal, trace::Trace};
 pub use caller::Caller;
 pub use capability::Capability;
 pub use capacity::Capacity;

@@ -3,9 +3,9 @@
 use symbolon_agent::Reply;
 
 use super::run::{Message, Run, Stop};
-use super::{EngineError, Job, State, Stored};
+use super::{Asked, EngineError, Job, State, Stored};
 use crate::ledger::Claim;
-use crate::wire::{Body, Request, Status};
+use crate::wire::{Request, Status};
 
 impl Run {
     pub(super) async fn read(
@@ -64,9 +64,9 @@ impl Run {
     }
 
     /// Answers the message's handshake. A message with no body ends there.
-    pub(super) async fn negotiate(&mut self, request: &mut Request) -> Result<Body, Stop> {
-        let (offer, response, body) =
-            (request.offer.take(), request.response.take(), request.body.take());
+    pub(super) async fn negotiate(&mut self, request: &mut Request) -> Result<Asked, Stop> {
+        let (offer, response) = (request.offer.take(), request.response.take());
+        let body = request.body.take().map(Asked::Body).or(request.json.take().map(Asked::Json));
         if let Some(offer) = &offer {
             self.trace.draft.protocol(offer.hash());
             self.accepted = Some(self.engine.answer_offer(&self.caller, offer).await?);

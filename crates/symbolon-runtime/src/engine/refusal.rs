@@ -84,6 +84,8 @@ impl Refusal {
         };
         let mut refusal =
             Self::new(ErrorCode::of_call(error, changes), sentence).with_effect(error.effect());
+        refusal.status.service_status = error.status();
+        refusal.status.details = error.details().cloned();
         if error.kind() == CallErrorKind::Incomplete && error.effect() == Effect::NotRun {
             refusal.pause();
         }
@@ -98,9 +100,9 @@ impl Refusal {
     }
 
     pub(crate) fn attach_report(&mut self, error: &GateError) {
-        let Some(report) = error.report() else { return };
-        self.status.results = serde_json::to_value(report.results()).ok();
-        self.status.report = Some(write::turtle(&report.to_graph(), &Prefixes::common()));
+        self.status.results = error.results();
+        self.status.report =
+            error.report().map(|it| write::turtle(&it.to_graph(), &Prefixes::common()));
     }
 
     pub(crate) fn offering(mut self, offer: Option<&Offer>) -> Self {

@@ -8,7 +8,11 @@ use symbolon_rdf::Digest;
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
 use url::Url;
 
-use super::Capability;
+use super::{Capability, Refusal};
+use crate::wire::ErrorCode;
+
+/// An imported API can have a thousand skills, and a refusal is stored.
+const MOST_NAMED: usize = 30;
 
 /// Where requests of one type go.
 pub(crate) struct Route {
@@ -24,6 +28,8 @@ pub(crate) struct Route {
     pub service: Option<NamedNode>,
     pub preferred: PinnedProtocol,
     pub(super) protocols: Vec<Digest>,
+    /// By the pin that is served, the protocol whose response shapes only warn.
+    pub(super) advisory: Vec<(Digest, PinnedProtocol)>,
     verbs: Vec<String>,
     pub(super) binding: Arc<dyn Binding>,
     pub(super) provenance: Arc<Provenance>,
@@ -123,8 +129,33 @@ impl Routes {
         }
     }
 
+    /// The route that a caller means by a skill on the card.
+    pub(super) fn of_skill(&self, skill: &str) -> Result<&Arc<Route>, Refusal> {
+        self.iter().find(|route| route.name == skill).ok_or_else(|| {
+            let sentence =
+                format!("This agent has no skill `{skill:.100}`. It can: {}.", self.names());
+            Refusal::new(ErrorCode::UnknownProtocol, sentence)
+        })
+    }
+
+    /// The route of a request that names no skill, if there is no choice.
+    pub(super) fn only(&self) -> Result<&Arc<Route>, Refusal> {
+        let [only] = &self.routes[..] else {
+            let sentence = format!(
+                "JSON must name its protocol, or its `skill`, in its metadata. This agent can: {}.",
+                self.names()
+            );
+            return Err(Refusal::new(ErrorCode::UnknownProtocol, sentence));
+        };
+        Ok(only)
+    }
+
     pub fn names(&self) -> String {
-        self.iter().map(|route| route.name.as_str()).collect::<Vec<_>>().join(", ")
+        let names: Vec<_> = self.iter().take(MOST_NAMED).map(|route| route.name.as_str()).collect();
+        match self.routes.len() - names.len() {
+            0 => names.join(", "),
+            more => format!("{} and {more} more", names.join(", ")),
+        }
     }
 
     /// The agent's protocols, the preferred one of each capability ahead of its others.
@@ -163,7 +194,8 @@ impl Route {
             capability.read_only || action.as_ref().is_some_and(Action::only_reads);
         Self {
             request_type: of.into_owned(),
-            name: built_in.map_or_else(|| name_of(of, &verbs), |action| action.name().to_owned()),
+            name: (built_in.map(Action::name).or(preferred.skill()))
+                .map_or_else(|| name_of(of, &verbs), str::to_owned),
             capability: provenance.capability.clone().unwrap_or_else(|| of.into_owned()),
             title: capability.title.clone(),
             description: capability.description.clone(),
@@ -171,6 +203,7 @@ impl Route {
             service: capability.service.clone(),
             preferred: preferred.clone(),
             protocols: protocols.map(|protocol| *protocol.hash()).collect(),
+            advisory: capability.advisory.clone(),
             verbs,
             binding: capability.binding.clone(),
             provenance,

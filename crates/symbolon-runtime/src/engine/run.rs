@@ -152,7 +152,7 @@ impl Engine {
             mode: submission.mode,
             started: Instant::now(),
             outcome: Outcome::working(new_task_id(), in_context, Some(draft.id().to_owned())),
-            trace: Trace::new(draft),
+            trace: Trace::new(draft, id.clone()),
             publisher: None,
             kind: Kind::Read,
             on_retry: OnRetry::Replay,

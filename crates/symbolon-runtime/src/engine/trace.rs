@@ -12,6 +12,7 @@ use crate::receipt::Draft;
 pub struct Trace {
     pub(super) draft: Draft,
     pub(super) lineage: Lineage,
+    pub(super) message_id: String,
     pub(super) route: Option<Arc<Route>>,
     /// What policy was asked, once it has been.
     pub(super) access: Option<Access>,
@@ -21,9 +22,10 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub(super) fn new(draft: Draft) -> Self {
+    pub(super) fn new(draft: Draft, message_id: String) -> Self {
         Self {
             draft,
+            message_id,
             lineage: Lineage::start(),
             route: None,
             access: None,
@@ -47,7 +49,9 @@ impl Trace {
     }
 
     pub(super) fn routed(&mut self, route: &Arc<Route>) {
-        if route.action.is_none() {
+        if route.preferred.skill().is_some() {
+            self.draft.action(&route.name);
+        } else if route.action.is_none() {
             self.draft.action(route.request_type.as_str());
         }
         self.draft.capability(route.capability.as_str());

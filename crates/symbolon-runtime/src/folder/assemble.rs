@@ -41,6 +41,7 @@ impl Folder {
             builder = builder.require_extension();
         }
         builder = config.negotiation.require.iter().fold(builder, AgentBuilder::require_pin);
+        builder = config.replies.warn.iter().fold(builder, AgentBuilder::warn_on_reply);
         if let Some(description) = config.description.as_ref().or(agent.description.as_ref()) {
             builder = builder.description(description);
         }

@@ -32,6 +32,8 @@ pub(super) struct Config {
     #[serde(default)]
     pub negotiation: Negotiation,
     #[serde(default)]
+    pub replies: Replies,
+    #[serde(default)]
     pub outbound: Outbound,
     #[serde(default)]
     pub ledger: Ledger,
@@ -102,6 +104,12 @@ pub(super) struct Negotiation {
     pub offer_origins: Vec<Url>,
     pub require_extension: bool,
     pub labels: crate::wire::Dialect,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Replies {
+    pub warn: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]

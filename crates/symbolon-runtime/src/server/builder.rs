@@ -39,6 +39,7 @@ pub struct AgentBuilder {
     capabilities: Vec<Capability>,
     rules: Option<Vec<Rule>>,
     required: Vec<String>,
+    warned: Vec<String>,
     webids: Vec<String>,
     names: Names,
     authenticators: Authenticators,
@@ -78,6 +79,7 @@ impl AgentBuilder {
             capabilities: Vec::new(),
             rules: None,
             required: Vec::new(),
+            warned: Vec::new(),
             webids: Vec::new(),
             names: Names::new(),
             authenticators: Authenticators::default(),
@@ -130,6 +132,13 @@ impl AgentBuilder {
     /// Refuses words for a capability that only reads, as for one that changes something.
     pub fn require_pin(mut self, capability: impl Into<String>) -> Self {
         self.required.push(capability.into());
+        self
+    }
+
+    /// Lets a capability's replies through with a warning if they break their response shapes. Its
+    /// protocols are then served without those shapes, and so under other pins.
+    pub fn warn_on_reply(mut self, capability: impl Into<String>) -> Self {
+        self.warned.push(capability.into());
         self
     }
 
@@ -214,6 +223,8 @@ impl AgentBuilder {
         let invalid = BuildError::Invalid;
         let url = base_url(self.url).map_err(invalid)?;
         let rules = self.rules.ok_or_else(|| invalid("the agent was given no policy".into()))?;
+        loosen_replies(&mut self.capabilities, &self.warned, &url)
+            .map_err(|cause| invalid(format!("warn: {cause}")))?;
         let routes = Routes::new(&self.capabilities, &self.required, &url).map_err(invalid)?;
         let policy = Policy::new(&rules, &routes, &self.webids).map_err(invalid)?;
         let (ledger, key) = open(self.state).await?;
@@ -276,6 +287,25 @@ impl ProtocolSource for Guarded {
         }
         fetched.map_err(|error| Refusal::new(error.code(), error.to_string()))
     }
+}
+
+fn loosen_replies(
+    capabilities: &mut [Capability],
+    names: &[String],
+    url: &Url,
+) -> Result<(), String> {
+    let Some(routes) = names.first().map(|_| Routes::new(capabilities, &[], url)).transpose()?
+    else {
+        return Ok(());
+    };
+    for name in names {
+        for route in routes.named(name)? {
+            for capability in capabilities.iter_mut() {
+                capability.loosen_replies(&route.preferred).map_err(|error| error.to_string())?;
+            }
+        }
+    }
+    Ok(())
 }
 
 async fn open(state: Option<State>) -> Result<(Ledger, SigningKey), BuildError> {

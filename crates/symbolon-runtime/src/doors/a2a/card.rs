@@ -153,7 +153,7 @@ fn write(about: About, url: &Url, engine: &Engine, schemes: &[&str]) -> AgentCar
 fn blank(engine: &Engine) -> AgentCard {
     AgentCard {
         name: String::new(),
-        description: format!("Takes requests in words or RDF to: {}.", engine.routes.names()),
+        description: format!("Takes requests in words, RDF or JSON to: {}.", engine.routes.names()),
         version: "1.0.0".into(),
         supported_interfaces: Vec::new(),
         capabilities: AgentCapabilities::default(),

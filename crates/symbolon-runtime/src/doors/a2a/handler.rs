@@ -22,7 +22,7 @@ use crate::doors::http::admission::RequestContext;
 use crate::doors::http::auth::Identity;
 use crate::engine::{Engine, Job, Outcome, Response, ResponseMode, Stored, Submission};
 use crate::ledger::TaskQuery;
-use crate::wire::{Dialect, EXT, ErrorCode, Request, WireError, content_digest};
+use crate::wire::{Dialect, EXT, ErrorCode, ReplyForm, Request, WireError, content_digest};
 
 type Stream = BoxStream<'static, Result<StreamResponse, A2AError>>;
 
@@ -69,6 +69,7 @@ impl Handler {
         if asked.is_some_and(|asked| asked.task_push_notification_config.is_some()) {
             return Err(A2AError::push_notification_not_supported());
         }
+        let accepted = asked.and_then(|asked| asked.accepted_output_modes.clone());
         let message = &mut request.message;
         context.large_part.put_back(message);
         message.task_id.take_if(|id| id.is_empty());
@@ -80,7 +81,10 @@ impl Handler {
         let (engine, identity) = (self.engine.clone(), context.identity.clone());
         let executor =
             self.settings.executor.clone().map(|it| (it, identity.caller.clone(), params.clone()));
-        let own = Request::read_in(view.dialect, message, &engine.capacity.rdf);
+        let mut own = Request::read_in(view.dialect, message, &engine.capacity.rdf);
+        if let Ok(own) = &mut own {
+            own.reply_form = ReplyForm::for_caller(message, &accepted.unwrap_or_default());
+        }
         if let Err(error @ WireError::MediaType(_)) = &own
             && executor.is_none()
             && view.dialect == Dialect::Standard

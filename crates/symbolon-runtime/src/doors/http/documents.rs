@@ -1,7 +1,7 @@
 //! What the agent serves beside A2A's own operations.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use axum::extract::{Path, State};
@@ -14,8 +14,9 @@ use http::header::{
 };
 use http::{HeaderMap, StatusCode};
 use serde_json::{Value, json};
+use symbolon_protocol::PinnedProtocol;
 use symbolon_rdf::media_type::essence;
-use symbolon_rdf::{Digest, Prefixes, write};
+use symbolon_rdf::{Digest, LimitExceeded, Limits, Prefixes, write};
 
 use super::Server;
 use super::admission::RequestContext;
@@ -27,6 +28,9 @@ use crate::wire::description::ad;
 
 const TURTLE: &str = "text/turtle";
 const JSON_LD: &str = "application/ld+json";
+const JSON_SCHEMA: &str = "application/schema+json";
+const RESPONSE_SCHEMA: &str = "urn:symbolon:response";
+const IMMUTABLE: &str = "public, max-age=31536000, immutable";
 
 /// The documents that never change while the agent runs, written once.
 pub(crate) struct Documents {
@@ -34,7 +38,8 @@ pub(crate) struct Documents {
     legacy_card: Card,
     description: RdfDocument,
     has_owner: bool,
-    protocols: HashMap<Digest, RdfDocument>,
+    /// Each is written when it is first asked for, since an imported API has hundreds.
+    protocols: HashMap<Digest, (PinnedProtocol, OnceLock<RdfDocument>, OnceLock<Bytes>)>,
 }
 
 struct Card {
@@ -78,9 +83,7 @@ impl Documents {
             json_ld: write::json_ld(&published.description, &prefixes).into(),
         };
         let protocols = routes.protocols().iter().map(|served| {
-            let protocol = &served.protocol;
-            let (turtle, json_ld) = (protocol.to_turtle().into(), protocol.to_json_ld().into());
-            (*protocol.hash(), RdfDocument { turtle, json_ld })
+            (*served.protocol.hash(), (served.protocol.clone(), OnceLock::new(), OnceLock::new()))
         });
         let has_owner = published.has_owner;
         Self { card, legacy_card, description, has_owner, protocols: protocols.collect() }
@@ -142,12 +145,44 @@ async fn protocol(
     Path(hash): Path<String>,
     headers: HeaderMap,
 ) -> Response {
-    let Some(protocol) = hash.parse().ok().and_then(|hash| server.documents.protocols.get(&hash))
+    let Some((protocol, rdf, schemas)) =
+        hash.parse().ok().and_then(|hash| server.documents.protocols.get(&hash))
     else {
         return (StatusCode::NOT_FOUND, "This agent has no protocol with that hash.\n")
             .into_response();
     };
-    protocol.respond(&headers, "public, max-age=31536000, immutable")
+    let as_rdf = quality(&headers, TURTLE).max(quality(&headers, JSON_LD));
+    if quality(&headers, JSON_SCHEMA) > as_rdf {
+        let limits = &server.engine.capacity.rdf;
+        let body =
+            schemas.get_or_init(|| json_schemas(protocol, limits).unwrap_or_default().into());
+        let about = [(CACHE_CONTROL, IMMUTABLE), (VARY, "accept"), (CONTENT_TYPE, JSON_SCHEMA)];
+        return match body.is_empty() {
+            true => {
+                (StatusCode::NOT_ACCEPTABLE, "It is too intricate for a schema.\n").into_response()
+            }
+            false => (about, body.clone()).into_response(),
+        };
+    }
+    let write = || RdfDocument {
+        turtle: protocol.to_turtle().into(),
+        json_ld: protocol.to_json_ld().into(),
+    };
+    rdf.get_or_init(write).respond(&headers, IMMUTABLE)
+}
+
+/// The schema of a protocol's requests, with that of its replies as `$defs/urn:symbolon:response`.
+fn json_schemas(protocol: &PinnedProtocol, limits: &Limits) -> Result<String, LimitExceeded> {
+    let mut schema = protocol.request_schema(limits)?;
+    if let (Some(Value::Object(mut response)), Value::Object(request)) =
+        (protocol.response_schema(limits)?, &mut schema)
+        && let Value::Object(definitions) = request.entry("$defs").or_insert_with(|| json!({}))
+    {
+        // An id of its own keeps its references from resolving in the request's schema.
+        response.insert("$id".into(), RESPONSE_SCHEMA.into());
+        definitions.insert(RESPONSE_SCHEMA.into(), response.into());
+    }
+    Ok(schema.to_string())
 }
 
 /// How much the `Accept` header wants a type that it names outright.
