@@ -89,6 +89,12 @@ impl<'a> JsonProtocol<'a> {
         Self { allows_unchecked: true, ..self }
     }
 
+    /// Names something that the source asks of a request beside its schema, and that the gate does
+    /// not check, such as the schema of an attachment.
+    pub fn unchecked(self, what: impl Into<String>) -> Self {
+        self.text(symbolon::UNCHECKED, what.into())
+    }
+
     fn text(mut self, predicate: NamedNodeRef<'static>, text: String) -> Self {
         self.texts.retain(|(other, _)| *other != predicate);
         self.texts.push((predicate, text));
@@ -181,7 +187,9 @@ impl Writer<'_> {
             Direction::Request => (json::REQUEST, self.name("request")),
             Direction::Response => (json::RESPONSE, self.name("response")),
         };
-        let source = Source { schema, document: *document, dialect: *dialect, direction };
+        let may_abridge = self.protocol.allows_unchecked && direction == Direction::Response;
+        let source =
+            Source { schema, document: *document, dialect: *dialect, direction, may_abridge };
         let made = to_shapes(&source, node.as_str(), &mut self.graph)?;
         let text = made.schema.to_string();
         self.graph.add(id, link, &node).add(&node, json::SHAPE, &made.shape);

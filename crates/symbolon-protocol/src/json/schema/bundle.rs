@@ -1,6 +1,6 @@
 //! A schema in any dialect, with all that it refers to, as one well-formed schema in draft 2020-12.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::{HashMap, HashSet};
 use serde_json::{Map, Value, json};
@@ -14,6 +14,13 @@ const DRAFT_2020: &str = "https://json-schema.org/draft/2020-12/schema";
 const DEEPEST: usize = 56;
 /// Bounds the search for a property's `readOnly`.
 const MOST_PARTS: usize = 256;
+/// A reply with more subschemas than this is abridged. In some APIs every reply can expand into
+/// every other, and each protocol would hold the whole API.
+const MOST_SUBSCHEMAS: usize = 4_000;
+/// How many subschemas an abridged schema keeps, nearest first.
+const KEPT_SUBSCHEMAS: usize = 500;
+/// What an abridged schema does not check.
+const ABRIDGED: &str = "$ref (far within a very large reply)";
 /// What still counts beside a `$ref` in the older dialects. `nullable` is meant to, if it is there.
 const BESIDE_REFERENCE: [&str; 6] =
     ["$ref", "description", "nullable", "readOnly", "title", "writeOnly"];
@@ -22,6 +29,20 @@ type Object = Map<String, Value>;
 
 /// The standalone schema, and the keywords that had to be left out of it.
 pub(super) fn bundle(source: &Source<'_>) -> Result<(Value, BTreeSet<String>), SchemaError> {
+    if !source.may_abridge {
+        return bundle_nearest(source, usize::MAX);
+    }
+    match bundle_nearest(source, MOST_SUBSCHEMAS)? {
+        (_, unchecked) if unchecked.contains(ABRIDGED) => bundle_nearest(source, KEPT_SUBSCHEMAS),
+        whole => Ok(whole),
+    }
+}
+
+/// Follows references, breadth first, until `most` subschemas have been read.
+fn bundle_nearest(
+    source: &Source<'_>,
+    most: usize,
+) -> Result<(Value, BTreeSet<String>), SchemaError> {
     let declared = source.schema["$schema"].as_str();
     let dialect = match declared {
         None => source.dialect,
@@ -38,7 +59,8 @@ pub(super) fn bundle(source: &Source<'_>) -> Result<(Value, BTreeSet<String>), S
         direction: source.direction,
         names: HashMap::default(),
         taken: HashSet::default(),
-        pending: Vec::new(),
+        pending: VecDeque::new(),
+        subschemas: 0,
         unchecked: BTreeSet::new(),
     };
     if !is_schema(source.schema) {
@@ -51,8 +73,14 @@ pub(super) fn bundle(source: &Source<'_>) -> Result<(Value, BTreeSet<String>), S
         _ => Object::new(),
     };
     let mut definitions = Object::new();
-    while let Some((name, schema, base)) = bundler.pending.pop() {
-        definitions.insert(name, bundler.schema(schema, &base, 0, &BTreeSet::new())?);
+    while let Some((name, schema, base)) = bundler.pending.pop_front() {
+        let definition = if bundler.subschemas < most {
+            bundler.schema(schema, &base, 0, &BTreeSet::new())?
+        } else {
+            bundler.unchecked.insert(ABRIDGED.to_owned());
+            json!({ "$comment": UNCHECKED })
+        };
+        definitions.insert(name, definition);
     }
     if !definitions.is_empty() {
         root.insert("$defs".into(), definitions.into());
@@ -69,7 +97,8 @@ struct Bundler<'a> {
     /// The name in `$defs` of each schema that is referred to, by its place in the document.
     names: HashMap<*const Value, String>,
     taken: HashSet<String>,
-    pending: Vec<(String, &'a Value, Base)>,
+    pending: VecDeque<(String, &'a Value, Base)>,
+    subschemas: usize,
     unchecked: BTreeSet<String>,
 }
 
@@ -93,6 +122,7 @@ impl<'a> Bundler<'a> {
         depth: usize,
         absent: &BTreeSet<&'a str>,
     ) -> Result<Value, SchemaError> {
+        self.subschemas += 1;
         let members = match schema {
             Value::Object(members) if depth <= DEEPEST => members,
             Value::Object(_) => return Err(unusable(format!("it is nested over {DEEPEST} deep"))),
@@ -218,7 +248,7 @@ impl<'a> Bundler<'a> {
             while !self.taken.insert(name.clone()) {
                 name = format!("{name}_{}", self.taken.len());
             }
-            self.pending.push((name.clone(), target, base));
+            self.pending.push_back((name.clone(), target, base));
             name
         });
         Ok(format!("#/$defs/{name}").into())

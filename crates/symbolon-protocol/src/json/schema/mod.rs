@@ -55,6 +55,8 @@ pub(super) struct Source<'a> {
     pub document: Option<&'a Value>,
     pub dialect: Dialect,
     pub direction: Direction,
+    /// Whether the far parts of a very large schema may go unchecked.
+    pub may_abridge: bool,
 }
 
 /// What a schema has become.
