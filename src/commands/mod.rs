@@ -26,7 +26,7 @@ pub enum Command {
     Ask(Box<ask::Args>),
     /// List what an agent offers
     Skills(Box<skills::Args>),
-    /// Write a working agent folder
+    /// Write a working agent folder: the example, or one for an API or a pod
     Init(Box<init::Args>),
     /// Serve an agent folder over A2A
     Serve(Box<serve::Args>),

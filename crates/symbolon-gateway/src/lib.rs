@@ -4,8 +4,8 @@
 
 mod folder;
 mod import;
-#[allow(dead_code, reason = "the sources that name a service follow")]
 mod names;
+pub mod openapi;
 mod origin;
 
 pub use folder::{ARCHITECTURE_FILE, File, PROTOCOLS_DIRECTORY};

@@ -1,7 +1,10 @@
 //! `symbolon init`.
 
+pub(super) mod import;
+mod openapi;
 mod pizzeria;
 mod pod;
+mod report;
 
 use std::borrow::Cow;
 use std::fs::{self, File};
@@ -11,7 +14,7 @@ use std::path::{Path, PathBuf};
 use symbolon_solid::Target;
 
 use crate::failure::{Answer, Failure, Outcome};
-use crate::output;
+use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,8 +23,15 @@ pub struct Args {
     folder: PathBuf,
 
     /// Write an agent for this Solid pod, in place of the example. It starts read-only and private
-    #[arg(long, value_name = "URL", value_parser = pod::root)]
+    #[arg(long, value_name = "URL", value_parser = pod::root, group = "source")]
     pod: Option<Target>,
+
+    #[command(flatten)]
+    openapi: openapi::Flags,
+
+    /// How to print what was written
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
 }
 
 /// The files of a new agent.
@@ -35,8 +45,15 @@ struct Template {
 }
 
 pub fn run(args: Args) -> Outcome {
+    if let Some(origin) = args.openapi.origin(&args.folder)? {
+        return import::init(&origin, &args.folder, args.format);
+    }
     let template = args.pod.as_ref().map_or_else(pizzeria::template, pod::template);
-    write(&template, &args.folder)?;
+    write(&template.files, &args.folder)?;
+    if args.format == Format::Json {
+        output::json(&serde_json::json!({ "folder": args.folder.to_string_lossy() }))?;
+        return Ok(Answer::Yes);
+    }
     output::line(format_args!(
         "Wrote an agent to {}. {}:\n\n    symbolon ask --local {} {}",
         args.folder.display(),
@@ -47,8 +64,8 @@ pub fn run(args: Args) -> Outcome {
     Ok(Answer::Yes)
 }
 
-fn write(template: &Template, folder: &Path) -> Result<(), Failure> {
-    let files = template.files.iter().map(|(name, content)| (folder.join(name), content));
+fn write(files: &[(String, Cow<'_, str>)], folder: &Path) -> Result<(), Failure> {
+    let files = files.iter().map(|(name, content)| (folder.join(name), content));
     // Checked first, so that a clash leaves no half-written folder.
     if let Some((path, _)) = files.clone().find(|(path, _)| path.symlink_metadata().is_ok()) {
         let path = path.display();

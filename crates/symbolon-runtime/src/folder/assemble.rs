@@ -7,6 +7,7 @@ use symbolon_protocol::words::Names;
 use symbolon_services::Services;
 use url::Url;
 
+use super::imported::Imported;
 use super::plan::{Discovered, Plan};
 use super::pod::Pod;
 use super::{Folder, FolderError};
@@ -26,7 +27,7 @@ impl Folder {
         let outbound = self.outbound()?;
         let (folder, base) = (self.clone(), url.clone());
         let discovery = tokio::task::spawn_blocking(move || folder.discover(&base));
-        let Discovered { agent, plans, hosted } =
+        let Discovered { agent, plans, hosted, model, deployments } =
             discovery.await.map_err(FolderError::unavailable)??;
 
         let name = config.name.as_deref().or(agent.title.as_deref()).unwrap_or(agent.iri.as_str());
@@ -60,9 +61,11 @@ impl Folder {
         let pod = self.pod(&plans, &outbound).await?;
         builder = pod.iter().flat_map(Pod::webids).fold(builder, AgentBuilder::protect_webid);
         builder = builder.names(self.names(&plans)?);
+        let mut imported = Imported::new(model, deployments, &outbound);
         for plan in plans {
-            builder =
-                builder.capability(self.capability(plan, &hosted, pod.as_ref(), &outbound)?);
+            let capability =
+                self.capability(plan, &hosted, pod.as_ref(), &mut imported, &outbound)?;
+            builder = builder.capability(capability);
         }
         let (ledger, key) = self.ledger_and_key().await?;
         if let Some(origins) = self.webid_origins() {
@@ -101,6 +104,7 @@ impl Folder {
         plan: Plan,
         hosted: &[Services],
         pod: Option<&Pod>,
+        imported: &mut Imported,
         outbound: &Outbound,
     ) -> Result<Capability, FolderError> {
         let pod = pod.filter(|_| plan.is_on_pod());
@@ -108,6 +112,8 @@ impl Folder {
         let operation = contract.operation.clone();
         let binding: Arc<dyn Binding> = if let Some(pod) = pod {
             pod.binding(contract, deployment)?
+        } else if let Some(binding) = imported.binding(&contract, &deployment)? {
+            binding
         } else {
             let transport: Arc<dyn Transport> = if deployment.hosted {
                 Arc::new(self.reach_hosted(hosted, &operation.iri, &deployment)?)

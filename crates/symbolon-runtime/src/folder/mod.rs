@@ -15,6 +15,7 @@ mod config;
 mod error;
 mod files;
 mod hosted;
+mod imported;
 mod plan;
 mod pod;
 mod start;

@@ -18,6 +18,8 @@ pub(super) struct Discovered {
     pub agent: Arc<Agent>,
     pub plans: Vec<Plan>,
     pub hosted: Vec<Services>,
+    pub model: Model,
+    pub deployments: Deployments,
 }
 
 pub(super) struct Plan {
@@ -68,7 +70,7 @@ impl Folder {
         let hosted = plans.iter().filter(|plan| plan.deployment.hosted);
         let hosted: Vec<_> = hosted.map(|plan| &plan.contract.operation.service).collect();
         let hosted = self.host(&model, &hosted)?;
-        Ok(Discovered { agent, plans, hosted })
+        Ok(Discovered { agent, plans, hosted, model, deployments })
     }
 
     fn check_all_used(
