@@ -31,6 +31,7 @@ mod intent;
 mod iri;
 pub mod json;
 mod reply;
+mod reply_data;
 pub mod translate;
 pub mod vocab;
 pub mod words;
@@ -47,4 +48,5 @@ pub use handshake::{
 pub use intent::{Action, CustomType, IdBase, Intent, IntentError, Mode, Parameter, UnknownAction};
 pub use iri::{InvalidIri, iri};
 pub use reply::{ActionStatus, AdmittedReply, Envelope};
+pub use reply_data::ReplyData;
 pub use symbolon_rdf::{Digest, Graph, Limits, Syntax};

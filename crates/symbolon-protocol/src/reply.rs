@@ -1,6 +1,8 @@
 //! The envelope of a reply.
 
-use symbolon_rdf::oxrdf::{BlankNode, NamedNode, NamedNodeRef, Term, TermRef};
+use symbolon_rdf::oxrdf::{
+    BlankNode, NamedNode, NamedNodeRef, NamedOrBlankNode, Term, TermRef, Triple,
+};
 use symbolon_rdf::vocab::rdf;
 use symbolon_rdf::{Digest, Graph, GraphBuilder, Limits, Reader, Syntax, write};
 
@@ -54,9 +56,12 @@ impl ActionStatus {
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Envelope {
-    protocol: PinnedProtocol,
+    pub(crate) protocol: PinnedProtocol,
+    pub(crate) node: NamedOrBlankNode,
     status: ActionStatus,
     properties: Vec<(NamedNode, Term)>,
+    /// A service's data.
+    pub(crate) triples: Vec<Triple>,
 }
 
 impl Envelope {
@@ -65,7 +70,13 @@ impl Envelope {
     pub fn answering(request: &Admitted) -> Self {
         let protocol = request.protocol().clone();
         let class = request.route_type().unwrap_or(schema::ACTION);
-        let envelope = Self { protocol, status: ActionStatus::Completed, properties: Vec::new() };
+        let envelope = Self {
+            protocol,
+            node: BlankNode::new_unchecked("reply").into(),
+            status: ActionStatus::Completed,
+            properties: Vec::new(),
+            triples: Vec::new(),
+        };
         let classes = [Some(class), sole_reply_class(request.protocol())].into_iter().flatten();
         classes.fold(envelope, |envelope, class| envelope.with_property(rdf::TYPE, class))
     }
@@ -100,12 +111,12 @@ impl Envelope {
 
     /// Its triples.
     pub fn to_graph(&self) -> Graph {
-        let node = BlankNode::new_unchecked("reply");
         let mut graph = GraphBuilder::new();
         for (predicate, value) in &self.properties {
-            graph.add(&node, predicate, value);
+            graph.add(&self.node, predicate, value);
         }
-        graph.add(&node, schema::ACTION_STATUS, self.status.iri());
+        graph.add(&self.node, schema::ACTION_STATUS, self.status.iri());
+        graph.extend(self.triples.iter().map(Triple::as_ref));
         graph.build()
     }
 
@@ -126,7 +137,7 @@ fn sole_reply_class(protocol: &PinnedProtocol) -> Option<NamedNodeRef<'_>> {
 /// A reply that a protocol's gate has admitted. There is no other way to make one.
 #[derive(Debug, Clone)]
 pub struct AdmittedReply {
-    protocol: PinnedProtocol,
+    pub(crate) protocol: PinnedProtocol,
     passed: Passed,
     values: Vec<NamedNode>,
     digests: Vec<Digest>,

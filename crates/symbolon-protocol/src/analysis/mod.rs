@@ -19,7 +19,7 @@ mod proof;
 mod ranges;
 mod rules;
 mod samples;
-mod schema;
+pub(crate) mod schema;
 mod targets;
 mod values;
 mod wording;
@@ -28,7 +28,7 @@ pub use diff::{Change, Diff, Side, Verdict, Witness, diff, diff_shapes};
 pub use example::{ExampleError, example};
 pub use lint::{Finding, Rule, lint};
 pub use plain::PlainShapes;
-pub use schema::{LiftError, RequestSchema};
+pub use schema::{JsonLayout, LiftError, RequestSchema};
 pub(crate) use values::meets;
 
 /// The result of work that is counted.

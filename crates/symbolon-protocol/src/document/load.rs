@@ -180,6 +180,7 @@ impl PinnedProtocol {
             requests,
             replies,
             has_response_shapes,
+            forms: Default::default(),
         })))
     }
 }

@@ -23,6 +23,7 @@ pub(crate) use purpose::target_classes;
 pub use shapes::{request_shape, response_shape};
 
 use crate::Action;
+use crate::analysis::schema::CachedForms;
 use crate::gate::Gate;
 use purpose::Purpose;
 
@@ -42,6 +43,7 @@ struct Parts {
     requests: Gate,
     replies: Gate,
     has_response_shapes: bool,
+    forms: CachedForms,
 }
 
 /// What a document says of itself.
@@ -144,6 +146,10 @@ impl PinnedProtocol {
     /// Prefixes for writing its terms: the common ones, its file's, and those that it declares.
     pub fn abbreviations(&self) -> &Prefixes {
         &self.0.abbreviations
+    }
+
+    pub(crate) fn forms(&self) -> &CachedForms {
+        &self.0.forms
     }
 
     pub(crate) fn request_gate(&self) -> &Gate {

@@ -5,6 +5,7 @@ use symbolon_rdf::vocab::rdf;
 use symbolon_rdf::{Digest, Graph, Limits, Reader, Syntax, write};
 
 use super::{GateError, Passed};
+use crate::analysis::schema::Order;
 use crate::{Intent, PinnedProtocol};
 
 /// A request that a protocol's gate has admitted. There is no other way to make one.
@@ -12,6 +13,8 @@ use crate::{Intent, PinnedProtocol};
 pub struct Admitted {
     protocol: PinnedProtocol,
     passed: Passed,
+    /// The order of its arrays, if it came as JSON under a hand-written protocol.
+    pub(crate) order: Order,
 }
 
 impl PinnedProtocol {
@@ -37,7 +40,7 @@ impl PinnedProtocol {
     /// [`admit`](Self::admit), for a request that is already a graph.
     pub fn admit_graph(&self, graph: Graph, limits: &Limits) -> Result<Admitted, GateError> {
         let passed = self.request_gate().pass(graph, limits)?;
-        Ok(Admitted { protocol: self.clone(), passed })
+        Ok(Admitted { protocol: self.clone(), passed, order: Order::default() })
     }
 
     /// [`admit`](Self::admit), for an intent.
@@ -117,7 +120,7 @@ impl Admitted {
     pub fn readmit(&self, other: &PinnedProtocol, limits: &Limits) -> Result<Self, GateError> {
         let again = other.admit_graph(self.graph().clone(), limits)?;
         if again.root() == self.root() {
-            return Ok(again);
+            return Ok(Self { order: self.order.clone(), ..again });
         }
         let [first, second] = [self.root(), again.root()].map(crate::describe::term);
         Err(GateError::SeveralRoots(first, second))

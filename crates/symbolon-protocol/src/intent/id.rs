@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
-use symbolon_rdf::oxrdf::NamedNode;
+use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
 
 use crate::{InvalidIri, iri};
 
@@ -44,6 +44,14 @@ impl IdBase {
             id.extend(char::from_digit(u32::from(byte & 15), 16));
         }
         NamedNode::new_unchecked(id)
+    }
+
+    /// Whether an IRI has the form that [`mint`](Self::mint) gives, and so is no name that a
+    /// person or a service chose.
+    pub fn has_minted(&self, iri: NamedNodeRef<'_>) -> bool {
+        iri.as_str().strip_prefix(&*self.0).is_some_and(|digest| {
+            digest.len() == 2 * DIGEST_BYTES && digest.bytes().all(|byte| byte.is_ascii_hexdigit())
+        })
     }
 }
 

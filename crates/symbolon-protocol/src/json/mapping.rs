@@ -10,7 +10,7 @@ use super::explain::explain;
 use super::lift::lift;
 use super::lower::lower;
 use super::{Layout, Violation, Violations};
-use crate::analysis::{LiftError, RequestSchema};
+use crate::analysis::schema as forms;
 use crate::vocab::{a2a, json};
 use crate::{Admitted, AdmittedReply, GateError, IdBase, PinnedProtocol};
 
@@ -33,13 +33,16 @@ impl PinnedProtocol {
     pub fn request_schema(&self, limits: &Limits) -> Result<Value, LimitExceeded> {
         match &self.request_gate().json {
             Some(layout) => Ok(layout.schema()),
-            None => Ok(RequestSchema::of(self, limits)?.json_schema().clone()),
+            None => forms::request_schema(self, limits),
         }
     }
 
     /// The JSON Schema of its replies, if it says anything of them.
-    pub fn response_schema(&self, _limits: &Limits) -> Result<Option<Value>, LimitExceeded> {
-        Ok(self.reply_gate().json.as_ref().map(Layout::schema))
+    pub fn response_schema(&self, limits: &Limits) -> Result<Option<Value>, LimitExceeded> {
+        match &self.reply_gate().json {
+            None if !self.is_from_json_schema() => forms::response_schema(self, limits),
+            layout => Ok(layout.as_ref().map(Layout::schema)),
+        }
     }
 
     /// Whether a reply may hold no JSON, although it has a [schema](Self::response_schema).
@@ -51,7 +54,7 @@ impl PinnedProtocol {
     pub fn admit_json(&self, text: &str, limits: &Limits) -> Result<Admitted, GateError> {
         limits.check(Limit::MessageBytes, text.len())?;
         let (Some(layout), [action]) = (&self.request_gate().json, self.actions()) else {
-            return self.admit_by_forms(text, limits);
+            return forms::admit_json(self, text, limits);
         };
         let mut graph = GraphBuilder::new();
         let value = lift(text, &layout.keys, &mut graph, limits.json_values, limits)?;
@@ -63,18 +66,6 @@ impl PinnedProtocol {
         let mut limits = *limits;
         limits.message_triples = usize::MAX;
         self.admit_graph(graph.build(), &limits)
-    }
-
-    fn admit_by_forms(&self, text: &str, limits: &Limits) -> Result<Admitted, GateError> {
-        let json =
-            serde_json::from_str(text).map_err(|error| GateError::NotJson(error.to_string()))?;
-        let graph = RequestSchema::of(self, limits)?.lift(&json).map_err(|error| match error {
-            LiftError::Limit(limit) => GateError::Limit(limit),
-            LiftError::Unfit { pointer, cause } => {
-                Violations::new(vec![Violation::new(pointer, cause)], None).into()
-            }
-        })?;
-        self.admit_graph(graph, limits)
     }
 
     /// Checks the media type and bytes that travel beside a reply's envelope. Under a protocol
@@ -105,11 +96,22 @@ impl PinnedProtocol {
     }
 }
 
+impl Admitted {
+    /// The request as JSON, however it came. Under hand-written shapes, a triple that they do not
+    /// name is given under its predicate's IRI.
+    pub fn to_json(&self, limits: &Limits) -> Result<String, GateError> {
+        match self.json() {
+            Some(json) => Ok(json.to_owned()),
+            None => Ok(forms::lower_request(self, limits)?),
+        }
+    }
+}
+
 impl AdmittedReply {
-    /// The reply of a hand-written protocol as JSON.
-    pub fn to_json(&self, _limits: &Limits) -> Result<String, GateError> {
-        let results: Vec<_> = self.values().iter().map(|value| value.as_str()).collect();
-        Ok(serde_json::json!({ "result": results }).to_string())
+    /// The reply of a hand-written protocol as JSON, which fits its
+    /// [schema](PinnedProtocol::response_schema). With no response shapes, it is `{"result": […]}`.
+    pub fn to_json(&self, limits: &Limits) -> Result<String, GateError> {
+        Ok(forms::lower_reply(self, &self.protocol, limits)?)
     }
 }
 

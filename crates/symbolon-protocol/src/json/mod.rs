@@ -32,5 +32,7 @@ mod violation;
 pub use builder::JsonProtocol;
 pub(crate) use layout::Layout;
 pub use mapping::is_json_type;
+pub(crate) use number::LARGEST_EXPONENT;
 pub use schema::{Dialect, SchemaError};
 pub use violation::{Violation, Violations};
+pub(crate) use violation::{count, demand, pointer_step};

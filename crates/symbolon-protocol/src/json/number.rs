@@ -4,7 +4,7 @@ use symbolon_rdf::oxrdf::{Literal, LiteralRef};
 use symbolon_rdf::vocab::xsd;
 
 /// Every double is within it, and it bounds what a few bytes can grow to.
-pub(super) const LARGEST_EXPONENT: i64 = 400;
+pub(crate) const LARGEST_EXPONENT: i64 = 400;
 
 /// The literal of a JSON number. `xsd:decimal` has no exponent, so one is written out, with a
 /// point, since a service may read a number without one as another type.

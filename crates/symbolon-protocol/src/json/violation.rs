@@ -94,7 +94,7 @@ pub(crate) fn demand(constraint: &Constraint) -> Option<String> {
 }
 
 /// `1 item`, or `2 items`.
-pub(super) fn count(number: u64, noun: &str) -> String {
+pub(crate) fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

@@ -4,6 +4,7 @@
 mod diff;
 mod document;
 mod example;
+mod forms;
 mod gate;
 mod handshake;
 mod intent;

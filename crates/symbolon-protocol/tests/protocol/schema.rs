@@ -145,7 +145,29 @@ fn predicates_with_one_local_name_stay_apart() {
     let named = order_protocol(
         "sh:property [ sh:path :name ; sh:maxCount 1 ], [ sh:path schema:name ; sh:maxCount 1 ]",
     );
-    assert_lifts(&named, json!({ "name": "a", ":name": "b" }), "schema:name 'a' ; :name 'b'");
+    for key in ["_name", ":name"] {
+        assert_lifts(&named, json!({ "name": "a", key: "b" }), "schema:name 'a' ; :name 'b'");
+    }
+    assert_fails(send(&named, json!({ "_name": "a", ":name": "b" })), "are one member");
+}
+
+#[test]
+fn every_key_is_one_that_hosts_accept() {
+    let long = "n".repeat(70);
+    let paths = format!(
+        ":größe :gr__e :grüße :名前 :値段 :{long}1 :{long}2 :a%20b <urn:x:a.b> <urn:y:a.b>"
+    );
+    let shapes = paths.split(' ').map(|path| format!("[ sh:path {path} ; sh:maxCount 1 ]"));
+    let wide = order_protocol(&format!("sh:property {}", shapes.collect::<Vec<_>>().join(",")));
+    let schema = schema(&wide);
+    let keys: Vec<_> = schema["properties"].as_object().unwrap().keys().collect();
+    for key in &keys {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte);
+        assert!((1..=64).contains(&key.len()) && key.bytes().all(is_allowed), "{key}");
+    }
+    let all = send(&wide, keys.iter().map(|key| (key.as_str(), 1)).collect()).unwrap();
+    assert_eq!((keys.len(), all.graph().len()), (10, 11));
+    assert_lifts(&wide, json!({ "gr__e": 1, "größe": 2 }), ":gr__e 1 ; :größe 2");
 }
 
 #[test]
@@ -168,16 +190,28 @@ fn sequence_paths_give_the_same_members_as_nested_shapes() {
 
 #[test]
 fn a_pattern_is_given_only_if_it_means_the_same_in_json_schema() {
-    for (pattern, is_given) in [
-        ("^[A-Z]{2}-[0-9]+$", true),
-        (r"^[\[a-z]\\w$", true),
-        ("^[a-z-[aeiou]]$", false),
-        (r"^\w+$", false),
+    for (pattern, expected) in [
+        ("^[A-Z]{2}-[0-9]+?$", Some("^[A-Z]{2}-[0-9]+?$")),
+        (r"^[\[a-z]\\w$", Some(r"^[\[a-z]\\w$")),
+        (r"^[A-Z]\-[0-9\-\_]+\@\.\/$", Some(r"^[A-Z]-[0-9\-_]+@\.\/$")),
+        (r"(?:a|\x20){1,}]}", Some(r"(?:a|\x20){1,}\]\}")),
+        (r"^.\s\S[^\s-]", Some(r"^[^\n\r][ \t\n\r][^ \t\n\r][^ \t\n\r-]")),
+        ("^[a-z-[aeiou]]$", None),
+        (r"^\w+$", None),
+        (r"^\d+$", None),
+        (r"\bword", None),
+        (r"\x{41}", None),
+        (r"[\S]", None),
+        ("(?i)a", None),
+        ("[]a]", None),
+        ("^*a", None),
+        ("a**", None),
     ] {
         let protocol = order_protocol(&format!(
             "sh:property [ sh:path :p ; sh:maxCount 1 ; sh:datatype xsd:string ; sh:pattern {pattern:?} ]"
         ));
-        let given = schema(&protocol)["properties"]["p"].get("pattern").cloned();
-        assert_eq!(given, is_given.then(|| pattern.into()));
+        let member = &schema(&protocol)["properties"]["p"];
+        assert_eq!(member["pattern"].as_str(), expected);
+        assert_eq!(member["description"].to_string().contains("XPath"), expected.is_none());
     }
 }

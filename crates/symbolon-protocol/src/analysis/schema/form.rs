@@ -1,14 +1,17 @@
-//! The JSON forms of a request. The schema and the lifting are both read from them.
+//! The JSON forms of a message. The schema, the lifting and the lowering are all read from them.
 
 use foldhash::HashMap;
+use symbolon_rdf::Limits;
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef, Term};
 use symbolon_rdf::vocab::rdf;
 
+use super::keys::make_portable;
 use super::scalar::{Scalar, local_name};
 use crate::analysis::Bounded;
 use crate::analysis::case::{Case, Demand, Slot};
 use crate::analysis::model::Model;
 use crate::analysis::rules::{Place, action_of};
+use crate::analysis::targets::Selection;
 use crate::analysis::values::Kinds;
 use crate::vocab::{a2a, schema};
 use crate::{Action, PinnedProtocol};
@@ -17,10 +20,10 @@ use crate::{Action, PinnedProtocol};
 pub(super) const ID: &str = "id";
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Forms {
-    pub objects: Vec<Object>,
-    /// The alternatives for a whole request.
-    pub roots: Vec<Form>,
+pub(crate) struct Forms {
+    pub(super) objects: Vec<Object>,
+    /// The alternatives for a whole message.
+    pub(super) roots: Vec<Form>,
 }
 
 #[derive(Debug, Clone)]
@@ -54,7 +57,7 @@ pub(super) enum Naming {
 }
 
 /// A predicate, and whether its subject is the object's action.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Link {
     pub predicate: NamedNode,
     pub of_action: bool,
@@ -63,6 +66,8 @@ pub(super) struct Link {
 #[derive(Debug, Clone)]
 pub(super) struct Field {
     pub key: String,
+    /// The key that release 0.1.0 gave it, if that was another. It is still read.
+    pub alias: Option<String>,
     pub link: Link,
     pub min: u64,
     pub max: Option<u64>,
@@ -77,14 +82,46 @@ impl Field {
     pub fn is_list(&self) -> bool {
         self.max != Some(1) || matches!(self.link.predicate.as_ref(), a2a::MODE | a2a::PARAMETER)
     }
+
+    /// Whether it may have this many values.
+    pub fn allows(&self, count: usize) -> bool {
+        (self.min..=self.max.unwrap_or(u64::MAX)).contains(&(count as u64))
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &String> {
+        [&self.key].into_iter().chain(&self.alias)
+    }
 }
 
 impl Forms {
-    pub fn of(model: &Model<'_>, protocol: &PinnedProtocol) -> Bounded<Self> {
+    pub fn of_requests(protocol: &PinnedProtocol, limits: &Limits) -> Bounded<Self> {
+        let model = Model::new(protocol, protocol.request_gate(), limits);
+        Self::of(&model, model.intended_roots(protocol))
+    }
+
+    /// There are none for the built-in envelope, which has only its results to give, nor for a
+    /// protocol from JSON Schema, whose JSON travels beside the envelope.
+    pub fn of_replies(protocol: &PinnedProtocol, limits: &Limits) -> Bounded<Self> {
+        if !protocol.has_response_shapes() || protocol.is_from_json_schema() {
+            return Ok(Self::default());
+        }
+        let model = Model::new(protocol, protocol.reply_gate(), limits);
+        Self::of(&model, model.roots().collect())
+    }
+
+    /// The members of every alternative for a whole message.
+    pub(super) fn root_fields(&self) -> impl Iterator<Item = &Field> {
+        self.roots.iter().flat_map(|root| match *root {
+            Form::Object(index) => &self.objects[index].fields[..],
+            Form::Scalar(_) => &[],
+        })
+    }
+
+    fn of<'s>(model: &Model<'s>, roots: Vec<Selection<'s>>) -> Bounded<Self> {
         let mut builder =
             Builder { model, objects: Vec::new(), known: HashMap::default(), pending: Vec::new() };
         let mut plans = Vec::new();
-        for root in model.intended_roots(protocol) {
+        for root in roots {
             for case in model.possible_cases(&root.demand, root.place)? {
                 let plan =
                     Plan { case, place: root.place, action: None, is_root: true, tagged: false };
@@ -177,6 +214,7 @@ impl<'s> Builder<'_, 's> {
             object.fields.push(tag("type", false, true, Scalar::listing([class], local_name)));
         }
         self.add_slots(&mut object, &with_offers(&plan.case, plan.place), plan.place)?;
+        make_portable(&mut object.fields);
         Ok(object)
     }
 
@@ -232,6 +270,7 @@ impl<'s> Builder<'_, 's> {
         let min = slot.wishes.iter().map(|&(_, count)| count).fold(slot.min, u64::max);
         Ok(Field {
             key: String::new(),
+            alias: None,
             link,
             min: min.saturating_sub(fixed),
             max: slot.max.map(|max| max.saturating_sub(fixed)),
@@ -305,6 +344,7 @@ fn naming(case: &Case<'_>, is_root: bool) -> Naming {
 fn tag(key: &str, of_action: bool, required: bool, form: Scalar) -> Field {
     Field {
         key: key.to_owned(),
+        alias: None,
         link: Link { predicate: rdf::TYPE.into_owned(), of_action },
         min: required.into(),
         max: Some(1),

@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value, json};
 
 use super::form::{Field, Form, Forms, ID, Naming, Object};
+use super::scalar::Scalar;
 use crate::PinnedProtocol;
+use crate::analysis::Side;
 
 /// Deeper objects go under `$defs`, which keeps the schema shallow enough for any JSON reader.
 const INLINE_DEPTH: usize = 12;
 
-pub(super) fn schema(forms: &Forms, protocol: &PinnedProtocol) -> Value {
+pub(super) fn schema(forms: &Forms, protocol: &PinnedProtocol, side: Side) -> Value {
     let mut uses = vec![0; forms.objects.len()];
     for form in
         forms.objects.iter().flat_map(|object| &object.fields).flat_map(|field| &field.forms)
@@ -20,8 +22,9 @@ pub(super) fn schema(forms: &Forms, protocol: &PinnedProtocol) -> Value {
         }
     }
     let mut writer =
-        Writer { forms, protocol, uses, referenced: BTreeSet::new(), pending: Vec::new() };
-    let mut schema = one_object(forms.roots.iter().map(|root| writer.form(root, 0)).collect());
+        Writer { forms, protocol, side, uses, referenced: BTreeSet::new(), pending: Vec::new() };
+    let mut schema =
+        one_object(forms.roots.iter().map(|root| writer.form(root, 0)).collect(), side);
     while let Some(index) = writer.pending.pop() {
         schema["$defs"][format!("node{index}")] = writer.object(&forms.objects[index], 0);
     }
@@ -33,6 +36,7 @@ pub(super) fn schema(forms: &Forms, protocol: &PinnedProtocol) -> Value {
 struct Writer<'a> {
     forms: &'a Forms,
     protocol: &'a PinnedProtocol,
+    side: Side,
     uses: Vec<usize>,
     referenced: BTreeSet<usize>,
     pending: Vec<usize>,
@@ -41,7 +45,7 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn form(&mut self, form: &Form, depth: usize) -> Value {
         match *form {
-            Form::Scalar(ref scalar) => scalar.schema(self.protocol.prefixes()).into(),
+            Form::Scalar(ref scalar) => self.scalar(scalar),
             Form::Object(index) if self.uses[index] > 1 || depth > INLINE_DEPTH => {
                 if self.referenced.insert(index) {
                     self.pending.push(index);
@@ -52,17 +56,33 @@ impl Writer<'_> {
         }
     }
 
+    fn scalar(&self, scalar: &Scalar) -> Value {
+        if self.side == Side::Request {
+            return scalar.schema(self.protocol.prefixes()).into();
+        }
+        // Some hosts check a result's formats, which are narrower than the datatypes of XML Schema.
+        let mut schema = scalar.schema(&[]);
+        if let Some(format) = schema.remove("format") {
+            schema.entry("description").or_insert(format);
+        }
+        if scalar.is_open {
+            json!({ "anyOf": [schema, { "type": "object" }] })
+        } else {
+            schema.into()
+        }
+    }
+
     fn object(&mut self, object: &Object, depth: usize) -> Value {
         let (mut properties, mut required) = (Map::new(), Vec::new());
         if let Naming::Given(name) = &object.naming {
-            properties.insert(ID.to_owned(), name.schema(self.protocol.prefixes()).into());
+            properties.insert(ID.to_owned(), self.scalar(name));
             required.push(ID);
         }
         for field in &object.fields {
             properties.insert(field.key.clone(), self.field(field, depth));
             required.extend((field.min > 0).then_some(field.key.as_str()));
         }
-        closed_object(properties, &required)
+        object_schema(properties, &required, self.side)
     }
 
     fn field(&mut self, field: &Field, depth: usize) -> Value {
@@ -83,11 +103,13 @@ impl Writer<'_> {
     }
 }
 
-fn closed_object(properties: Map<String, Value>, required: &[&str]) -> Value {
-    json!({
-        "type": "object", "properties": properties, "required": required,
-        "additionalProperties": false,
-    })
+/// A reply's objects are open, since lowering gives further members for what no shape names.
+fn object_schema(properties: Map<String, Value>, required: &[&str], side: Side) -> Value {
+    let mut schema = json!({ "type": "object", "properties": properties, "required": required });
+    if side == Side::Request {
+        schema["additionalProperties"] = false.into();
+    }
+    schema
 }
 
 fn annotate(schema: &mut Value, title: Option<&str>, description: Option<&str>) {
@@ -118,7 +140,7 @@ fn listed_strings(schema: &Value) -> Option<&[Value]> {
 
 /// Tool-calling APIs want one object at the root and refuse `anyOf` there. So the root lists the
 /// members of every alternative, and `if` with `else` says how they go together.
-fn one_object(mut alternatives: Vec<Value>) -> Value {
+fn one_object(mut alternatives: Vec<Value>, side: Side) -> Value {
     if alternatives.len() == 1 {
         return alternatives.remove(0);
     }
@@ -135,7 +157,7 @@ fn one_object(mut alternatives: Vec<Value>) -> Value {
     };
     let required: Vec<_> = members.keys().copied().filter(is_required).collect();
     let properties = members.into_iter().map(|(key, options)| (key.to_owned(), any_of(options)));
-    let mut schema = closed_object(properties.collect(), &required);
+    let mut schema = object_schema(properties.collect(), &required, side);
     schema["if"] = alternatives.first().cloned().unwrap_or(false.into());
     schema["else"] = any_of(alternatives.into_iter().skip(1).collect());
     schema

@@ -1,15 +1,18 @@
 //! From JSON to the request graph.
 
-use serde_json::{Map, Value};
-use symbolon_rdf::oxrdf::{BlankNode, NamedOrBlankNode, Term};
-use symbolon_rdf::{Budget, Graph, GraphBuilder, Limit, LimitExceeded};
+use foldhash::HashMap;
+use serde_json::Value;
+use symbolon_rdf::oxrdf::{BlankNode, NamedOrBlankNode, Term, Triple};
+use symbolon_rdf::{Budget, Graph, GraphBuilder, Limit, LimitExceeded, Limits};
 
-use super::RequestSchema;
-use super::form::{Field, Form, ID, Link, Naming, Object};
+use super::form::{Field, Form, Forms, ID, Link, Naming, Object};
+use super::places::Places;
+use super::pointer::Pointer;
 use super::scalar::Scalar;
-use crate::IdBase;
+use super::value::{Json, Members};
 use crate::analysis::Bounded;
 use crate::vocab::a2a;
+use crate::{IdBase, PinnedProtocol};
 
 /// Why JSON is not a request.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -28,28 +31,46 @@ pub enum LiftError {
     Limit(#[from] LimitExceeded),
 }
 
-pub(super) fn lift(schema: &RequestSchema, request: &Value) -> Result<Graph, LiftError> {
+/// The graph of a request, and the triples of its arrays in the order of the JSON.
+/// Asked for its places, it also notes where each triple came from.
+pub(super) fn lift(
+    protocol: &PinnedProtocol,
+    request: &Json,
+    limits: &Limits,
+    places: Option<&mut Places>,
+) -> Result<(Graph, Vec<Triple>), LiftError> {
     let text = request.to_string();
-    schema.limits.check(Limit::MessageBytes, text.len())?;
+    limits.check(Limit::MessageBytes, text.len())?;
+    let forms = protocol.request_forms(limits)?;
     let mut lifter = Lifter {
-        schema,
+        forms,
+        prefixes: protocol.prefixes(),
+        limits,
         graph: GraphBuilder::new(),
-        budget: schema.limits.budget(Limit::ValidationSteps, 0),
-        id: IdBase::default().mint(&format!("{} {text}", schema.protocol.hash())).into_string(),
+        budget: limits.budget(Limit::ValidationSteps, 0),
+        id: IdBase::default().mint(&format!("{} {text}", protocol.hash())).into_string(),
         nodes: 0,
-        pointer: Vec::new(),
+        values: 0,
+        items: Vec::new(),
+        pointer: Pointer::default(),
+        places,
     };
-    lifter.value(&schema.forms.roots, request)?;
-    Ok(lifter.graph.build())
+    lifter.value(&forms.roots, request)?;
+    Ok((lifter.graph.build(), lifter.items))
 }
 
 struct Lifter<'a> {
-    schema: &'a RequestSchema,
+    forms: &'a Forms,
+    prefixes: &'a [(String, String)],
+    limits: &'a Limits,
     graph: GraphBuilder,
     budget: Budget,
     id: String,
     nodes: usize,
-    pointer: Vec<String>,
+    values: usize,
+    items: Vec<Triple>,
+    pointer: Pointer,
+    places: Option<&'a mut Places>,
 }
 
 /// How well JSON suits a form, from worst to best.
@@ -64,11 +85,7 @@ enum Fit {
 
 impl<'a> Lifter<'a> {
     fn unfit(&self, cause: impl Into<String>) -> LiftError {
-        let steps = self
-            .pointer
-            .iter()
-            .map(|step| format!("/{}", step.replace('~', "~0").replace('/', "~1")));
-        LiftError::Unfit { pointer: steps.collect(), cause: cause.into() }
+        self.pointer.unfit(cause)
     }
 
     fn within<T>(
@@ -77,13 +94,13 @@ impl<'a> Lifter<'a> {
         work: impl FnOnce(&mut Self) -> Result<T, LiftError>,
     ) -> Result<T, LiftError> {
         self.pointer.push(step);
-        self.schema.limits.check(Limit::Nesting, self.pointer.len())?;
+        self.limits.check(Limit::Nesting, self.pointer.depth())?;
         let done = work(self)?;
         self.pointer.pop();
         Ok(done)
     }
 
-    fn value(&mut self, forms: &'a [Form], json: &Value) -> Result<Term, LiftError> {
+    fn value(&mut self, forms: &'a [Form], json: &Json) -> Result<Term, LiftError> {
         let (fit, form) = self.best(forms, json, forms.len() > 1)?;
         if fit == Fit::OtherTag && forms.len() > 1 {
             return Err(self.unfit(self.tag_fault(forms)));
@@ -91,15 +108,17 @@ impl<'a> Lifter<'a> {
         match form.ok_or_else(|| self.unfit("can have no value"))? {
             Form::Scalar(scalar) => self.scalar(scalar, json),
             Form::Object(index) => {
-                let members = json.as_object().ok_or_else(|| self.unfit("must be an object"))?;
-                self.object(&self.schema.forms.objects[*index], members)
+                let Json::Object(members) = json else {
+                    return Err(self.unfit("must be an object"));
+                };
+                self.object(&self.forms.objects[*index], members)
             }
         }
     }
 
     fn tag_fault(&self, forms: &[Form]) -> String {
         let objects = forms.iter().filter_map(|form| match form {
-            Form::Object(index) => self.schema.forms.objects.get(*index),
+            Form::Object(index) => self.forms.objects.get(*index),
             Form::Scalar(_) => None,
         });
         let tags: Vec<_> =
@@ -117,24 +136,22 @@ impl<'a> Lifter<'a> {
     fn best(
         &mut self,
         forms: &'a [Form],
-        json: &Value,
+        json: &Json,
         look_in: bool,
     ) -> Bounded<(Fit, Option<&'a Form>)> {
         let mut best = (Fit::None, forms.first());
         for form in forms {
             self.budget.spend(8)?;
             let fit = match (form, json) {
-                (Form::Scalar(scalar), _) => {
-                    match scalar.term(json, self.schema.protocol.prefixes()) {
-                        Ok(term) if scalar.passes(&term, &mut self.budget)? => Fit::Exact,
-                        Ok(_) => Fit::Faulty,
-                        Err(_) => Fit::None,
-                    }
+                (Form::Scalar(scalar), _) => match scalar.term(json, self.prefixes) {
+                    Ok(term) if scalar.passes(&term, &mut self.budget)? => Fit::Exact,
+                    Ok(_) => Fit::Faulty,
+                    Err(_) => Fit::None,
+                },
+                (Form::Object(index), Json::Object(members)) if look_in => {
+                    self.object_fit(&self.forms.objects[*index], members)?
                 }
-                (Form::Object(index), Value::Object(members)) if look_in => {
-                    self.object_fit(&self.schema.forms.objects[*index], members)?
-                }
-                (Form::Object(_), Value::Object(_)) => Fit::Exact,
+                (Form::Object(_), Json::Object(_)) => Fit::Exact,
                 _ => Fit::None,
             };
             if fit > best.0 {
@@ -144,14 +161,13 @@ impl<'a> Lifter<'a> {
         Ok(best)
     }
 
-    fn object_fit(&mut self, object: &'a Object, members: &Map<String, Value>) -> Bounded<Fit> {
+    fn object_fit(&mut self, object: &'a Object, members: &Members) -> Bounded<Fit> {
         self.budget.spend((members.len() * object.fields.len()) as u64)?;
         let mut fit =
             if unknown_member(object, members).is_some() { Fit::Faulty } else { Fit::Exact };
         for field in &object.fields {
-            let values = values_of(field, members);
-            let count = values.len() as u64;
-            let mut suits = count >= field.min && field.max.is_none_or(|max| count <= max);
+            let (values, _) = values_of(field, members);
+            let mut suits = field.allows(values.len());
             for value in values {
                 suits &= self.best(&field.forms, value, false)?.0 == Fit::Exact;
             }
@@ -162,8 +178,8 @@ impl<'a> Lifter<'a> {
         Ok(fit)
     }
 
-    fn scalar(&mut self, scalar: &Scalar, json: &Value) -> Result<Term, LiftError> {
-        let term = scalar.term(json, self.schema.protocol.prefixes());
+    fn scalar(&mut self, scalar: &Scalar, json: &Json) -> Result<Term, LiftError> {
+        let term = scalar.term(json, self.prefixes);
         let term = term.map_err(|expected| self.unfit(format!("must be {expected}")))?;
         if let Term::NamedNode(subject) = &term {
             for (predicate, value) in &scalar.fixed {
@@ -173,11 +189,7 @@ impl<'a> Lifter<'a> {
         Ok(term)
     }
 
-    fn object(
-        &mut self,
-        object: &'a Object,
-        members: &Map<String, Value>,
-    ) -> Result<Term, LiftError> {
+    fn object(&mut self, object: &'a Object, members: &Members) -> Result<Term, LiftError> {
         self.budget.spend((members.len() * object.fields.len() + 8 * object.fixed.len()) as u64)?;
         if let Some(unknown) = unknown_member(object, members) {
             let known: Vec<_> = object.fields.iter().map(|field| field.key.as_str()).collect();
@@ -195,42 +207,72 @@ impl<'a> Lifter<'a> {
         for (link, value) in &object.fixed {
             self.graph.add(subject(link), &link.predicate, value);
         }
+        if let Some(places) = &mut self.places {
+            places.add_object(&self.pointer, &node, action.as_ref());
+        }
         for field in &object.fields {
-            for value in self.within(field.key.clone(), |lifter| lifter.field(field, members))? {
-                self.graph.add(subject(&field.link), &field.link.predicate, &value);
-            }
+            let (key, values) = self.member(field, members)?;
+            self.within(key.clone(), |lifter| lifter.field(field, subject(&field.link), values))?;
         }
         Ok(node.into())
+    }
+
+    /// The key under which a field is given, and its values.
+    fn member<'j>(
+        &self,
+        field: &'a Field,
+        members: &'j Members,
+    ) -> Result<(&'a String, (&'j [Json], bool)), LiftError> {
+        let mut given = field.keys().filter(|key| members.get(*key).is_some_and(is_present));
+        match (given.next(), given.next()) {
+            (Some(key), Some(alias)) => {
+                Err(self.unfit(format!("has both {key:?} and {alias:?}, which are one member")))
+            }
+            (key, _) => Ok((key.unwrap_or(&field.key), values_of(field, members))),
+        }
     }
 
     fn field(
         &mut self,
         field: &'a Field,
-        members: &Map<String, Value>,
-    ) -> Result<Vec<Term>, LiftError> {
-        let values = values_of(field, members);
+        subject: &NamedOrBlankNode,
+        (values, is_array): (&[Json], bool),
+    ) -> Result<(), LiftError> {
         if values.is_empty() && field.min > 0 {
-            return Err(self.unfit("is required"));
+            return Err(self.unfit(if is_array { "must not be empty" } else { "is required" }));
         }
-        let mut terms = Vec::new();
+        if let Some(places) = &mut self.places {
+            places.add_member(&self.pointer, subject, field);
+        }
+        let mut seen = HashMap::default();
         for (index, value) in values.iter().enumerate() {
-            let lift = |lifter: &mut Self| lifter.value(&field.forms, value);
-            terms.push(if field.is_list() {
-                self.within(index.to_string(), lift)
-            } else {
-                lift(self)
-            }?);
+            let mut lift = |lifter: &mut Self| {
+                let term = lifter.value(&field.forms, value)?;
+                lifter.add(subject, &field.link, &term)?;
+                if values.len() > 1 {
+                    let predicate = field.link.predicate.clone();
+                    lifter.items.push(Triple::new(subject.clone(), predicate, term.clone()));
+                }
+                let Some(first) = seen.insert(term, index) else { return Ok(()) };
+                Err(lifter.unfit(format!("repeats item {first}, but the items must be unique")))
+            };
+            if is_array { self.within(index.to_string(), lift) } else { lift(self) }?;
         }
-        Ok(terms)
+        Ok(())
     }
 
-    fn name(
-        &mut self,
-        naming: &Naming,
-        members: &Map<String, Value>,
-    ) -> Result<NamedOrBlankNode, LiftError> {
+    fn add(&mut self, subject: &NamedOrBlankNode, link: &Link, value: &Term) -> Bounded<()> {
+        self.values += 1;
+        self.graph.add(subject, &link.predicate, value);
+        if let Some(places) = &mut self.places {
+            places.add_value(&self.pointer, subject, &link.predicate, value);
+        }
+        self.limits.check(Limit::MessageTriples, self.values)
+    }
+
+    fn name(&mut self, naming: &Naming, members: &Members) -> Result<NamedOrBlankNode, LiftError> {
         self.nodes += 1;
-        self.schema.limits.check(Limit::MessageTriples, self.nodes)?;
+        self.limits.check(Limit::MessageTriples, self.nodes)?;
         let named = match naming {
             Naming::Blank => {
                 return Ok(BlankNode::new_unchecked(format!("node{}", self.nodes)).into());
@@ -240,7 +282,7 @@ impl<'a> Lifter<'a> {
                 return Ok(IdBase::default().mint(&format!("{} {}", self.id, self.nodes)).into());
             }
             Naming::Given(form) => {
-                let given = members.get(ID).unwrap_or(&Value::Null);
+                let given = members.get(ID).unwrap_or(&Json::Null);
                 self.within(ID.to_owned(), |lifter| lifter.scalar(form, given))?
             }
         };
@@ -248,19 +290,23 @@ impl<'a> Lifter<'a> {
     }
 }
 
-fn unknown_member<'j>(object: &Object, members: &'j Map<String, Value>) -> Option<&'j String> {
+fn unknown_member<'j>(object: &Object, members: &'j Members) -> Option<&'j String> {
     let is_known = |key: &str| {
         key == ID && matches!(object.naming, Naming::Given(_))
-            || object.fields.iter().any(|field| field.key == key)
+            || object.fields.iter().flat_map(Field::keys).any(|known| known == key)
     };
-    members.iter().find(|(key, value)| !value.is_null() && !is_known(key)).map(|(key, _)| key)
+    members.iter().find(|(key, value)| is_present(value) && !is_known(key)).map(|(key, _)| key)
 }
 
-/// One value may stand for a list of it.
-fn values_of<'j>(field: &Field, members: &'j Map<String, Value>) -> &'j [Value] {
-    match members.get(&field.key) {
-        None | Some(Value::Null) => &[],
-        Some(Value::Array(values)) if field.is_list() => values,
-        Some(value) => std::slice::from_ref(value),
+fn is_present(value: &Json) -> bool {
+    *value != Json::Null
+}
+
+/// A field's values, and whether they came in an array. One value may stand for an array of it.
+fn values_of<'j>(field: &Field, members: &'j Members) -> (&'j [Json], bool) {
+    match field.keys().filter_map(|key| members.get(key)).find(|value| is_present(value)) {
+        None => (&[], false),
+        Some(Json::Array(values)) if field.is_list() => (values, true),
+        Some(value) => (std::slice::from_ref(value), false),
     }
 }

@@ -1,18 +1,64 @@
-//! Requests as plain JSON.
+//! The messages of a hand-written protocol as plain JSON.
 
 mod form;
 mod json;
+mod keys;
+mod layout;
 mod lift;
+mod lower;
+mod matching;
+mod messages;
+mod numeral;
+mod order;
+mod pattern;
+mod places;
+mod pointer;
 mod scalar;
+mod typing;
+mod value;
+mod wording;
+
+use std::sync::OnceLock;
 
 use serde_json::Value;
 use symbolon_rdf::{Graph, LimitExceeded, Limits};
 
+pub use layout::JsonLayout;
 pub use lift::LiftError;
+pub(crate) use lower::{lower_reply, lower_request};
+pub(crate) use messages::{admit_json, request_schema, response_schema};
+pub(crate) use order::Order;
+pub(crate) use typing::add_types;
 
-use super::model::Model;
+use super::Bounded;
 use crate::PinnedProtocol;
 use form::Forms;
+use value::Json;
+
+/// A protocol's forms, each worked out when it is first needed.
+#[derive(Default)]
+pub(crate) struct CachedForms {
+    requests: OnceLock<Forms>,
+    replies: OnceLock<Forms>,
+}
+
+impl PinnedProtocol {
+    fn request_forms(&self, limits: &Limits) -> Bounded<&Forms> {
+        cached(&self.forms().requests, || Forms::of_requests(self, limits))
+    }
+
+    pub(crate) fn reply_forms(&self, limits: &Limits) -> Bounded<&Forms> {
+        cached(&self.forms().replies, || Forms::of_replies(self, limits))
+    }
+}
+
+/// A failure is not kept, since the next caller may have wider limits.
+fn cached(cell: &OnceLock<Forms>, make: impl FnOnce() -> Bounded<Forms>) -> Bounded<&Forms> {
+    match cell.get() {
+        Some(forms) => Ok(forms),
+        None => make().map(|forms| cell.get_or_init(|| forms)),
+    }
+}
 
 /// A JSON Schema for a protocol's requests, with the lifting from such JSON to RDF.
 ///
@@ -38,16 +84,14 @@ use form::Forms;
 pub struct RequestSchema {
     protocol: PinnedProtocol,
     limits: Limits,
-    forms: Forms,
     json: Value,
 }
 
 impl RequestSchema {
     /// Derives the schema from the request shapes.
     pub fn of(protocol: &PinnedProtocol, limits: &Limits) -> Result<Self, LimitExceeded> {
-        let forms = Forms::of(&Model::new(protocol, protocol.request_gate(), limits), protocol)?;
-        let json = json::schema(&forms, protocol);
-        Ok(Self { protocol: protocol.clone(), limits: *limits, forms, json })
+        let json = request_schema(protocol, limits)?;
+        Ok(Self { protocol: protocol.clone(), limits: *limits, json })
     }
 
     /// The schema, in draft 2020-12. Its root is always of type `object`.
@@ -56,8 +100,10 @@ impl RequestSchema {
     }
 
     /// The request that the JSON stands for, still to be put through the gate. A member that the
-    /// schema does not have is refused; one that is `null` counts as absent.
+    /// schema does not have is refused, as is a repeat in an array; one that is `null` counts as
+    /// absent.
     pub fn lift(&self, request: &Value) -> Result<Graph, LiftError> {
-        lift::lift(self, request)
+        let request = Json::from_value(request, &self.limits, 0)?;
+        lift::lift(&self.protocol, &request, &self.limits, None).map(|(graph, _)| graph)
     }
 }

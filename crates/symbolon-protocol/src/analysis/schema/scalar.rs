@@ -2,14 +2,18 @@
 
 use serde_json::{Map, Number, Value, json};
 use symbolon_rdf::Budget;
-use symbolon_rdf::oxrdf::{Literal, NamedNode, NamedNodeRef, Term};
+use symbolon_rdf::oxrdf::{Literal, NamedNode, NamedNodeRef, Term, TermRef};
 use symbolon_rdf::vocab::{rdf, xsd};
 use symbolon_shacl::{Bound, Constraint};
 
+use super::numeral::Numeral;
+use super::pattern::ecmascript;
+use super::value::Json;
 use crate::analysis::Bounded;
 use crate::analysis::case::Case;
 use crate::analysis::ranges::{integer_datatype, is_number};
 use crate::analysis::values::{Kinds, Values, meets, text_of};
+use crate::json::LARGEST_EXPONENT;
 use crate::{Action, iri};
 
 /// The form of one term.
@@ -17,6 +21,9 @@ use crate::{Action, iri};
 pub(super) struct Scalar {
     sort: Sort,
     tests: Vec<Constraint>,
+    kinds: Kinds,
+    /// Whether the shapes also admit terms that this form cannot spell, such as a blank node.
+    pub is_open: bool,
     /// What the shapes dictate of an IRI, such as its class.
     pub fixed: Vec<(NamedNode, Term)>,
 }
@@ -54,8 +61,11 @@ impl Scalar {
         let fixed = case.slots.iter().flat_map(|(predicate, slot)| {
             slot.has.iter().map(|term| (predicate.into_owned(), term.clone()))
         });
+        let has_datatype = values.datatypes().any(|datatype| datatype != rdf::LANG_STRING);
         Self {
             sort,
+            kinds: values.kinds,
+            is_open: !(values.only.is_some() || has_datatype || values.kinds == Kinds::IRI),
             tests: values.tests.iter().copied().cloned().collect(),
             fixed: fixed.collect(),
         }
@@ -81,12 +91,12 @@ impl Scalar {
         name: impl Fn(&Term) -> String,
     ) -> Self {
         let choice =
-            |term: &Term| (native(term).unwrap_or_else(|| name(term).into()), term.clone());
+            |term: &Term| (native_value(term).unwrap_or_else(|| name(term).into()), term.clone());
         Self::plain(Sort::Listed(terms.into_iter().map(choice).collect()))
     }
 
     fn plain(sort: Sort) -> Self {
-        Self { sort, tests: Vec::new(), fixed: Vec::new() }
+        Self { sort, tests: Vec::new(), kinds: Kinds::ANY, is_open: false, fixed: Vec::new() }
     }
 
     /// The same form, but text where it could be of any type.
@@ -103,11 +113,11 @@ impl Scalar {
     }
 
     /// The term that the JSON stands for, or else what was expected.
-    pub fn term(&self, json: &Value, prefixes: &[(String, String)]) -> Result<Term, String> {
+    pub fn term(&self, json: &Json, prefixes: &[(String, String)]) -> Result<Term, String> {
         let term = match &self.sort {
             Sort::Listed(choices) => {
                 let named = json.as_str().and_then(|text| expand(text, prefixes)).map(Term::from);
-                let exact = choices.iter().find(|(choice, _)| is_same(choice, json));
+                let exact = choices.iter().find(|choice| is_choice(choice, json));
                 let found =
                     exact.or_else(|| choices.iter().find(|(_, term)| Some(term) == named.as_ref()));
                 found.map(|(_, term)| term.clone())
@@ -126,14 +136,16 @@ impl Scalar {
             Sort::Any => typed(
                 json,
                 match json {
-                    Value::Bool(_) => xsd::BOOLEAN,
-                    Value::Number(number) if number.is_f64() => xsd::DECIMAL,
-                    Value::Number(_) => xsd::INTEGER,
+                    Json::Bool(_) => xsd::BOOLEAN,
+                    Json::Number(text) if !text.contains(['.', 'e', 'E']) => xsd::INTEGER,
+                    Json::Number(_) | Json::Rounded(_) => xsd::DECIMAL,
                     _ => xsd::STRING,
                 },
             ),
         };
+        let is_vast = || json.as_number().is_some_and(|text| canonical(text).is_none());
         term.ok_or_else(|| match &self.sort {
+            _ if is_vast() => format!("written with an exponent of at most {LARGEST_EXPONENT}"),
             Sort::Listed(choices) => {
                 format!("one of {}", json!(Vec::from_iter(choices.iter().map(|(json, _)| json))))
             }
@@ -145,8 +157,44 @@ impl Scalar {
         })
     }
 
+    /// The JSON that stands for a term, if this form has any.
+    pub fn json(&self, term: TermRef<'_>) -> Option<Json> {
+        match (&self.sort, term) {
+            (Sort::Listed(choices), _) => {
+                let (json, _) = choices.iter().find(|(_, choice)| choice.as_ref() == term)?;
+                if json.is_number() { native(term) } else { Some(Json::from_scalar(json)) }
+            }
+            (Sort::Iri, TermRef::NamedNode(iri)) => Some(iri.as_str().into()),
+            (Sort::Action, TermRef::NamedNode(class)) => {
+                let action = Action::from_type(class);
+                Some(if action.is_built_in() { action.name() } else { class.as_str() }.into())
+            }
+            (Sort::Tagged(tag), TermRef::Literal(text)) => {
+                text.language()?.eq_ignore_ascii_case(tag).then(|| text.value().into())
+            }
+            (Sort::Typed(datatype), TermRef::Literal(text)) if text.datatype() == *datatype => {
+                let is_text = json_type(text.datatype()) == "string";
+                if is_text { Some(text.value().into()) } else { native(term) }
+            }
+            (Sort::Any, _) => native(term),
+            _ => None,
+        }
+    }
+
+    /// What lifting makes of the JSON that a plain string, number or boolean was read from, if this
+    /// form cannot take the term as it is.
+    pub fn retyped(&self, term: TermRef<'_>) -> Option<Term> {
+        self.term(&native(term).filter(|_| self.json(term).is_none())?, &[]).ok()
+    }
+
+    /// The classes that the shapes dictate of an IRI.
+    pub fn classes(&self) -> impl Iterator<Item = &Term> {
+        self.fixed.iter().filter(|(predicate, _)| *predicate == rdf::TYPE).map(|(_, class)| class)
+    }
+
     pub fn passes(&self, term: &Term, budget: &mut Budget) -> Bounded<bool> {
-        self.tests.iter().try_fold(true, |all, test| Ok(all && meets(term, test, budget)?))
+        let is_of_kind = self.kinds.includes(Kinds::of(term));
+        self.tests.iter().try_fold(is_of_kind, |all, test| Ok(all && meets(term, test, budget)?))
     }
 
     /// Its JSON Schema. A pattern is for a whole IRI, so it is left out where one may be short.
@@ -193,29 +241,14 @@ fn text_keywords(values: &Values<'_>, set: &mut impl FnMut(&str, Value)) {
     if let Some(most) = most {
         set("maxLength", most.into());
     }
-    let mut portable = values
-        .patterns()
-        .filter(|pattern| pattern.flags().is_empty() && is_portable(pattern.as_str()));
-    if let Some(pattern) = portable.next() {
-        set("pattern", pattern.as_str().into());
+    let unflagged = values.patterns().filter(|pattern| pattern.flags().is_empty());
+    if let Some(pattern) = unflagged.filter_map(|pattern| ecmascript(pattern.as_str())).next() {
+        set("pattern", pattern.into());
+    } else if let Some(pattern) = values.patterns().next() {
+        let flags = if pattern.flags().is_empty() { "" } else { ", with the flags " };
+        let hint = ["Matches the XPath pattern ", pattern.as_str(), flags, pattern.flags()];
+        set("description", hint.concat().into());
     }
-}
-
-/// Whether a pattern is free of what means something else, or nothing, in the ECMAScript dialect of
-/// JSON Schema: some escapes, and a class within a class.
-fn is_portable(pattern: &str) -> bool {
-    let (mut characters, mut in_class) = (pattern.chars(), false);
-    while let Some(character) = characters.next() {
-        match character {
-            '\\' if characters.next().is_some_and(|name| "iIcCpPwW".contains(name)) => {
-                return false;
-            }
-            '[' if in_class => return false,
-            '[' | ']' => in_class = character == '[',
-            _ => {}
-        }
-    }
-    true
 }
 
 fn number_keywords(values: &Values<'_>, set: &mut impl FnMut(&str, Value)) {
@@ -232,14 +265,14 @@ fn number_keywords(values: &Values<'_>, set: &mut impl FnMut(&str, Value)) {
             Bound::MaxInclusive => "maximum",
             Bound::MaxExclusive => "exclusiveMaximum",
         };
-        native(&limit.clone().into())
+        native_value(&limit.clone().into())
             .filter(Value::is_number)
             .into_iter()
             .for_each(|limit| set(key, limit));
     }
 }
 
-fn json_type(datatype: NamedNodeRef<'_>) -> &'static str {
+pub(super) fn json_type(datatype: NamedNodeRef<'_>) -> &'static str {
     match datatype {
         xsd::BOOLEAN => "boolean",
         _ if integer_datatype(datatype).is_some() => "integer",
@@ -259,25 +292,37 @@ fn text_format(datatype: NamedNodeRef<'_>) -> Option<&'static str> {
     })
 }
 
-fn typed(json: &Value, datatype: NamedNodeRef<'_>) -> Option<Term> {
-    /// Beyond this, a JSON reader may already have rounded an integer.
-    const EXACT: f64 = (1_u64 << 53) as f64;
+fn typed(json: &Json, datatype: NamedNodeRef<'_>) -> Option<Term> {
     let text = match (json, json_type(datatype)) {
-        (Value::String(text), "string") => text.clone(),
-        (Value::Bool(flag), "boolean") => flag.to_string(),
-        (Value::Number(number), "integer" | "number") if !number.is_f64() => number.to_string(),
-        // Unlike JSON, Rust writes no exponent, which xsd:decimal would not take.
-        (Value::Number(number), "number") => number.as_f64()?.to_string(),
-        (Value::Number(number), "integer") => {
-            number.as_f64().filter(|value| value.fract() == 0.0 && value.abs() < EXACT)?.to_string()
+        (Json::String(text), "string") => text.clone(),
+        (Json::Bool(flag), "boolean") => flag.to_string(),
+        (Json::Number(text), "integer") => canonical(text).filter(|whole| !whole.contains('.'))?,
+        (_, "number") if datatype == xsd::DECIMAL => {
+            Numeral::parse(json.as_number()?)?.to_decimal()?
         }
+        (_, "number") => json.as_number()?.to_owned(),
         _ => return None,
     };
     Some(Literal::new_typed_literal(text, datatype).into())
 }
 
-/// The JSON number or boolean of a literal.
-fn native(term: &Term) -> Option<Value> {
+fn canonical(number: &str) -> Option<String> {
+    Numeral::parse(number)?.to_canonical()
+}
+
+/// A plain string, a number or a boolean as JSON's own, with every digit.
+pub(super) fn native(term: TermRef<'_>) -> Option<Json> {
+    let TermRef::Literal(literal) = term else { return None };
+    match (json_type(literal.datatype()), literal.value()) {
+        ("string", text) => (literal.datatype() == xsd::STRING).then(|| text.into()),
+        ("boolean", "true" | "1") => Some(Json::Bool(true)),
+        ("boolean", text) => matches!(text, "false" | "0").then_some(Json::Bool(false)),
+        (_, text) => Some(Json::Number(Numeral::parse(text)?.to_json())),
+    }
+}
+
+/// The JSON number or boolean of a literal, as a schema gives it.
+fn native_value(term: &Term) -> Option<Value> {
     let Term::Literal(literal) = term else { return None };
     let text = literal.value();
     match json_type(literal.datatype()) {
@@ -291,8 +336,18 @@ fn native(term: &Term) -> Option<Value> {
     }
 }
 
-fn is_same(left: &Value, right: &Value) -> bool {
-    left == right || (left.is_f64() || right.is_f64()) && left.as_f64() == right.as_f64()
+/// A number is a choice if it equals its term, or the double that the schema gives for that.
+fn is_choice((choice, term): &(Value, Term), json: &Json) -> bool {
+    match (choice, json) {
+        (Value::String(choice), Json::String(text)) => choice == text,
+        (Value::Bool(choice), Json::Bool(flag)) => choice == flag,
+        (Value::Number(choice), _) => json.as_number().and_then(canonical).is_some_and(|given| {
+            [text_of(term), &choice.to_string()]
+                .iter()
+                .any(|it| canonical(it).as_ref() == Some(&given))
+        }),
+        _ => false,
+    }
 }
 
 fn expand(text: &str, prefixes: &[(String, String)]) -> Option<NamedNode> {
