@@ -6,6 +6,7 @@ mod check;
 mod hash;
 mod init;
 mod invoke;
+mod json_adapter;
 mod mcp;
 mod model;
 mod parse;

@@ -3,7 +3,7 @@
 mod eska;
 mod faults;
 mod garden;
-mod mock;
+pub mod mock;
 
 use symbolon_rdf::oxrdf::NamedNodeRef;
 use symbolon_rdf::{Graph, Limits, Reader, Syntax};

@@ -1,6 +1,7 @@
 //! `rdf-graph`: a graph in, a graph out, both as JSON-LD.
 
 use serde_json::Value;
+use symbolon_protocol::ReplyData;
 use symbolon_rdf::{Graph, Limits, ReadError, Reader, Syntax, write};
 
 use super::{Adapter, Input, InputKind, Interpretation, counted};
@@ -19,8 +20,9 @@ impl Adapter for RdfGraph {
 
     fn decode(&self, result: Value, limits: &Limits) -> Result<Interpretation, CallError> {
         let graph = from_json_ld(&result, limits)?;
-        Ok(Interpretation::new(reply(&graph))
-            .with_field("tripleCount", graph.len())
+        let count = graph.len();
+        Ok(Interpretation::new(reply(&graph).with_data(ReplyData::new(graph)))
+            .with_field("tripleCount", count)
             .with_field("graph", result))
     }
 }

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
+use symbolon_protocol::Admitted;
 use symbolon_rdf::oxrdf::NamedNodeRef;
 use symbolon_rdf::{Graph, Limits};
 
@@ -96,6 +97,11 @@ pub trait Adapter: Send + Sync {
 
     /// The value of the request field. It refuses an input that it cannot represent in full.
     fn encode(&self, input: Input<'_>, limits: &Limits) -> Result<Value, CallError>;
+
+    /// [`Adapter::encode`], where the graph is a request whose shapes may say how to write it.
+    fn encode_request(&self, request: &Admitted, limits: &Limits) -> Result<Value, CallError> {
+        self.encode(Input::Graph(request.graph()), limits)
+    }
 
     /// Reads the value of the result field.
     fn decode(&self, result: Value, limits: &Limits) -> Result<Interpretation, CallError>;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
+use symbolon_protocol::ReplyData;
 use symbolon_rdf::oxrdf::TermRef;
 use symbolon_rdf::vocab::{rdf, sh};
 use symbolon_rdf::{Graph, Limits};
@@ -33,6 +34,10 @@ impl Adapter for ShaclReport {
         };
         let mut reply = Reply::new(summary).with_attachment(graph::attachment(&report));
         reply.conforms = Some(conforms);
+        let root = report.subjects_of(rdf::TYPE, sh::VALIDATION_REPORT).next();
+        if let Some(root) = root.map(TermRef::into_owned) {
+            reply = reply.with_data(ReplyData::new(report).about(root));
+        }
         Ok(Interpretation::new(reply)
             .with_field("conforms", conforms)
             .with_field("validationResultCount", results)

@@ -1,8 +1,10 @@
 //! What a call yields.
 
 use std::fmt;
+use std::sync::Arc;
 
 use futures::stream::BoxStream;
+use symbolon_protocol::ReplyData;
 use symbolon_rdf::oxrdf::{NamedNode, Term};
 
 use crate::{Attachment, CallError};
@@ -42,6 +44,8 @@ pub struct Reply {
     pub attachment: Option<Attachment>,
     /// Further statements for the reply's envelope, where a response shape asks for them.
     pub properties: Vec<(NamedNode, Term)>,
+    /// What the service stated. It joins the envelope if a response shape speaks of such data.
+    pub data: Option<Arc<ReplyData>>,
     /// The verdict, if the call was a validation.
     pub conforms: Option<bool>,
     /// What the user should know before relying on the result.
@@ -60,6 +64,7 @@ impl Reply {
             values: Vec::new(),
             attachment: None,
             properties: Vec::new(),
+            data: None,
             conforms: None,
             warnings: Vec::new(),
             storable: true,
@@ -85,6 +90,13 @@ impl Reply {
     #[must_use]
     pub fn with_property(mut self, property: impl Into<NamedNode>, value: impl Into<Term>) -> Self {
         self.properties.push((property.into(), value.into()));
+        self
+    }
+
+    /// Sets the data for response shapes to judge, nested nodes included.
+    #[must_use]
+    pub fn with_data(mut self, data: ReplyData) -> Self {
+        self.data = Some(data.into());
         self
     }
 

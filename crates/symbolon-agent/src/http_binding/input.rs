@@ -2,14 +2,17 @@
 
 use symbolon_protocol::{Admitted, Intent};
 use symbolon_rdf::media_type::{essence, is_json};
+use symbolon_rdf::oxrdf::NamedNodeRef;
 use symbolon_rdf::vocab::rdf;
 use symbolon_rdf::{Document, Limits, Reader, Syntax, TermKind};
 
 use crate::{Attachment, Call, CallError, CallErrorKind, Capability, Input, InputKind};
 
 pub(super) enum Source<'a> {
-    /// The intent's target, or the request's own graph.
-    Request(Input<'a>),
+    /// The intent's target.
+    Target(NamedNodeRef<'a>),
+    /// The request's own graph.
+    Request(&'a Admitted),
     /// A graph that is yet to be read.
     Attachment(&'a Attachment, Syntax),
 }
@@ -31,10 +34,10 @@ impl<'a> Source<'a> {
             return refuse(&unused);
         }
         match (intent.map(Intent::target), takes, &call.attachment) {
-            (None, InputKind::Graph, None) => Ok(Self::Request(Input::Graph(request.graph()))),
+            (None, InputKind::Graph, None) => Ok(Self::Request(request)),
             (None, InputKind::Iri, _) => refuse("a graph: it takes one IRI"),
             (None, _, Some(_)) | (_, InputKind::Iri, Some(_)) => refuse("an attachment"),
-            (Some(Some(target)), InputKind::Iri, None) => Ok(Self::Request(Input::Iri(target))),
+            (Some(Some(target)), InputKind::Iri, None) => Ok(Self::Target(target)),
             (Some(None), InputKind::Iri, None) => lack("a target"),
             (Some(Some(target)), InputKind::Graph, _) => refuse(&format!(
                 "the target {target}: it takes an attached graph, and fetches none"

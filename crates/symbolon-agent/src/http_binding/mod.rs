@@ -9,6 +9,7 @@ mod unique_keys;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use serde_json::Value;
 use symbolon_rdf::Limits;
 
 use crate::adapter::JSON;
@@ -45,15 +46,9 @@ impl HttpBinding {
         adapters: &Adapters,
         transport: Arc<dyn Transport>,
     ) -> Result<Self, ModelError> {
-        let endpoint = Endpoint::new(&contract.operation, &deployment)?;
-        if endpoint.access.json_context.is_some() && contract.adapter.key != JSON {
-            return Err(ModelError::Invalid(format!(
-                "{} has a symbolon:jsonContext, which is for the json adapter, not for {:?}",
-                contract.operation.binding, contract.adapter.key
-            )));
-        }
+        let (endpoint, adapter) = parts(&contract, &deployment, adapters)?;
         Ok(Self {
-            adapter: adapters.make(&contract)?,
+            adapter,
             secret: deployment.secret.as_ref().map(Secret::from_environment).transpose()?,
             provenance: Arc::new(Provenance::of(&contract, &deployment)),
             limits: Limits::peer(),
@@ -62,6 +57,15 @@ impl HttpBinding {
             endpoint,
             transport,
         })
+    }
+
+    /// Finds what [`HttpBinding::new`] would refuse, but for a secret that is not set.
+    pub(crate) fn check_contract(
+        contract: &Contract,
+        deployment: &Deployment,
+        adapters: &Adapters,
+    ) -> Result<(), ModelError> {
+        parts(contract, deployment, adapters).map(drop)
     }
 
     /// Sets the limits on attachments and replies, in place of [`Limits::peer`].
@@ -93,10 +97,16 @@ impl HttpBinding {
 
     /// Sends one request, checks that the reply answers it, and interprets the result.
     pub async fn invoke(&self, input: Input<'_>) -> Result<Interpretation, CallError> {
-        let mut interpretation = self.exchange(input).await.map_err(|error| {
-            CallError::new(error.kind(), self.presentable(error.to_string()))
-                .with_effect(error.effect())
-        })?;
+        self.send(input, self.adapter.encode(input, &self.limits)).await
+    }
+
+    async fn send(
+        &self,
+        input: Input<'_>,
+        encoded: Result<Value, CallError>,
+    ) -> Result<Interpretation, CallError> {
+        let exchange = async { self.exchange(encoded?).await };
+        let mut interpretation = exchange.await.map_err(|error| self.presentable_error(&error))?;
         for warning in &mut interpretation.reply.warnings {
             *warning = self.presentable(std::mem::take(warning));
         }
@@ -104,8 +114,7 @@ impl HttpBinding {
         Ok(interpretation)
     }
 
-    async fn exchange(&self, input: Input<'_>) -> Result<Interpretation, CallError> {
-        let sent = self.adapter.encode(input, &self.limits)?;
+    async fn exchange(&self, sent: Value) -> Result<Interpretation, CallError> {
         let mut request = self.endpoint.request(&sent)?;
         if let Some(secret) = &self.secret {
             secret.add_to(request.headers_mut());
@@ -114,7 +123,7 @@ impl HttpBinding {
         if let Some(secret) = &self.secret {
             secret.hide_in_body(response.body_mut());
         }
-        let body = response::body(&response, self.service_name(), &self.limits)?;
+        let body = response::body(&response, self)?;
         let envelope =
             response::Envelope::open(body, &self.contract, &self.endpoint.access, &sent)?;
         envelope.interpret(|result| self.adapter.decode(result, &self.limits))
@@ -129,10 +138,20 @@ impl HttpBinding {
         }
     }
 
-    fn rehearse(&self, input: Input<'_>) -> Result<Reply, CallError> {
-        let request = self.endpoint.request(&self.adapter.encode(input, &self.limits)?)?;
+    fn rehearse(&self, encoded: &Value) -> Result<Reply, CallError> {
+        let request = self.endpoint.request(encoded)?;
         let (method, service) = (request.method(), &self.contract.operation.service);
         Ok(Reply::new(format!("Would send a {method} request to {service}; nothing was sent.")))
+    }
+
+    fn presentable_error(&self, error: &CallError) -> CallError {
+        let shown = CallError::new(error.kind(), self.presentable(error.to_string()));
+        let shown = error.status().into_iter().fold(shown, CallError::with_status);
+        let details = error.details().map(|details| match &self.secret {
+            Some(secret) => secret.hide_in_json(details),
+            None => details.clone(),
+        });
+        details.into_iter().fold(shown, CallError::with_details).with_effect(error.effect())
     }
 
     fn presentable(&self, mut text: String) -> String {
@@ -150,6 +169,21 @@ impl HttpBinding {
     }
 }
 
+fn parts(
+    contract: &Contract,
+    deployment: &Deployment,
+    adapters: &Adapters,
+) -> Result<(Endpoint, Box<dyn Adapter>), ModelError> {
+    let endpoint = Endpoint::new(&contract.operation, deployment)?;
+    if endpoint.access.json_context.is_some() && contract.adapter.key != JSON {
+        return Err(ModelError::Invalid(format!(
+            "{} has a symbolon:jsonContext, which is for the json adapter, not for {:?}",
+            contract.operation.binding, contract.adapter.key
+        )));
+    }
+    Ok((endpoint, adapters.make(contract)?))
+}
+
 #[async_trait]
 impl Binding for HttpBinding {
     fn check(&self, call: &Call) -> Result<(), CallError> {
@@ -158,16 +192,25 @@ impl Binding for HttpBinding {
 
     async fn call(&self, call: &Call) -> Result<Replies, CallError> {
         let attached;
-        let (input, warnings) = match self.source(call)? {
-            Source::Request(input) => (input, Vec::new()),
+        let source = self.source(call)?;
+        let (input, warnings) = match source {
+            Source::Target(target) => (Input::Iri(target), Vec::new()),
+            Source::Request(request) => (Input::Graph(request.graph()), Vec::new()),
             Source::Attachment(attachment, syntax) => {
                 attached = input::read(attachment, syntax, &self.limits)?;
                 let warnings = attached.warnings.iter().map(|text| format!("attachment: {text}"));
                 (Input::Graph(&attached.graph), warnings.collect())
             }
         };
-        let mut reply =
-            if call.dry_run { self.rehearse(input)? } else { self.invoke(input).await?.reply };
+        let encoded = match source {
+            Source::Request(request) => self.adapter.encode_request(request, &self.limits),
+            _ => self.adapter.encode(input, &self.limits),
+        };
+        let mut reply = if call.dry_run {
+            self.rehearse(&encoded?)?
+        } else {
+            self.send(input, encoded).await?.reply
+        };
         reply.warnings.extend(warnings);
         Ok(reply.into())
     }

@@ -12,6 +12,9 @@ use url::Url;
 
 use crate::{CallError, Deployment, HttpAccess, ModelError, Operation};
 
+const METHODS: [Method; 5] =
+    [Method::GET, Method::POST, Method::PUT, Method::PATCH, Method::DELETE];
+
 pub(super) struct Endpoint {
     pub access: HttpAccess,
     /// The URL with its path as the model writes it.
@@ -26,8 +29,10 @@ impl Endpoint {
         let access = operation.access.http().cloned();
         let access = access.ok_or_else(|| invalid("is not an eska:HTTPAccessBinding".into()))?;
         let HttpAccess { method, path, media_type, .. } = &access;
-        if method != Method::GET && method != Method::POST {
-            return Err(invalid(format!("has the method {method}; the agent sends GET and POST")));
+        if !METHODS.contains(method) {
+            return Err(invalid(format!(
+                "has the method {method}; the agent sends GET, POST, PUT, PATCH and DELETE"
+            )));
         }
         let media_type =
             HeaderValue::try_from(media_type).ok().filter(|_| is_json(media_type)).ok_or_else(
@@ -46,7 +51,7 @@ impl Endpoint {
     }
 
     /// The input goes under the request field. Members that the path names, as `{name}`, go there;
-    /// the rest make up the body or, for GET, the query.
+    /// the rest make up the body or, for GET and DELETE, the query.
     pub fn request(&self, input: &Value) -> Result<Request<Bytes>, CallError> {
         let mut members = match (&self.access.request_field, input) {
             (Some(field), _) => Map::from_iter([(field.clone(), input.clone())]),
@@ -54,9 +59,14 @@ impl Endpoint {
             (None, _) => return Err(CallError::unsupported("the input is not a JSON object")),
         };
         let mut url = self.url_for(&mut members)?;
-        let request =
-            Request::builder().method(&self.access.method).header(ACCEPT, &self.media_type);
-        let (request, body) = if self.access.method == Method::GET {
+        let method = &self.access.method;
+        // The media type of a patch, such as application/merge-patch+json, is not its reply's.
+        let accepted = match *method {
+            Method::PATCH => HeaderValue::from_static("application/json"),
+            _ => self.media_type.clone(),
+        };
+        let request = Request::builder().method(method).header(ACCEPT, accepted);
+        let (request, body) = if matches!(*method, Method::GET | Method::DELETE) {
             for (name, value) in &members {
                 self.add_parameter(&mut url, name, value)?;
             }
@@ -120,6 +130,10 @@ fn split_at_placeholder(segment: &str) -> Option<(&str, Cow<'_, str>, &str)> {
 
 /// A value that stays within its segment, whatever it holds.
 fn path_value(name: &str, value: Option<&Value>) -> Result<String, CallError> {
+    let value = match value.and_then(Value::as_array).map(Vec::as_slice) {
+        Some([only]) => Some(only),
+        _ => value,
+    };
     let text = value.and_then(scalar).filter(|text| !matches!(text.as_str(), "" | "." | ".."));
     let text = text.ok_or_else(|| {
         CallError::unsupported(format!("the service's path needs one plain value for {name:?}"))

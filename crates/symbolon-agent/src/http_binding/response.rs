@@ -2,26 +2,30 @@
 
 use bytes::Bytes;
 use http::header::LOCATION;
-use http::{Response, StatusCode};
+use http::{Method, Response, StatusCode};
 use serde_json::{Map, Value};
 use symbolon_rdf::oxrdf::NamedNode;
-use symbolon_rdf::{Limit, Limits, text};
+use symbolon_rdf::{Limit, text};
 use symbolon_shacl::Warning;
 
-use super::unique_keys;
-use crate::adapter::RDF_GRAPH;
+use super::{HttpBinding, unique_keys};
+use crate::adapter::{JSON, RDF_GRAPH};
 use crate::{CallError, CallErrorKind as Kind, Contract, Effect, HttpAccess, Interpretation};
 
-/// The JSON of a successful response.
+/// The most bytes of a refusal's body that are passed on and stored.
+const LONGEST_DETAILS: usize = 16 * 1024;
+
+/// The JSON of a successful response, or `None` if its status is all that it says.
 pub(super) fn body(
     response: &Response<Bytes>,
-    service: &str,
-    limits: &Limits,
-) -> Result<Value, CallError> {
-    let status = response.status();
+    binding: &HttpBinding,
+) -> Result<Option<Value>, CallError> {
+    let (status, service, limits) = (response.status(), binding.service_name(), &binding.limits);
+    let method = &binding.endpoint.access.method;
+    let owes_body = status == StatusCode::OK && matches!(*method, Method::GET | Method::POST);
     let json = match limits.check(Limit::DataBytes, response.body().len()) {
-        Ok(()) if status != StatusCode::OK && response.body().is_empty() => Ok(Map::new().into()),
-        Ok(()) => parse(response.body()).map_err(|cause| {
+        Ok(()) if !owes_body && response.body().is_empty() => Ok(None),
+        Ok(()) => parse(response.body()).map(Some).map_err(|cause| {
             CallError::bad_reply(format!("the reply from {service} is not usable JSON: {cause}"))
         }),
         Err(limit) => {
@@ -30,9 +34,24 @@ pub(super) fn body(
         }
     };
     if status.is_success() {
-        json
-    } else {
-        Err(failure(response, service, &json.unwrap_or_default()))
+        return json;
+    }
+    let json = json.ok().flatten();
+    let error = failure(response, binding, json.as_ref().unwrap_or(&Value::Null));
+    if !status.is_client_error() {
+        return Err(error);
+    }
+    let error = error.with_status(status.as_u16());
+    Err(details(response.body(), json).into_iter().fold(error, CallError::with_details))
+}
+
+/// A refusal's body as JSON, or else the start of its text.
+fn details(body: &[u8], json: Option<Value>) -> Option<Value> {
+    let start = body.get(..LONGEST_DETAILS).filter(|_| body.len() > LONGEST_DETAILS);
+    match start {
+        Some(start) => Some(format!("{}…", String::from_utf8_lossy(start)).into()),
+        None if body.is_empty() => None,
+        None => json.or_else(|| Some(String::from_utf8_lossy(body).into())),
     }
 }
 
@@ -41,18 +60,22 @@ fn parse(bytes: &[u8]) -> Result<Value, String> {
     unique_keys::parse(&text).map_err(|error| error.to_string())
 }
 
-fn failure(response: &Response<Bytes>, service: &str, json: &Value) -> CallError {
-    let status = response.status();
+fn failure(response: &Response<Bytes>, binding: &HttpBinding, json: &Value) -> CallError {
+    let (status, service) = (response.status(), binding.service_name());
     let code = json.get("error").and_then(Value::as_str);
     let kind = match (status.as_u16(), code) {
-        (413 | 429, _) | (422, Some("limit")) => Kind::Limit,
         (409, _) => Kind::Conflict,
+        // It is the agent's own key that is refused, which no caller can mend.
+        (401, _) if binding.secret.is_some() => Kind::Upstream,
+        // Only a Knowledge Service gives its statuses and codes the meanings below.
+        (400..500, _) if binding.contract.adapter.key == JSON => Kind::Rejected,
+        (413 | 429, _) | (422, Some("limit")) => Kind::Limit,
         // The fault is in the deployment, not in the request.
         (404, None | Some("not-found"))
         | (422, Some("inconsistent-ontology" | "validation-failed" | "rule-failed")) => {
             Kind::Upstream
         }
-        (400 | 404 | 410 | 422, _) => Kind::Rejected,
+        (400..500, _) => Kind::Rejected,
         _ => Kind::Upstream,
     };
     let mut message = format!("{service} answered {status}");
@@ -86,19 +109,20 @@ pub(super) struct Envelope {
 
 impl Envelope {
     pub fn open(
-        body: Value,
+        body: Option<Value>,
         contract: &Contract,
         access: &HttpAccess,
         sent: &Value,
     ) -> Result<Self, CallError> {
+        let (is_empty, body) = (body.is_none(), body.unwrap_or_else(|| Map::new().into()));
         let operation = &contract.operation;
         let echoes = [
             ("capability", &access.capability_field, &operation.capability.iri),
             ("relation", &access.relation_field, expected_relation(contract, access, &body)),
         ];
         let attested = echoes.iter().all(|(_, field, _)| field.is_some());
-        let is_bare =
-            access.result_field.is_none() && echoes.iter().all(|(_, field, _)| field.is_none());
+        let is_bare = (is_empty || access.result_field.is_none())
+            && echoes.iter().all(|(_, field, _)| field.is_none());
         let mut members = match body {
             result if is_bare => return Ok(Self { result, attested, rest: Map::new() }),
             Value::Object(members) => members,

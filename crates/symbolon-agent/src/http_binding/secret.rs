@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use http::{HeaderMap, HeaderName, HeaderValue};
+use serde_json::Value;
 
 use crate::{ModelError, SecretHeader};
 
@@ -38,6 +39,19 @@ impl Secret {
     /// Services quote a key that they refuse, often without a scheme such as `Bearer`.
     pub fn hide_in(&self, text: &str) -> String {
         text.replace(self.key(), MASK)
+    }
+
+    /// Masks it in every string and key of a refusal's body, however JSON escaped it there.
+    pub fn hide_in_json(&self, json: &Value) -> Value {
+        match json {
+            Value::String(text) => self.hide_in(text).into(),
+            Value::Number(number) if number.to_string().contains(self.key()) => MASK.into(),
+            Value::Array(members) => members.iter().map(|it| self.hide_in_json(it)).collect(),
+            Value::Object(members) => {
+                members.iter().map(|(key, it)| (self.hide_in(key), self.hide_in_json(it))).collect()
+            }
+            other => other.clone(),
+        }
     }
 
     /// Some services echo the request in a result, which may be stored.

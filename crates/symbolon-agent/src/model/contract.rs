@@ -113,13 +113,13 @@ pub struct OpenApiAccess {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HttpAccess {
-    /// The method. The agent sends GET and POST.
+    /// The method. The agent sends GET, POST, PUT, PATCH and DELETE.
     pub method: Method,
     /// The path under the deployment's base URL, as the model writes it.
     pub path: String,
     /// The media type of request and response.
     pub media_type: String,
-    /// The member of the body, or for GET the query parameter, that holds the input.
+    /// The member of the body, or for GET and DELETE the query parameter, that holds the input.
     /// Only the binding of a plain JSON service may lack this field and the next three.
     pub request_field: Option<String>,
     /// The member of the response that holds the result.

@@ -38,7 +38,7 @@ async fn get_sends_the_input_in_the_query() {
 #[test]
 fn a_contract_that_cannot_be_carried_out_is_not_bound() {
     for (old, new, problem) in [
-        ("POST", "PUT", "GET and POST"),
+        ("POST", "TRACE", "PATCH and DELETE"),
         ("application/json", "text/csv", "not JSON"),
         ("/ask", "/../admin", "under the base URL"),
         ("iri-list", "csv", "none of iri-list, json, rdf-graph, rdf-jsonld-shacl-report"),
@@ -97,6 +97,7 @@ async fn a_malformed_reply_is_an_error() {
 async fn a_status_says_whose_fault_it_is_and_whether_the_action_ran() {
     for (status, code, kind, effect) in [
         (302, "moved", Kind::Upstream, Effect::Unknown),
+        (403, "forbidden", Kind::Rejected, Effect::NotRun),
         (404, "class-not-found", Kind::Rejected, Effect::NotRun),
         (404, "not-found", Kind::Upstream, Effect::NotRun),
         (409, "taken", Kind::Conflict, Effect::NotRun),

@@ -1,7 +1,7 @@
 //! Ordinary JSON services.
 
 use serde_json::json;
-use symbolon_agent::{CallErrorKind, Input};
+use symbolon_agent::{CallErrorKind, Effect, Input};
 use symbolon_rdf::oxrdf::NamedNodeRef;
 
 use crate::support::{Fixture, Service, fails_with, iri};
@@ -181,4 +181,60 @@ fn a_context_is_local_and_checked_when_it_is_bound() {
             "unusable",
         );
     }
+}
+
+#[tokio::test]
+async fn each_method_sends_the_input_where_it_belongs() {
+    for (method, target, body) in [
+        ("PUT", "/v1/7", r#"{"note":"a b"}"#),
+        ("patch", "/v1/7", r#"{"note":"a b"}"#),
+        ("DELETE", "/v1/7?note=a+b", ""),
+    ] {
+        let service = Service::responding(200, "");
+        let fixture = plain(Fixture::for_graphs("json"), "eska:resultField 'a' ;");
+        let fixture = fixture.edit("POST", method).edit("/ask", "/{count}");
+        fixture.on_graph(&service, "[] :count 7 ; :note 'a b' .").await.unwrap();
+        let request = &service.requests()[0];
+        assert_eq!(request.method().as_str(), method.to_uppercase());
+        assert_eq!(request.uri().path_and_query().unwrap(), target);
+        assert_eq!(request.body(), body);
+    }
+}
+
+#[tokio::test]
+async fn a_4xx_is_a_refusal_with_its_status_and_body() {
+    for (status, body, details) in [
+        (401, "Log in", Some(json!("Log in"))),
+        (404, "", None),
+        (422, r#"{"detail": [1]}"#, Some(json!({ "detail": [1] }))),
+        (429, "{}", Some(json!({}))),
+    ] {
+        let error = for_iris("").on_iri(&Service::responding(status, body)).await.unwrap_err();
+        assert_eq!((error.kind(), error.effect()), (CallErrorKind::Rejected, Effect::NotRun));
+        assert_eq!((error.status(), error.details()), (Some(status), details.as_ref()));
+    }
+    let wordy = for_iris("").on_iri(&Service::responding(400, "é".repeat(50_000))).await;
+    assert!(wordy.unwrap_err().details().unwrap().to_string().len() < 17_000);
+    let outage = for_iris("").on_iri(&Service::responding(503, "{}")).await.unwrap_err();
+    assert_eq!((outage.kind(), outage.status()), (CallErrorKind::Upstream, None));
+}
+
+#[tokio::test]
+async fn repeats_in_a_reply_are_kept_or_refused() {
+    for (body, pointer) in [
+        (json!({ "lines": [{ "count": [1, 2, 1.0] }] }), "/lines/0/count/2"),
+        (json!({ "note": [["a"], ["a"]] }), "/note/1/0"),
+        (json!({ "item": ["7", { "id": "7" }] }), "/item/1"),
+        (json!([{ "id": "1", "count": 1 }, { "id": "1", "count": 2 }]), "at /1,"),
+    ] {
+        let error = fails_with(for_iris("").on_iri(&Service::responding(200, body)).await, pointer);
+        assert_eq!(error.effect(), Effect::Ran);
+    }
+    let twins =
+        json!({ "lines": [{ "count": 1 }, { "count": 1 }], "debug": [1, 1], "other": [1, 1] });
+    let found = for_iris("").on_iri(&Service::responding(200, twins)).await.unwrap();
+    assert_eq!(found.fields["tripleCount"], 4);
+    let listed = for_iris("").edit("@set", "@list");
+    let found = listed.on_iri(&Service::responding(200, json!({ "lines": [1, 1] }))).await.unwrap();
+    assert_eq!(found.fields["tripleCount"], 5);
 }

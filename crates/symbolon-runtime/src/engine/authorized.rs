@@ -151,11 +151,20 @@ impl Authorized {
     ) -> Result<wire::Reply, Refusal> {
         let request = &self.call.request;
         let is_storable = self.may_store(&reply);
-        let turtle = self.envelope(&reply).to_turtle();
-        let mut record = receipt::Envelope::new(turtle.clone(), Syntax::Turtle);
         let (mut fault, mut admitted, limits) = (None, None, &self.engine.capacity.rdf);
-        // A dry run has no result yet for the response shapes to judge.
         let protocols = [Some(request.protocol()), self.theirs.as_ref()];
+        let mut envelope = self.envelope(&reply);
+        if let Some(data) = &reply.data
+            && protocols.into_iter().flatten().any(PinnedProtocol::constrains_reply_data)
+        {
+            match envelope.clone().with_data(data, limits) {
+                Ok(whole) => envelope = whole,
+                Err(error) => fault = Some(error),
+            }
+        }
+        let turtle = envelope.to_turtle();
+        let mut record = receipt::Envelope::new(turtle.clone(), Syntax::Turtle);
+        // A dry run has no result yet for the response shapes to judge.
         for protocol in protocols.into_iter().flatten().filter(|_| !self.call.dry_run) {
             let verdict = protocol.admit_reply(turtle.as_bytes(), Syntax::Turtle, limits);
             if !verdict.as_ref().is_err_and(|error| error.is_limit()) {

@@ -61,6 +61,19 @@ impl Context {
         self.keys.get(property.as_str())
     }
 
+    /// How a key is defined, here or in a scoped context; `None` if it has no meaning.
+    pub fn definition(&self, key: &str) -> Option<&Value> {
+        let (mut pending, mut has_meaning) = (vec![&self.definitions], key.contains([':', '@']));
+        while let Some(definitions) = pending.pop() {
+            if let Some(found) = definitions.get(key) {
+                return Some(found);
+            }
+            has_meaning |= definitions.get("@vocab").is_some_and(Value::is_string);
+            pending.extend(definitions.values().filter_map(|term| term["@context"].as_object()));
+        }
+        has_meaning.then_some(&Value::Null)
+    }
+
     /// The key that stands for `@id` or `@type`.
     pub fn alias(&self, keyword: &str) -> Option<&str> {
         let stands_for = |value: &Value| value.get("@id").unwrap_or(value) == keyword;

@@ -1,21 +1,27 @@
 //! `json`: an ordinary JSON service, whose keys get their meaning from a context in the model.
 
 mod context;
+mod repeats;
 mod tree;
 
 use serde_json::{Value, json};
+use symbolon_protocol::analysis::JsonLayout;
+use symbolon_protocol::{Admitted, ReplyData};
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef, TermRef};
 use symbolon_rdf::vocab::{owl, rdfs, xsd};
-use symbolon_rdf::{Limits, Reader, Syntax};
+use symbolon_rdf::{Graph, Limits, Reader, Syntax};
 
 use super::{Adapter, Input, InputKind, Interpretation, graph};
 use crate::model::short;
-use crate::{CallError, Contract, ModelError};
+use crate::{CallError, CallErrorKind, Contract, ModelError};
 use context::Context;
 
 /// Input types whose instances are given by name, not described by a graph.
 const NAMED_TYPES: [NamedNodeRef<'static>; 6] =
     [rdfs::RESOURCE, rdfs::CLASS, owl::CLASS, owl::THING, owl::NAMED_INDIVIDUAL, xsd::ANY_URI];
+
+/// The subject and predicate of the triples that lead to a result's outermost objects.
+const OUTERMOST: NamedNodeRef<'static> = NamedNodeRef::new_unchecked("urn:symbolon:outermost");
 
 pub(super) struct PlainJson {
     context: Context,
@@ -41,6 +47,15 @@ impl PlainJson {
         }
         let takes = if named { InputKind::Iri } else { InputKind::Graph };
         Ok(Self { context, takes, input_type, relation: contract.relation.clone() })
+    }
+
+    fn write(
+        &self,
+        graph: &Graph,
+        layout: &JsonLayout,
+        limits: &Limits,
+    ) -> Result<Value, CallError> {
+        tree::write(graph, layout, &self.context, self.input_type.as_ref(), limits)
     }
 
     /// Removes null members, and keys that the context maps to null, so that they give no
@@ -75,10 +90,14 @@ impl Adapter for PlainJson {
     fn encode(&self, input: Input<'_>, limits: &Limits) -> Result<Value, CallError> {
         match self.takes {
             InputKind::Iri => Ok(self.context.relative(input.iri()?).into()),
-            InputKind::Graph => {
-                tree::write(input.graph()?, &self.context, self.input_type.as_ref(), limits)
-            }
+            InputKind::Graph => self.write(input.graph()?, &JsonLayout::default(), limits),
         }
+    }
+
+    fn encode_request(&self, request: &Admitted, limits: &Limits) -> Result<Value, CallError> {
+        let layout = JsonLayout::of(request, limits)
+            .map_err(|limit| CallError::new(CallErrorKind::Limit, limit))?;
+        self.write(request.graph(), &layout, limits)
     }
 
     fn decode(&self, mut result: Value, limits: &Limits) -> Result<Interpretation, CallError> {
@@ -90,26 +109,37 @@ impl Adapter for PlainJson {
         if !objects.iter().all(Value::is_object) {
             return Err(CallError::bad_reply("the service's result is not made of JSON objects"));
         }
-        let document = json!({ "@context": self.context.json(), "@graph": objects }).to_string();
+        repeats::check(&result, &self.context)?;
+        let (context, link) = (self.context.json(), OUTERMOST.as_str());
+        let document = json!({ "@context": context, "@id": link, link: objects }).to_string();
         // The standard's 16 digits would spell 9.95 as 9.949999999999999, and round some doubles.
         let read =
             Reader::data(limits).with_legacy_literals().read(document.as_bytes(), Syntax::JsonLd);
         let read = read.map_err(graph::unreadable)?;
-        let related: Vec<_> = read.graph.triples_of(self.relation.as_ref()).collect();
+        let outermost: Vec<_> =
+            read.graph.objects_of(OUTERMOST, OUTERMOST).map(TermRef::into_owned).collect();
+        let stated: Graph = read.graph.iter().filter(|it| it.predicate != OUTERMOST).collect();
+        let related: Vec<_> = stated.triples_of(self.relation.as_ref()).collect();
         let mut values: Vec<_> = related.iter().filter_map(|triple| iri(triple.object)).collect();
         values.sort();
         values.dedup();
         let names: Vec<_> = values.iter().map(NamedNode::as_str).collect();
-        let mut interpretation = Interpretation::new(graph::reply(&read.graph))
+        let mut interpretation = Interpretation::new(graph::reply(&stated))
             .with_field("values", names)
-            .with_field("tripleCount", read.graph.len())
-            .with_field("graph", graph::to_json_ld(&read.graph)?);
+            .with_field("tripleCount", stated.len())
+            .with_field("graph", graph::to_json_ld(&stated)?);
         let reply = &mut interpretation.reply;
         reply.values = values;
         reply.warnings.extend(read.warnings.iter().map(ToString::to_string));
         if related.is_empty() {
             reply.warnings.push(format!("the result states no {}", short(&self.relation)));
         }
+        let data = ReplyData::new(stated).untyped();
+        let data = match outermost.first() {
+            Some(only) if result.is_object() => data.about(only.clone()),
+            _ => data.listing(outermost),
+        };
+        reply.data = Some(data.into());
         Ok(interpretation)
     }
 }
