@@ -1,6 +1,7 @@
 //! `symbolon model`.
 
 use std::fs;
+use std::path::Path;
 
 use crate::support::{Run, Sandbox, repository, shared};
 
@@ -81,4 +82,57 @@ fn the_whole_of_eska_has_warnings_only() {
     // Five capabilities have no service, two agents no adapter, and one service no deployment.
     assert_eq!(run("check").exits(0).json()["warnings"], 8);
     assert_eq!(run("show").exits(0).json()["contracts"].as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn check_and_start_up_agree() {
+    let ask = ["ask", "--local", "garden", "identify plant:Tomato", "--dry-run"];
+    for (file, old, new, cause) in [
+        (
+            "architecture.ttl",
+            "\"GET\" ; eska:path \"/v1",
+            "\"TRACE\" ; eska:path \"/v1",
+            "has the method TRACE",
+        ),
+        (
+            "architecture.ttl",
+            ".json\" ; eska:mediaType \"application/json",
+            "\" ; eska:mediaType \"text/csv",
+            "is not JSON",
+        ),
+        ("architecture.ttl", "\"packets\":", "\"packets\"", "unusable symbolon:jsonContext"),
+        ("architecture.ttl", "\"rdf-graph\"", "\"csv\"", "which is none of"),
+        ("architecture.ttl", "dcterms:conformsTo :PairProtocol ;", "", "cannot be asked for"),
+        ("deployments.ttl", "http://127.0.0.1:8472", "ftp://127.0.0.1", "must start with http"),
+        ("agent.toml", "environment = \"local\"", "environment = \"moon\"", "no environment"),
+    ] {
+        let sandbox = Sandbox::new();
+        copy(&repository("examples/garden"), &sandbox.path("garden"));
+        sandbox.edit(&format!("garden/{file}"), old, new);
+        sandbox.run(&["model", "check", "garden"]).exits(1).on_stdout(cause);
+        if file != "agent.toml" {
+            let files = ["model", "check", "garden/architecture.ttl", "garden/deployments.ttl"];
+            sandbox.run(&files).exits(1).on_stdout(cause);
+        }
+        sandbox.run(&ask).exits(2).on_stderr(cause);
+    }
+
+    let sandbox = Sandbox::new();
+    copy(&repository("examples/garden"), &sandbox.path("garden"));
+    sandbox.edit("garden/architecture.ttl", "eska:subject :Bed ;", "");
+    sandbox.run(&["model", "check", "garden"]).exits(0).on_stdout("errors: 0, warnings: 2");
+    assert!(!sandbox.path("garden/.state").exists());
+    sandbox.run(&ask).exits(0);
+}
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_file() {
+            fs::copy(from, to).unwrap();
+        } else if entry.file_name() != ".state" {
+            copy(&from, &to);
+        }
+    }
 }

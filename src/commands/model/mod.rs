@@ -20,7 +20,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Check a model against the rules that hold in any domain
+    /// Check a model's files, or whether an agent's folder would start
     Check {
         #[command(flatten)]
         files: Files,
@@ -60,7 +60,7 @@ impl Files {
 
 pub fn run(args: Args) -> Outcome {
     match args.command {
-        Command::Check { files, format } => check::run(files.read()?, format),
+        Command::Check { files, format } => check::run(files, format),
         Command::Show { files, format } => show::run(files.read()?, format),
     }
 }

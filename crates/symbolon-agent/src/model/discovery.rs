@@ -103,7 +103,7 @@ impl Discovery {
         Ok(contracts)
     }
 
-    fn contracts_of(
+    pub(super) fn contracts_of(
         &self,
         capability: NamedNodeRef<'_>,
         choice: Choice<'_>,

@@ -5,6 +5,7 @@ mod contract;
 mod deployment;
 mod discovery;
 mod error;
+mod faults;
 mod missing;
 mod node;
 mod query;

@@ -10,6 +10,7 @@ use url::Url;
 use super::imported::Imported;
 use super::plan::{Discovered, Plan};
 use super::pod::Pod;
+use super::start::IN_PROCESS_URL;
 use super::{Folder, FolderError};
 use crate::engine::{Capability, Rule};
 use crate::ledger::{Ledger, Location};
@@ -22,9 +23,33 @@ use crate::webid::WebIdCallers;
 impl Folder {
     /// All that the folder says, on a builder to which a program can add its own.
     pub async fn builder(&self, public_url: Url) -> Result<AgentBuilder, FolderError> {
+        let outbound = self.outbound()?;
+        let mut builder = self.assemble(public_url, outbound.clone()).await?;
+        let (ledger, key) = self.ledger_and_key().await?;
+        if let Some(origins) = self.webid_origins() {
+            builder = builder.authenticator(WebIdCallers::new(&outbound, origins, ledger.clone()));
+        }
+        Ok(builder.ledger(ledger, key))
+    }
+
+    /// Takes every step of start-up but opening the ledger and a port, and writes nothing.
+    pub async fn check(&self) -> Result<(), FolderError> {
+        let nowhere = || IN_PROCESS_URL.parse().map_err(FolderError::input);
+        let url = self.config.public_url.clone().map_or_else(nowhere, Ok)?;
+        let builder = self.assemble(url, self.outbound()?).await?;
+        if !self.makes_own_key()? {
+            SigningKey::load(self.signing_key_path()).map_err(FolderError::input)?;
+        }
+        builder.check().map_err(|cause| self.misconfigured(cause))
+    }
+
+    async fn assemble(
+        &self,
+        public_url: Url,
+        outbound: Outbound,
+    ) -> Result<AgentBuilder, FolderError> {
         let config = &self.config;
         let url = base_url(public_url).map_err(|cause| self.misconfigured(cause))?;
-        let outbound = self.outbound()?;
         let (folder, base) = (self.clone(), url.clone());
         let discovery = tokio::task::spawn_blocking(move || folder.discover(&base));
         let Discovered { agent, plans, hosted, model, deployments } =
@@ -67,11 +92,7 @@ impl Folder {
                 self.capability(plan, &hosted, pod.as_ref(), &mut imported, &outbound)?;
             builder = builder.capability(capability);
         }
-        let (ledger, key) = self.ledger_and_key().await?;
-        if let Some(origins) = self.webid_origins() {
-            builder = builder.authenticator(WebIdCallers::new(&outbound, origins, ledger.clone()));
-        }
-        Ok(builder.ledger(ledger, key))
+        Ok(builder)
     }
 
     /// An agent has one set of credentials, which must not be shown to a second pod.
@@ -145,12 +166,16 @@ impl Folder {
         (!urls.is_empty()).then(|| self.origins(&urls))
     }
 
-    async fn ledger_and_key(&self) -> Result<(Ledger, SigningKey), FolderError> {
+    /// A key that was named must exist, and replicas that each made one could not be told apart
+    /// from impostors.
+    fn makes_own_key(&self) -> Result<bool, FolderError> {
         let is_alone = matches!(self.ledger_location()?, Location::Folder(_));
+        Ok(is_alone && self.config.ledger.signing_key.is_none())
+    }
+
+    async fn ledger_and_key(&self) -> Result<(Ledger, SigningKey), FolderError> {
         let (ledger, path) = (self.open_ledger().await?, self.signing_key_path());
-        // A key that was named must exist, and replicas that each made one could not be told apart
-        // from impostors.
-        let key = if is_alone && self.config.ledger.signing_key.is_none() {
+        let key = if self.makes_own_key()? {
             SigningKey::load_or_create(path)
         } else {
             SigningKey::load(path)

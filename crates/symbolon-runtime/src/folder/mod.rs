@@ -55,6 +55,12 @@ impl Folder {
         self.root.join(STATE_DIRECTORY)
     }
 
+    /// The files of its architecture and its deployments.
+    pub fn model_files(&self) -> Vec<PathBuf> {
+        let model = &self.config.model;
+        model.architecture.iter().chain(&model.deployments).map(|file| self.path(file)).collect()
+    }
+
     /// The callers' bearer tokens.
     pub fn tokens(&self) -> Tokens {
         Tokens::in_directory(self.state_dir().join("tokens"))

@@ -15,7 +15,7 @@ use crate::server::{Agent, AgentBuilder, BuildError, StaticToken, random_token};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 /// The URL of an agent that has no port. No name under `.invalid` ever resolves.
-const IN_PROCESS_URL: &str = "https://local.invalid/";
+pub(super) const IN_PROCESS_URL: &str = "https://local.invalid/";
 /// The caller that this process is, to an agent that it starts for itself.
 const LOCAL_CALLER: &str = "local";
 

@@ -218,15 +218,25 @@ impl AgentBuilder {
         self
     }
 
+    /// Finds what [`build`](Self::build) would refuse before it opens the ledger.
+    pub(crate) fn check(mut self) -> Result<(), String> {
+        self.tables().map(drop)
+    }
+
+    fn tables(&mut self) -> Result<(Url, Routes, Policy), String> {
+        let url = base_url(self.url.clone())?;
+        let rules = self.rules.as_ref().ok_or("the agent was given no policy")?;
+        loosen_replies(&mut self.capabilities, &self.warned, &url)
+            .map_err(|cause| format!("warn: {cause}"))?;
+        let routes = Routes::new(&self.capabilities, &self.required, &url)?;
+        let policy = Policy::new(rules, &routes, &self.webids)?;
+        Ok((url, routes, policy))
+    }
+
     /// Builds the routing table, checks the rules against it, and opens the ledger.
     pub async fn build(mut self) -> Result<Agent, BuildError> {
         let invalid = BuildError::Invalid;
-        let url = base_url(self.url).map_err(invalid)?;
-        let rules = self.rules.ok_or_else(|| invalid("the agent was given no policy".into()))?;
-        loosen_replies(&mut self.capabilities, &self.warned, &url)
-            .map_err(|cause| invalid(format!("warn: {cause}")))?;
-        let routes = Routes::new(&self.capabilities, &self.required, &url).map_err(invalid)?;
-        let policy = Policy::new(&rules, &routes, &self.webids).map_err(invalid)?;
+        let (url, routes, policy) = self.tables().map_err(invalid)?;
         let (ledger, key) = open(self.state).await?;
         ledger.publish_key(key.public()).await?;
         let mut grammar = Grammar::new().with_limits(&self.capacity.rdf);
