@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex};
 
 use http::StatusCode;
 use serde_json::{Value, json};
-use symbolon_protocol::{Limits, PinnedProtocol, Syntax};
 
 use crate::invoke::mock::Mock;
 use crate::support::{Run, Sandbox};
@@ -76,11 +75,8 @@ impl Shop {
 
     fn ask(&self, request: &Value, status: StatusCode, answer: &Value) -> Run {
         *self.exchange.lock().unwrap() = (Value::Null, status, answer.clone());
-        let (document, limits) = (self.sandbox.read("shop/order.ttl"), Limits::peer());
-        let protocol = PinnedProtocol::load(document.as_bytes(), Syntax::Turtle, &limits).unwrap();
-        let request = protocol.admit_json(&request.to_string(), &limits).unwrap();
-        self.sandbox.write("request.ttl", request.to_turtle());
-        let ask = "ask --local shop --message request.ttl --format json";
+        self.sandbox.write("args.json", request.to_string());
+        let ask = "ask --local shop --skill order --json args.json --format json";
         self.sandbox.run(&ask.split(' ').collect::<Vec<_>>())
     }
 
@@ -90,13 +86,20 @@ impl Shop {
 }
 
 #[test]
-fn the_service_gets_the_callers_json_and_a_right_reply_passes() {
+fn the_service_gets_the_callers_json_and_the_caller_the_services() {
     let shop = Shop::open();
     let lines = json!([{ "price": 19.9, "due": "2030-01-02", "maker": "urn:maker:1" }]);
     let request = json!({ "tags": ["gift"], "lines": lines });
     let answer = json!({ "number": "A1", "lines": [lines[0], { "price": 5 }] });
-    shop.ask(&request, StatusCode::OK, &answer).exits(0).on_stdout("A1");
-    assert_eq!(shop.received(), request);
+    let reply = shop.ask(&request, StatusCode::OK, &answer).exits(0).json();
+    assert_eq!((shop.received(), &reply["result"]["json"]), (request, &answer));
+
+    let shuffled = json!({ "lines": [{ "due": "2030-01-02" }], "tags": ["c", "a", "b"] });
+    shop.ask(&shuffled, StatusCode::OK, &answer).exits(0);
+    assert_eq!(shop.received(), shuffled);
+
+    shop.ask(&json!({ "tags": ["a", "a"] }), StatusCode::OK, &answer).exits(1).on_stdout("/tags/1");
+    assert_eq!(shop.received(), Value::Null);
 }
 
 #[test]
@@ -123,12 +126,15 @@ fn the_objects_of_an_array_are_members_of_the_reply() {
     let shop = Shop::open();
     let members = "[ sh:path rdfs:member ; sh:node [ sh:property :Number ] ]";
     shop.sandbox.edit("shop/order.ttl", ":Lines , :Number", members);
-    shop.ask(&json!({}), StatusCode::OK, &json!([{ "number": "A1" }])).exits(0);
+    let answer = json!([{ "number": "A1" }]);
+    let reply = shop.ask(&json!({}), StatusCode::OK, &answer).exits(0).json();
+    assert_eq!(reply["result"]["json"], json!({ "member": answer }));
     shop.ask(&json!({}), StatusCode::OK, &json!([{ "number": "A1" }, {}])).exits(3);
 }
 
 #[test]
 fn a_4xx_is_the_services_refusal() {
     let body = json!({ "detail": "no such order" });
-    Shop::open().ask(&json!({}), StatusCode::NOT_FOUND, &body).exits(1).on_stdout("404");
+    let reply = Shop::open().ask(&json!({}), StatusCode::NOT_FOUND, &body).exits(1).json();
+    assert_eq!((&reply["error"]["status"], &reply["error"]["details"]), (&json!(404), &body));
 }
