@@ -31,6 +31,8 @@ pub struct Call {
     pub attachment: Option<Attachment>,
     /// Whether to say what would happen and change nothing.
     pub dry_run: bool,
+    /// Whether the operator lets a reply that breaks its contract through, with a warning.
+    pub replies_only_warn: bool,
     /// Who asks, unless they are anonymous.
     pub caller: Option<String>,
     /// The same for a message and its retries, and for no other, so that a service can tell too.
@@ -46,6 +48,7 @@ impl Call {
             request: request.into(),
             attachment: None,
             dry_run: false,
+            replies_only_warn: false,
             caller: None,
             idempotency_key: None,
             scope: Arc::new(|_: &Action, _: NamedNodeRef<'_>| false),

@@ -40,6 +40,7 @@ impl Engine {
         call.attachment = attachment;
         call.dry_run = dry_run;
         call.caller = caller.name().map(str::to_owned);
+        call.replies_only_warn = route.replies_only_warn;
         let owner = json!([self.iri, call.caller, route.request_type.as_str(), trace.message_id]);
         call.idempotency_key = Some(Digest::of_bytes(owner.to_string()).to_hex());
         call.scope = Arc::new(CallerScope { engine: self.clone(), caller: caller.clone() });

@@ -18,6 +18,7 @@ pub struct Capability {
     pub(super) protocols: Vec<PinnedProtocol>,
     pub(super) binding: Arc<dyn Binding>,
     pub(super) advisory: Vec<(Digest, PinnedProtocol)>,
+    pub(super) replies_only_warn: bool,
     pub(super) read_only: bool,
     pub(crate) title: Option<String>,
     pub(crate) description: Option<String>,
@@ -33,6 +34,7 @@ impl Capability {
             protocols: vec![protocol],
             binding,
             advisory: Vec::new(),
+            replies_only_warn: false,
             read_only: false,
             title: None,
             description: None,
@@ -112,6 +114,7 @@ impl Capability {
     /// what is not enforced. Those shapes then only warn.
     pub(crate) fn loosen_replies(&mut self, of: &PinnedProtocol) -> Result<(), ProtocolError> {
         if self.protocols.contains(of) {
+            self.replies_only_warn = true;
             for protocol in self.protocols.iter_mut().filter(|it| it.has_response_shapes()) {
                 let loose = protocol.without_response_shapes()?;
                 self.advisory.push((*loose.hash(), std::mem::replace(protocol, loose)));

@@ -30,6 +30,8 @@ pub(crate) struct Route {
     pub(super) protocols: Vec<Digest>,
     /// By the pin that is served, the protocol whose response shapes only warn.
     pub(super) advisory: Vec<(Digest, PinnedProtocol)>,
+    /// Whether the binding's own checks of a reply only warn too.
+    pub(super) replies_only_warn: bool,
     verbs: Vec<String>,
     pub(super) binding: Arc<dyn Binding>,
     pub(super) provenance: Arc<Provenance>,
@@ -204,6 +206,7 @@ impl Route {
             preferred: preferred.clone(),
             protocols: protocols.map(|protocol| *protocol.hash()).collect(),
             advisory: capability.advisory.clone(),
+            replies_only_warn: capability.replies_only_warn,
             verbs,
             binding: capability.binding.clone(),
             provenance,

@@ -23,6 +23,10 @@ impl Content {
         Self { media_type: media_type.to_owned(), bytes: text.into(), summary: None }
     }
 
+    pub fn is_json(&self) -> bool {
+        self.summary.is_none() && media::holds_json(&self.media_type)
+    }
+
     pub fn describe(&self) -> String {
         self.summary.clone().unwrap_or_else(|| String::from_utf8_lossy(&self.bytes).into_owned())
     }

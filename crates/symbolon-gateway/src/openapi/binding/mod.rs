@@ -15,8 +15,7 @@ mod value;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use bytes::Bytes;
-use http::{Method, Response, StatusCode};
+use http::{Method, StatusCode};
 use symbolon_agent::{
     Binding, Call, CallError, Contract, ModelError, Provenance, Replies, Reply, Traits,
 };
@@ -33,7 +32,6 @@ pub struct OpenApiBinding {
     path: String,
     access: Access,
     is_read_only: bool,
-    only_warns: bool,
     provenance: Arc<Provenance>,
 }
 
@@ -51,26 +49,18 @@ impl OpenApiBinding {
             method: route.method.clone(),
             path: format!("/{}", route.path.trim_start_matches('/')),
             is_read_only: operation.capability.read_only,
-            only_warns: false,
             provenance: Arc::new(Provenance::of(contract, &service.deployment)),
             service,
         })
     }
 
-    /// Passes on, with a warning, a reply whose status or media type the document does not declare.
-    #[must_use]
-    pub fn only_warn(self) -> Self {
-        Self { only_warns: true, ..self }
-    }
-
-    async fn exchange(&self, prepared: &Prepared) -> Result<Reply, CallError> {
+    async fn exchange(&self, call: &Call, prepared: &Prepared) -> Result<Reply, CallError> {
         let Service { secrets, transport, .. } = &*self.service;
         let chosen = secrets.choose(&self.access.security);
         let mut may_renew = true;
         loop {
             let proof = chosen.prove(transport.as_ref()).await?;
-            let sent = transport.send(prepared.to_request(&self.method, &proof)?).await;
-            let response: Response<Bytes> = sent?;
+            let response = transport.send(prepared.to_request(&self.method, &proof)?).await?;
             // A 401 means that nothing ran, so a token that the service has dropped is renewed once.
             if response.status() == StatusCode::UNAUTHORIZED
                 && chosen.forget(&proof).await
@@ -78,7 +68,7 @@ impl OpenApiBinding {
             {
                 continue;
             }
-            return self.interpret(response, &proof, &chosen.unset);
+            return self.interpret(call, response, &proof, &chosen.unset);
         }
     }
 }
@@ -94,7 +84,7 @@ impl Binding for OpenApiBinding {
         let mut reply = if call.dry_run {
             prepared.describe(&self.method)
         } else {
-            self.exchange(&prepared).await?
+            self.exchange(call, &prepared).await?
         };
         reply.warnings.extend(prepared.warnings);
         Ok(reply.into())

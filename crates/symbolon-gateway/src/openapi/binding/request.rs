@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, COOKIE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, Request};
-use serde_json::value::RawValue;
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Map, Value};
 use symbolon_agent::{Attachment, Call, CallError, Reply};
 use url::Url;
 
@@ -27,6 +28,15 @@ pub(super) struct Prepared {
     headers: HeaderMap,
     content: Option<Content>,
     pub warnings: Vec<String>,
+}
+
+/// A request as a dry run shows it.
+#[derive(Serialize)]
+struct Described<'a> {
+    method: &'a str,
+    url: &'a Url,
+    headers: Map<String, Value>,
+    body: Option<Box<RawValue>>,
 }
 
 /// The parameters, each written for its place.
@@ -234,9 +244,17 @@ impl Prepared {
             self.url,
             with_body.unwrap_or_default()
         );
+        // A JSON body is shown as JSON, with every digit, and any other as a string.
+        let body = match body {
+            Some(json) if self.content.as_ref().is_some_and(Content::is_json) => {
+                RawValue::from_string(json)
+            }
+            other => to_raw_value(&other),
+        };
         let request =
-            json!({ "method": method.as_str(), "url": self.url, "headers": headers, "body": body });
-        Reply::new(summary).with_attachment(Attachment::new(request.to_string(), media::JSON))
+            Described { method: method.as_str(), url: &self.url, headers, body: body.ok() };
+        let request = serde_json::to_vec(&request).unwrap_or_default();
+        Reply::new(summary).with_attachment(Attachment::new(request, media::JSON))
     }
 }
 

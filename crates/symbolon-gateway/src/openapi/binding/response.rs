@@ -4,7 +4,7 @@ use bytes::Bytes;
 use http::header::{CONTENT_TYPE, LOCATION};
 use http::{HeaderName, Method, Response, StatusCode};
 use serde_json::Value;
-use symbolon_agent::{Attachment, CallError, CallErrorKind, Effect, Reply};
+use symbolon_agent::{Attachment, Call, CallError, CallErrorKind, Effect, Reply};
 
 use super::secrets::Proof;
 use super::{OpenApiBinding, excerpt};
@@ -18,6 +18,7 @@ const LONGEST_QUOTE: usize = 500;
 impl OpenApiBinding {
     pub(super) fn interpret(
         &self,
+        call: &Call,
         response: Response<Bytes>,
         proof: &Proof,
         unset: &[&str],
@@ -43,7 +44,12 @@ impl OpenApiBinding {
         let mut reply = Reply::new(format!("{answer}."));
         if let Some(fault) = self.discontinuity(status, has_content.then_some(media_type)) {
             let fault = format!("{answer}, {}", proof.hide_in(&fault));
-            if !self.only_warns {
+            if !call.replies_only_warn {
+                let skill = call.request.protocol().skill().unwrap_or_default();
+                let fault = format!(
+                    "{fault}. The reply is withheld; to have such replies only warn, the operator \
+                     adds {skill:?} to `warn` under [replies] in agent.toml."
+                );
                 return Err(
                     CallError::new(CallErrorKind::Continuity, fault).with_effect(Effect::Ran)
                 );
