@@ -9,6 +9,7 @@ mod invoke;
 mod json_adapter;
 mod mcp;
 mod model;
+mod openapi;
 mod parse;
 mod pod;
 mod protocol;
