@@ -33,6 +33,8 @@ pub fn run(args: Args) -> Outcome {
         } else {
             output::line(format_args!("Public at {public}, listening on {address}"))?;
         }
+        // Scripts read the agent's URL from stdout, which holds nothing else.
+        output::note(format_args!("MCP at {}", listening.agent().mcp_url()));
         let stopping = async {
             stop.await;
             tracing::info!("stopping once calls have finished");

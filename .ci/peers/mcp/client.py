@@ -1,7 +1,8 @@
-"""Starts an MCP server with the official client, calls its tools, and prints what came back.
+"""Lists an MCP server's tools with the official client, calls them, and prints what came back.
 
-Usage: client.py MODE CALLS COMMAND...
+Usage: client.py MODE CALLS (COMMAND... | URL)
 MODE is "auto" or "legacy", and CALLS is a JSON array of [name, arguments].
+A URL gets the bearer token in MCP_TOKEN.
 """
 
 import asyncio
@@ -10,16 +11,31 @@ import os
 import sys
 from typing import Any
 
+import httpx2
 from jsonschema import Draft202012Validator
 from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
 
 
-async def session(mode: Any, calls: list[Any], command: list[str]) -> dict[str, Any]:
-    server = StdioServerParameters(command=command[0], args=command[1:], env=dict(os.environ))
-    async with Client(server, mode=mode) as client:
-        schemas = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
-        for schema in schemas.values():
-            Draft202012Validator.check_schema(schema)
+def server(place: list[str]) -> Any:
+    if not place[0].startswith("http://"):
+        return StdioServerParameters(command=place[0], args=place[1:], env=dict(os.environ))
+    headers = {"Authorization": f"Bearer {os.environ['MCP_TOKEN']}"}
+    http = httpx2.AsyncClient(headers=headers, timeout=120, trust_env=False)
+    return streamable_http_client(place[0], http_client=http)
+
+
+async def session(mode: Any, calls: list[Any], place: list[str]) -> dict[str, Any]:
+    async with Client(server(place), mode=mode) as client:
+        page = await client.list_tools()
+        tools = list(page.tools)
+        while page.next_cursor:
+            page = await client.list_tools(cursor=page.next_cursor)
+            tools += page.tools
+        for tool in tools:
+            Draft202012Validator.check_schema(tool.input_schema)
+            Draft202012Validator.check_schema(tool.output_schema or {})
+        schemas = {tool.name: tool.input_schema for tool in tools}
         outcomes = []
         for name, arguments in calls:
             result = await client.call_tool(name, arguments)
@@ -28,6 +44,7 @@ async def session(mode: Any, calls: list[Any], command: list[str]) -> dict[str, 
                     "fitsSchema": Draft202012Validator(schemas[name]).is_valid(arguments),
                     "isError": result.is_error,
                     "text": "\n".join(block.text for block in result.content if block.type == "text"),
+                    "structured": result.structured_content,
                 }
             )
         return {"tools": sorted(schemas), "calls": outcomes}

@@ -31,6 +31,7 @@ mod keys;
 mod memory;
 mod offers;
 pub mod outbound;
+mod permitted;
 mod prepare;
 mod profile;
 mod received;

@@ -59,6 +59,8 @@ pub struct Session {
     builder: ClientBuilder,
     outbound: Outbound,
     local: Option<InProcessAgent>,
+    /// Whether the flags ask for what only a client does: showing a credential, or checking a card.
+    pub needs_client: bool,
 }
 
 impl AgentArgs {
@@ -68,6 +70,7 @@ impl AgentArgs {
         let token = self.token_file.as_deref().map(read_token).transpose()?;
         let login = self.connection.login(&outbound)?;
         let keys = self.agent_key.as_deref().map(read_keys).transpose()?;
+        let needs_client = token.is_some() || login.is_some() || keys.is_some();
         let (mut builder, local) = match (&self.agent, &self.local) {
             (Some(url), _) => (Client::builder(url.clone()).memory(self.memory(url)?), None),
             // Its protocols are read from its own files, so there is nothing to remember.
@@ -96,7 +99,7 @@ impl AgentArgs {
             Some(BindingArg::Rest) => builder.binding(Binding::Rest),
             None => builder,
         };
-        Ok(Session { builder, outbound, local })
+        Ok(Session { builder, outbound, local, needs_client })
     }
 
     fn memory(&self, agent: &Url) -> Result<Memory, Failure> {
@@ -118,6 +121,11 @@ impl Session {
 
     pub fn outbound(&self) -> &Outbound {
         &self.outbound
+    }
+
+    /// The agent, if it was started for this command.
+    pub fn local(&self) -> Option<&InProcessAgent> {
+        self.local.as_ref()
     }
 
     /// Stops the agent, if it was started for this command.

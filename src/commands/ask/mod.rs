@@ -12,7 +12,7 @@ use std::pin::pin;
 
 use symbolon_runtime::client::{Ask, Client, ClientBuilder, ClientError, Prepared};
 
-pub use self::agent::AgentArgs;
+pub use self::agent::{AgentArgs, Session};
 pub use self::connection::ConnectionArgs;
 use self::dialogue::Dialogue;
 use self::print::Printer;

@@ -1,5 +1,6 @@
 //! `symbolon mcp`.
 
+mod imported;
 mod official;
 
 use std::io::{BufRead, BufReader, Write};
@@ -61,6 +62,8 @@ fn the_example_agent_classifies_and_validates() {
     let sandbox = Sandbox::new();
     sandbox.run(&["init", "agent"]).exits(0);
     let mut host = Host::start(&sandbox, &["mcp", "--local", "agent"]);
+    let tools = host.request("tools/list", json!({}))["tools"].take();
+    assert_eq!(tools[0]["annotations"], json!({"readOnlyHint": true, "destructiveHint": false}));
     let classes = host.call("classify", json!({"target": "pizza:AmericanHot"}));
     assert!(classes["values"].to_string().contains("#SpicyPizza"), "{classes}");
     for (sample, conforms) in [("margherita", true), ("no-base", false)] {
@@ -104,8 +107,33 @@ fn an_order_with_nested_lines_goes_from_lint_to_a_call() {
     host.close();
 
     let mut stranger = Host::start(&sandbox, &["mcp", "--agent", &server.url]);
+    assert_eq!(stranger.request("tools/list", json!({}))["tools"], json!([]));
     assert_eq!(stranger.call("order", order(2))["error"]["code"], "denied");
     stranger.close();
+}
+
+#[test]
+fn a_local_agent_takes_a_caller_of_the_hosts_own_and_a_cap() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init", "a"]).exits(0);
+    let rule = "callers = ['model']\ncapabilities = ['classify']";
+    sandbox.edit(
+        "a/agent.toml",
+        "public = true\ncapabilities = [\"classify\", \"validate\"]",
+        rule,
+    );
+    sandbox.write("token", sandbox.run(&["token", "new", "a", "model"]).exits(0).stdout);
+    let args = ["mcp", "--local", "a", "--token-file", "token", "--max-result-bytes", "100"];
+    let mut host = Host::start(&sandbox, &args);
+    let tools = host.request("tools/list", json!({}))["tools"].take();
+    assert_eq!(tools.as_array().unwrap().len(), 1);
+    assert_eq!(tools[0]["annotations"]["readOnlyHint"], true);
+    let classes = host.call("classify", json!({"target": "pizza:AmericanHot"}));
+    assert_eq!(
+        (classes["values"].as_array().unwrap().len(), &classes["truncated"]),
+        (1, &json!(true))
+    );
+    host.close();
 }
 
 #[test]

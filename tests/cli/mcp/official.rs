@@ -1,4 +1,4 @@
-//! The official Python client, which `.ci/peers/mcp.sh` installs.
+//! The official clients for Python and JavaScript, which `.ci/peers/mcp.sh` installs.
 
 use std::process::Command;
 
@@ -8,15 +8,35 @@ use crate::pod::agent::PodAgent;
 use crate::pod::people::ALICE;
 use crate::support::{Run, Sandbox, repository};
 
-/// Has the client start `server`, list its tools and make the calls, in both eras of MCP.
-fn sessions(server: &Command, calls: &Value) -> [Value; 2] {
-    let python = std::env::var("MCP_PYTHON").expect("source .ci/peers/mcp.sh");
-    ["auto", "legacy"].map(|mode| {
-        let mut client = Command::new(&python);
-        client.arg(repository(".ci/peers/mcp/client.py")).args([mode, &calls.to_string()]);
+/// Has each client list the tools and make the calls, in both eras of MCP. `point` names the server.
+fn sessions_with(calls: &Value, point: impl Fn(&mut Command)) -> Vec<Value> {
+    let variable = |name| std::env::var(name).expect("source .ci/peers/mcp.sh");
+    let python = (variable("MCP_PYTHON"), repository(".ci/peers/mcp/client.py"));
+    let clients = [python, ("node".into(), variable("MCP_JS_CLIENT").into())];
+    let runs = clients.iter().flat_map(|client| [(client, "auto"), (client, "legacy")]);
+    runs.map(|((program, driver), mode)| {
+        let mut client = Command::new(program);
+        point(client.arg(driver).args([mode, &calls.to_string()]));
+        Run::of(&mut client).exits(0).json()
+    })
+    .collect()
+}
+
+/// Sessions over stdio, each with a server of its own.
+pub fn sessions(server: &Command, calls: &Value) -> Vec<Value> {
+    sessions_with(calls, |client| {
         client.arg(server.get_program()).args(server.get_args());
         client.envs(server.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        Run::of(client.current_dir(server.get_current_dir().unwrap())).exits(0).json()
+        client.current_dir(server.get_current_dir().unwrap());
+    })
+}
+
+/// Sessions over streamable HTTP with a folder that is served, as the caller `alice`.
+pub fn http_sessions(sandbox: &Sandbox, folder: &str, calls: &Value) -> Vec<Value> {
+    let token = sandbox.run(&["token", "new", folder, "alice"]).exits(0).stdout;
+    let server = sandbox.start(&["serve", folder, "--listen", "127.0.0.1:0"]);
+    sessions_with(calls, |client| {
+        client.arg(format!("{}/mcp", server.url)).env("MCP_TOKEN", token.trim());
     })
 }
 
@@ -26,7 +46,8 @@ fn it_lists_the_tools_and_classifies_a_pizza() {
     let sandbox = Sandbox::new();
     sandbox.run(&["init", "agent"]).exits(0);
     let calls = json!([["classify", {"target": "pizza:AmericanHot"}], ["classify", {}]]);
-    for session in sessions(&sandbox.command(&["mcp", "--local", "agent"]), &calls) {
+    let over_stdio = sessions(&sandbox.command(&["mcp", "--local", "agent"]), &calls);
+    for session in [over_stdio, http_sessions(&sandbox, "agent", &calls)].concat() {
         assert_eq!(session["tools"], json!(["classify", "validate"]));
         let [classes, refusal] = [&session["calls"][0], &session["calls"][1]];
         assert!(classes["text"].as_str().unwrap().contains("#SpicyPizza"), "{classes}");
@@ -58,5 +79,5 @@ fn it_reads_and_appends_to_a_note_on_the_pod() {
         assert!(read.starts_with("private") && read.matches("basil").count() == appended, "{read}");
     }
     let stored = ALICE.get(&note);
-    assert!(stored.matches("basil").count() == 2 && !stored.contains("never"), "{stored}");
+    assert!(stored.matches("basil").count() == 4 && !stored.contains("never"), "{stored}");
 }

@@ -79,7 +79,11 @@ fn local_mcp_lists_and_answers_as_it_did() {
     let mut input = process.stdin.take().unwrap();
     let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
     let mut comparison = Comparison::fresh();
-    for turn in list(&fixture.recording("mcp.json", "")) {
+    let mut session = fixture.recording("mcp.json", "");
+    // The release marked `validate` as destructive, though the kitchen's model says that it only reads.
+    session[2]["response"]["result"]["tools"][1]["annotations"] =
+        serde_json::json!({"readOnlyHint": true, "destructiveHint": false});
+    for turn in list(&session) {
         writeln!(input, "{}", turn["request"]).unwrap();
         if !turn["response"].is_null() {
             let today = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();

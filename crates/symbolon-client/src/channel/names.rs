@@ -1,10 +1,12 @@
-//! The route at which an agent tells a caller its root and names.
+//! The routes at which an agent tells a caller its root and names, and what it may use.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use ::http::Method;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use symbolon_protocol::words::{NameError, Names};
+use symbolon_rdf::Digest;
 
 use super::{Channel, Fault, Outgoing};
 
@@ -14,16 +16,29 @@ struct Listing {
     names: BTreeMap<String, String>,
 }
 
+#[derive(Deserialize)]
+struct Permissions {
+    protocols: HashSet<Digest>,
+}
+
 impl Channel {
-    /// Fetches `names`, beside the interface, with the caller's credentials.
     pub(crate) async fn names(&self) -> Result<Names, Fault> {
+        let listing: Listing = self.get_beside("names").await?;
+        listing.into_names().map_err(|error| Fault::Lost(error.to_string()))
+    }
+
+    /// The pins of the protocols that the caller may use.
+    pub(crate) async fn permissions(&self) -> Result<HashSet<Digest>, Fault> {
+        Ok(self.get_beside::<Permissions>("permissions").await?.protocols)
+    }
+
+    /// Fetches a route beside the interface, with the caller's credentials.
+    async fn get_beside<T: DeserializeOwned>(&self, route: &str) -> Result<T, Fault> {
         let mut url = self.endpoint.url.clone();
-        url.set_path(&format!("{}/names", url.path().trim_end_matches('/')));
+        url.set_path(&format!("{}/{route}", url.path().trim_end_matches('/')));
         let outgoing =
             Outgoing { method: Method::GET, url, body: None, is_v0_3: self.endpoint.is_v0_3 };
-        let listing: Listing =
-            serde_json::from_value(self.with_timeout(self.http.json(outgoing)).await?.value)?;
-        listing.into_names().map_err(|error| Fault::Lost(error.to_string()))
+        Ok(serde_json::from_value(self.with_timeout(self.http.json(outgoing)).await?.value)?)
     }
 }
 

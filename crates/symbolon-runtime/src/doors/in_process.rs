@@ -7,7 +7,7 @@ use futures::stream::{self, BoxStream, StreamExt};
 
 use crate::client::{Client, ClientBuilder};
 use crate::engine::{
-    Caller, EngineError, Job, Outcome, Response, ResponseMode, Submission, Update,
+    Caller, Engine, EngineError, Job, Outcome, Response, ResponseMode, Submission, Update,
 };
 use crate::router_transport::RouterTransport;
 use crate::server::Agent;
@@ -91,27 +91,40 @@ impl Agent {
         request: Request,
         mode: ResponseMode,
     ) -> Result<Response, EngineError> {
-        // In its wire form it has the digest, and meets the limits, that it would at any door.
-        // The legacy form keeps JSON-LD as it was written, but has no place for a remark.
-        let dialect = if request.remarks.is_empty() { Dialect::Legacy } else { Dialect::Standard };
-        let reply_form = request.reply_form;
-        let message = request.into_message_in(dialect, message_id.to_owned());
-        let limits = self.engine().capacity.rdf;
-        let submission = Submission {
-            caller,
-            message_id: message_id.to_owned(),
-            digest: content_digest(&message),
-            task: None,
-            context: None,
-            read: Box::new(move |_, _| {
-                let mut request = Request::read_in(dialect, &message, &limits)?;
-                request.reply_form = reply_form;
-                Ok(Job::Request(Box::new(request)))
-            }),
-            mode,
-            permit: None,
-            is_withdrawn: Box::new(|| false),
-        };
-        self.engine().submit(submission).await
+        let engine = self.engine();
+        engine.submit(submission(engine, caller, message_id, request, mode)).await
+    }
+}
+
+/// A request as the engine takes it, from a door that has no A2A message.
+pub(super) fn submission(
+    engine: &Engine,
+    caller: Caller,
+    message_id: &str,
+    request: Request,
+    mode: ResponseMode,
+) -> Submission {
+    // In its wire form it has the digest, and meets the limits, that it would at any door.
+    // The legacy form keeps JSON-LD as it was written, but has no place for a remark, and would
+    // take text beside plain JSON for one.
+    let is_legacy = request.remarks.is_empty() && request.json.is_none();
+    let dialect = if is_legacy { Dialect::Legacy } else { Dialect::Standard };
+    let reply_form = request.reply_form;
+    let message = request.into_message_in(dialect, message_id.to_owned());
+    let limits = engine.capacity.rdf;
+    Submission {
+        caller,
+        message_id: message_id.to_owned(),
+        digest: content_digest(&message),
+        task: None,
+        context: None,
+        read: Box::new(move |_, _| {
+            let mut request = Request::read_in(dialect, &message, &limits)?;
+            request.reply_form = reply_form;
+            Ok(Job::Request(Box::new(request)))
+        }),
+        mode,
+        permit: None,
+        is_withdrawn: Box::new(|| false),
     }
 }

@@ -24,6 +24,8 @@ pub struct Capacity {
     /// How long a capability may take to answer.
     #[serde(deserialize_with = "duration")]
     pub call_timeout: Duration,
+    /// The size past which the text or JSON of an MCP tool's result is cut.
+    pub tool_result_bytes: usize,
     /// The sizes of messages, protocols and attachments, and the work spent on them.
     pub rdf: symbolon_rdf::Limits,
 }
@@ -40,6 +42,8 @@ impl Default for Capacity {
             streams: count(256),
             read_timeout: Duration::from_secs(10),
             call_timeout: Duration::from_secs(60),
+            // Some 25,000 tokens, which leaves a model room to go on.
+            tool_result_bytes: 100_000,
             rdf: symbolon_rdf::Limits::peer(),
         }
     }

@@ -117,6 +117,7 @@ mod words;
 use std::sync::Arc;
 use std::time::Duration;
 
+use symbolon_protocol::PinnedProtocol;
 use symbolon_protocol::translate::Translator;
 use symbolon_protocol::words::{Grammar, Names};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -175,6 +176,12 @@ pub struct Engine {
 }
 
 impl Engine {
+    /// Whether policy lets the caller make some request under the protocol.
+    pub(crate) fn permits(&self, caller: &Caller, protocol: &PinnedProtocol) -> bool {
+        let mut routes = protocol.route_types().filter_map(|it| self.routes.of_type(it));
+        routes.any(|route| self.policy.offers(caller, route))
+    }
+
     /// A permit for one subscription, or one watcher of a task.
     pub(crate) fn stream_permit(&self) -> Result<OwnedSemaphorePermit, Refusal> {
         self.streams.clone().try_acquire_owned().map_err(|_| {

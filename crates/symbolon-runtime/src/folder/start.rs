@@ -11,6 +11,7 @@ use url::Url;
 
 use super::{Folder, FolderError};
 use crate::client::{BearerToken, ClientBuilder};
+use crate::engine::Caller;
 use crate::server::{Agent, AgentBuilder, BuildError, StaticToken, random_token};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
@@ -108,6 +109,11 @@ impl InProcessAgent {
     /// The agent, to [call](Agent::call) as any caller, and to [shut down](Agent::shutdown).
     pub fn agent(&self) -> &Agent {
         &self.agent
+    }
+
+    /// The caller `local`.
+    pub fn caller(&self) -> Caller {
+        Caller::named(LOCAL_CALLER)
     }
 
     /// A client that calls it as `local`.

@@ -267,10 +267,12 @@ impl AgentBuilder {
             calls: Default::default(),
             stopping: Default::default(),
         });
+        let name = self.about.name.clone();
         let published = card::publish(self.about, &url, &engine, &self.authenticators.schemes())
             .map_err(invalid)?;
         let is_public = self.a2a.executor.is_some() || engine.policy.knows(&Caller::ANONYMOUS);
         let server = Server {
+            name,
             url,
             documents: Documents::new(&published, &engine.routes),
             admission: Admission::new(self.authenticators, &engine.capacity, is_public),

@@ -32,11 +32,11 @@ pub(crate) use builder::base_url;
 pub use builder::{AgentBuilder, BuildError};
 pub use secrecy::{ExposeSecret, SecretString};
 
-use crate::doors::a2a;
 pub use crate::doors::http::auth::{AuthError, Authenticator, Credentials, StaticToken};
 pub(crate) use crate::doors::http::tokens::random_token;
 pub use crate::doors::http::tokens::{TokenError, TokenInfo, Tokens};
 use crate::doors::http::{Server, admission, documents, listener};
+use crate::doors::{a2a, mcp};
 pub use crate::engine::Capacity;
 use crate::engine::Engine;
 
@@ -58,11 +58,20 @@ impl Agent {
         &self.server.url
     }
 
-    /// The agent's routes, to serve or nest at its public URL. Call [`shutdown`](Self::shutdown)
-    /// as the server stops. Limits on connections are then the server's own business.
+    /// Where MCP hosts reach it, over streamable HTTP.
+    pub fn mcp_url(&self) -> Url {
+        let mut url = self.url().clone();
+        url.set_path(&format!("{}{}", self.url().path().trim_end_matches('/'), mcp::http::PATH));
+        url
+    }
+
+    /// The agent's routes for A2A and MCP, to serve or nest at its public URL. Call
+    /// [`shutdown`](Self::shutdown) as the server stops. Limits on connections are then the server's
+    /// own business.
     pub fn router(&self) -> Router {
         let server = &self.server;
         a2a::router(server.engine.clone(), self.a2a.clone())
+            .merge(mcp::http::router(server.clone()))
             .merge(documents::private(server.clone()))
             .route_layer(middleware::from_fn_with_state(server.clone(), admission::admit))
             .merge(documents::public(server.clone()))
@@ -77,6 +86,10 @@ impl Agent {
     /// Refuses new requests, ends subscriptions, lets calls finish, and closes the ledger.
     pub async fn shutdown(&self) {
         self.engine().shutdown(async {}).await;
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.server.name
     }
 
     pub(crate) fn engine(&self) -> &Arc<Engine> {

@@ -94,13 +94,18 @@ impl Importer<'_> {
             arguments.add(BODY, schema, *is_argument_required);
         }
         let part = |kind| names::part(namespace, kind, &listed.name);
-        let mut protocol = JsonProtocol::new(part("protocol"), part("action"), arguments.schema())
+        let note = body.as_ref().and_then(|body| body.note.as_deref());
+        let mut schema = arguments.schema();
+        if note.is_some() {
+            // This tells a program, such as the MCP door, that the request takes an attachment.
+            schema["contentMediaType"] = "application/octet-stream".into();
+        }
+        let mut protocol = JsonProtocol::new(part("protocol"), part("action"), schema)
             .document(&document.root)
             .dialect(document.dialect)
             .skill(listed.name.as_str())
             .name(listed.text("summary").unwrap_or(&listed.name))
             .allow_unchecked();
-        let note = body.as_ref().and_then(|body| body.note.as_deref());
         let description: Vec<_> = listed.text("description").into_iter().chain(note).collect();
         if !description.is_empty() {
             protocol = protocol.description(description.join("\n\n"));

@@ -19,7 +19,7 @@ const MEDIA_TYPES: [&str; 4] =
 
 /// What the operator says of the agent.
 pub(crate) struct About {
-    name: String,
+    pub name: String,
     pub description: Option<String>,
     pub version: Option<String>,
     /// The WebID that the agent acts for.

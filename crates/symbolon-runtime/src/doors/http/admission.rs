@@ -1,4 +1,4 @@
-//! What a request must pass before A2A sees it: a credential, a rate, a size, a free permit.
+//! What a request must pass before a door sees it: a credential, a rate, a size, a free permit.
 
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
@@ -19,6 +19,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::Server;
 use super::auth::{AuthError, Authenticators, Identity};
 use super::body::{Bodies, LargePart, discard};
+use crate::doors::mcp;
 use crate::engine::{Caller, Capacity};
 use crate::wire::{self, EXT, ErrorCode, v0_3};
 
@@ -147,7 +148,11 @@ impl Server {
         refuse_forms(head)?;
         let identity = self.identify(head).await?;
         // A permit is taken only once the body is here, so slow senders cannot hold them all.
-        let (body, large_part, memory) = self.admission.bodies.read(body).await?;
+        let (body, memory) = self.admission.bodies.read(body).await?;
+        let (body, large_part) = match head.uri.path() {
+            mcp::http::PATH => (body, LargePart::default()),
+            _ => LargePart::split(body)?,
+        };
         if self.engine.stopping.is_cancelled() {
             return Err(busy("The agent is shutting down. Try again.".to_owned()));
         }

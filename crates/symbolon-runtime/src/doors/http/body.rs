@@ -10,6 +10,7 @@ use bytes::Bytes;
 use futures::StreamExt;
 use http::StatusCode;
 use serde_json::{Value, json};
+use symbolon_rdf::Limits;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
@@ -26,6 +27,13 @@ const SLOWEST_RATE: u64 = 64 * 1024;
 /// How long the rest of a refused request is read and thrown away.
 pub(super) const LINGER: Duration = Duration::from_secs(2);
 
+/// The size of the largest request whose message and attachment are within the limits.
+pub(crate) fn largest_body(limits: &Limits) -> usize {
+    // Base64 and JSON's usual escapes at most double what they carry.
+    let content = limits.data_bytes.saturating_add(limits.message_bytes);
+    content.saturating_mul(2).saturating_add(FRAME_BYTES)
+}
+
 pub(super) struct Bodies {
     largest: usize,
     timeout: Duration,
@@ -34,9 +42,7 @@ pub(super) struct Bodies {
 
 impl Bodies {
     pub fn new(capacity: &Capacity) -> Self {
-        // Base64 and JSON's usual escapes at most double what they carry.
-        let content = capacity.rdf.data_bytes.saturating_add(capacity.rdf.message_bytes);
-        let largest = content.saturating_mul(2).saturating_add(FRAME_BYTES);
+        let largest = largest_body(&capacity.rdf);
         let memory = largest.saturating_mul(LARGEST_AT_ONCE).min(Semaphore::MAX_PERMITS);
         Self { largest, timeout: capacity.read_timeout, memory: Arc::new(Semaphore::new(memory)) }
     }
@@ -45,7 +51,7 @@ impl Bodies {
     pub async fn read(
         &self,
         chunks: &mut BodyDataStream,
-    ) -> Result<(Bytes, LargePart, OwnedSemaphorePermit), Rejection> {
+    ) -> Result<(Bytes, OwnedSemaphorePermit), Rejection> {
         self.check_size(HttpBody::size_hint(chunks).lower().try_into().unwrap_or(usize::MAX))?;
         let started = Instant::now();
         let (mut bytes, mut memory) = (Vec::new(), self.reserve(0)?);
@@ -64,12 +70,7 @@ impl Bodies {
             let owed = bytes.len().saturating_sub(FRAME_BYTES) - memory.num_permits();
             memory.merge(self.reserve(owed)?);
         }
-        if bytes.len() <= MAX_REQUEST_BODY_BYTES {
-            return Ok((bytes.into(), LargePart::default(), memory));
-        }
-        let (rest, part) =
-            LargePart::lift(&bytes).ok_or_else(|| too_large(MAX_REQUEST_BODY_BYTES))?;
-        Ok((rest, part, memory))
+        Ok((bytes.into(), memory))
     }
 
     fn check_size(&self, size: usize) -> Result<(), Rejection> {
@@ -108,6 +109,14 @@ fn too_large(limit: usize) -> Rejection {
 pub(crate) struct LargePart(Mutex<Option<(usize, Part)>>);
 
 impl LargePart {
+    /// An A2A request's body as the SDK can take it, and what had to be lifted out.
+    pub(super) fn split(body: Bytes) -> Result<(Bytes, Self), Rejection> {
+        if body.len() <= MAX_REQUEST_BODY_BYTES {
+            return Ok((body, Self::default()));
+        }
+        Self::lift(&body).ok_or_else(|| too_large(MAX_REQUEST_BODY_BYTES))
+    }
+
     fn lift(body: &[u8]) -> Option<(Bytes, Self)> {
         let mut json: Value = serde_json::from_slice(body).ok()?;
         let place =

@@ -112,6 +112,7 @@ pub(crate) fn private(server: Arc<Server>) -> Router {
     Router::new()
         .route("/receipts/{id}", get(receipt))
         .route("/names", get(names))
+        .route("/permissions", get(permissions))
         .with_state(server)
 }
 
@@ -224,6 +225,17 @@ async fn names(State(server): State<Arc<Server>>) -> Response {
     let names: BTreeMap<_, _> = own.iter().map(|(name, iri)| (name, iri.as_str())).collect();
     let listing = json!({ "root": own.root().map(|root| root.as_str()), "names": names });
     ([(CACHE_CONTROL, "no-store")], Json(listing)).into_response()
+}
+
+/// The pins of the protocols that the caller may use on some target.
+async fn permissions(State(server): State<Arc<Server>>) -> Response {
+    let context = RequestContext::current();
+    let all = server.engine.routes.protocols().iter().map(|served| &served.protocol);
+    let permitted = all.filter(|protocol| {
+        context.as_ref().is_some_and(|it| server.engine.permits(&it.identity.caller, protocol))
+    });
+    let hashes: Vec<_> = permitted.map(|protocol| protocol.hash()).collect();
+    ([(CACHE_CONTROL, "no-store")], Json(json!({ "protocols": hashes }))).into_response()
 }
 
 async fn ready(State(server): State<Arc<Server>>) -> Response {

@@ -2,7 +2,7 @@
 
 pub(crate) mod admission;
 pub(crate) mod auth;
-mod body;
+pub(crate) mod body;
 pub(crate) mod documents;
 pub(crate) mod listener;
 pub(crate) mod tokens;
@@ -15,6 +15,7 @@ use crate::engine::Engine;
 
 /// What the agent's HTTP routes share.
 pub(crate) struct Server {
+    pub name: String,
     /// The public URL, ending in `/`.
     pub url: Url,
     pub engine: Arc<Engine>,

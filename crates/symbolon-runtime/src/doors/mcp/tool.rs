@@ -1,92 +1,133 @@
-//! One protocol as a tool: its name, its hints, and the request that a call stands for.
+//! One protocol as a tool: its definition, and the request that a call stands for.
 
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rmcp::model::{JsonObject, MetaObject, Tool, ToolAnnotations};
 use serde_json::Value;
-use symbolon_protocol::analysis::RequestSchema;
+use symbolon_agent::Attachment;
 use symbolon_protocol::{Action, PinnedProtocol};
-use symbolon_rdf::oxrdf::NamedNodeRef;
-use symbolon_rdf::{LimitExceeded, Limits};
+use symbolon_rdf::{LimitExceeded, Limits, Syntax};
+use symbolon_solid::media_type_by_name;
 
-use super::extras::Extras;
-use super::outcome::Refusal;
-use crate::client::{Ask, Client};
-use crate::wire::CardParams;
+use super::extras::{Extra, Extras};
+use super::raw::{Members, Raw, raw};
+use super::refusal::Refusal;
+use super::schema::{self, Input, JsonOutput};
 
-/// Hosts allow 64 characters, and add a prefix of their own.
-const NAME_CHARACTERS: usize = 32;
+/// Room for any UUID or URN, as in a message id.
+const LONGEST_RETRY_KEY: usize = 512;
 
-#[derive(Debug)]
 pub(super) struct ProtocolTool {
     pub name: String,
-    protocol: PinnedProtocol,
-    schema: RequestSchema,
+    pub protocol: PinnedProtocol,
+    only_reads: bool,
+    has_dry_runs: bool,
+    /// It is made when it is first needed, so an agent that no host calls starts no later.
+    interface: OnceLock<Result<Interface, LimitExceeded>>,
+}
+
+/// What a host is shown of a tool, and how its calls and results are mapped.
+pub(super) struct Interface {
+    pub definition: Raw,
+    arguments: HashSet<String>,
     extras: Extras,
+    /// Only for a protocol from JSON Schema. A hand-written one's schemas need no mapping.
+    input: Option<Input>,
+    pub output: Option<JsonOutput>,
 }
 
-/// The preferred protocol of an action gets its plain name, and any other adds its hash's start.
-pub(super) fn tools(client: &Client) -> Result<Vec<ProtocolTool>, LimitExceeded> {
-    let has_dry_runs = matches!(CardParams::read(client.card()), Ok(Some(card)) if card.dry_run);
-    let mut tools: Vec<ProtocolTool> = Vec::new();
-    for protocol in client.protocols() {
-        let mut name = name(protocol);
-        if tools.iter().any(|tool| tool.name == name) {
-            name = format!("{name}_{:.12}", protocol.hash().to_hex());
-        }
-        let schema = RequestSchema::of(protocol, &Limits::peer())?;
-        let extras = Extras::of(protocol, schema.json_schema(), has_dry_runs);
-        tools.push(ProtocolTool { name, protocol: protocol.clone(), schema, extras });
-    }
-    Ok(tools)
+/// A call, ready for the gate.
+pub(super) struct ToolCall {
+    pub protocol: PinnedProtocol,
+    pub json: String,
+    pub attachment: Option<Attachment>,
+    pub is_dry_run: bool,
+    pub retry_key: Option<String>,
+    /// How long to wait for an event, if it subscribes.
+    pub wait: Option<Duration>,
+    /// What to add if the gate refuses it.
+    pub advice: Option<String>,
 }
 
-fn name(protocol: &PinnedProtocol) -> String {
-    let names: Vec<_> = protocol.route_types().map(snake_case).collect();
-    let name: String = names.join("_or_").chars().take(NAME_CHARACTERS).collect();
-    if name.is_empty() { "request".to_owned() } else { name }
-}
-
-/// `PlaceOrderAction` becomes `place_order`. `heck` would split `HTTPCall` otherwise, and hosts
-/// know a tool by its name.
-fn snake_case(class: NamedNodeRef<'_>) -> String {
-    let local = class.as_str().rsplit(['#', '/', ':']).next().unwrap_or_default();
-    let mut name = String::new();
-    let mut after_lower_case = false;
-    for character in local.strip_suffix("Action").unwrap_or(local).chars() {
-        if !character.is_ascii_alphanumeric() || (character.is_uppercase() && after_lower_case) {
-            name.push('_');
-        }
-        name.extend(character.is_ascii_alphanumeric().then(|| character.to_ascii_lowercase()));
-        after_lower_case = character.is_lowercase();
-    }
-    name
-}
-
-/// An agent's word that an action of its own only reads is not believed.
-pub(super) fn only_reads(protocol: &PinnedProtocol) -> bool {
-    every_action(protocol, Action::only_reads)
-}
-
-fn every_action(protocol: &PinnedProtocol, holds: impl Fn(&Action) -> bool) -> bool {
+pub(super) fn every_action(protocol: &PinnedProtocol, holds: impl Fn(&Action) -> bool) -> bool {
     !protocol.actions().is_empty() && protocol.actions().iter().all(holds)
 }
 
 impl ProtocolTool {
-    pub fn definition(&self) -> Tool {
+    pub fn new(
+        name: String,
+        protocol: PinnedProtocol,
+        only_reads: bool,
+        has_dry_runs: bool,
+    ) -> Self {
+        Self { name, protocol, only_reads, has_dry_runs, interface: OnceLock::new() }
+    }
+
+    pub fn interface(&self, limits: &Limits) -> Result<&Interface, LimitExceeded> {
+        self.interface.get_or_init(|| self.build(limits)).as_ref().map_err(Clone::clone)
+    }
+
+    fn build(&self, limits: &Limits) -> Result<Interface, LimitExceeded> {
+        let protocol = &self.protocol;
+        let (request, reply) =
+            (protocol.request_schema(limits)?, protocol.response_schema(limits)?);
+        let wanted = self.extras(&request);
+        let (input, output, mut input_schema, output_schema);
+        if protocol.is_from_json_schema() {
+            let (request, reply) =
+                (Input::new(request), JsonOutput::new(reply, protocol.unchecked()));
+            (input, input_schema) = (Some(request.0), request.1);
+            (output, output_schema) = (Some(reply.0), reply.1);
+        } else {
+            (input, input_schema) = (None, schema::into_object(request));
+            (output, output_schema) = (None, Some(schema::fields_schema(reply)));
+        }
+        let extras = Extras::add(wanted, &mut input_schema);
+        let properties = input_schema.get("properties").and_then(|all| all.as_object());
+        let arguments = properties.into_iter().flat_map(|all| all.keys().cloned()).collect();
+        let definition = raw(&self.definition(input_schema, output_schema));
+        Ok(Interface { definition, arguments, extras, input, output })
+    }
+
+    fn extras(&self, request: &Value) -> Vec<Extra> {
+        let (protocol, actions) = (&self.protocol, self.protocol.actions());
+        let takes_content = |action: &Action| match action {
+            // An object has no content of its own, so this keyword speaks of the attachment.
+            _ if protocol.is_from_json_schema() => {
+                request["type"] == "object" && request["contentMediaType"].is_string()
+            }
+            Action::Create | Action::Update | Action::Append => true,
+            // With no target, what it acts on must be attached.
+            _ => !action.is_built_in() && !protocol.needs_target(action),
+        };
+        let has_content = actions.iter().any(takes_content);
+        let extras = [
+            (Extra::Content, has_content),
+            (Extra::MediaType, has_content),
+            (Extra::ContentEncoding, has_content),
+            (Extra::DryRun, self.has_dry_runs && !every_action(protocol, Action::only_reads)),
+            (Extra::RetryKey, !self.only_reads),
+            (Extra::WaitSeconds, actions.contains(&Action::Subscribe)),
+        ];
+        extras.into_iter().filter_map(|(extra, applies)| applies.then_some(extra)).collect()
+    }
+
+    fn definition(&self, input: JsonObject, output: Option<JsonObject>) -> Tool {
         let protocol = &self.protocol;
         let only_adds = |action: &Action| {
             action.only_reads() || matches!(action, Action::Create | Action::Append)
         };
         let hints = ToolAnnotations::new()
-            .read_only(only_reads(protocol))
-            .destructive(!every_action(protocol, only_adds));
+            .read_only(self.only_reads)
+            .destructive(!self.only_reads && !every_action(protocol, only_adds));
         let pin = [("protocolHash".to_owned(), protocol.hash().to_string().into())];
-        let schema = self.extras.added_to(self.schema.json_schema());
-        let mut tool = Tool::new(self.name.clone(), self.description(), schema)
+        let mut tool = Tool::new(self.name.clone(), self.description(), input)
             .with_annotations(hints)
             .with_meta(MetaObject(pin.into_iter().collect()));
         tool.title = protocol.name().map(str::to_owned);
+        tool.output_schema = output.map(Arc::new);
         tool
     }
 
@@ -102,18 +143,48 @@ impl ProtocolTool {
         lines.join("\n")
     }
 
-    /// The request, and how long to wait for an event if it subscribes.
-    pub fn request(&self, mut arguments: JsonObject) -> Result<(Ask, Duration), Refusal> {
-        let given = self.extras.take_from(&mut arguments)?;
-        let arguments = Value::Object(arguments);
-        let graph = self.schema.lift(&arguments).map_err(|error| self.extras.explain(error))?;
-        let mut ask = Ask::graph(&graph).under(self.protocol.clone()).dry_run(given.is_dry_run());
-        let replaces =
-            *self.protocol.actions() == [Action::Update] || arguments["action"] == "update";
-        if let Some(attachment) = given.attachment(arguments["target"].as_str(), replaces)? {
-            ask = ask.attach(attachment);
+    /// Reads the params of `tools/call`.
+    pub fn read_call(
+        &self,
+        interface: &Interface,
+        mut params: Members,
+        mut meta: Members,
+        limits: &Limits,
+    ) -> Result<ToolCall, Refusal> {
+        let mut arguments = params
+            .take_object("arguments")
+            .map_err(|error| Refusal::unfit(format!("the arguments cannot be read: {error}")))?;
+        let given = interface.extras.take(&mut arguments, &mut meta)?;
+        let (is_dry_run, retry_key, wait) = (given.is_dry_run(), given.retry_key(), given.wait()?);
+        if retry_key.as_ref().is_some_and(|key| !(1..=LONGEST_RETRY_KEY).contains(&key.len())) {
+            return Err(Refusal::unfit(format!("a retry key has 1 to {LONGEST_RETRY_KEY} bytes")));
         }
-        Ok((ask, given.wait()?))
+        let is = |action: Action| {
+            let named = arguments.get::<String>("action");
+            match self.protocol.actions() {
+                [only] => *only == action,
+                several => several.contains(&action) && named.as_deref() == Some(action.name()),
+            }
+        };
+        let attachment =
+            given.attachment(|bytes, suggested| match arguments.get::<String>("target") {
+                // A binding gives bytes of no known type the one type that its service takes.
+                _ if interface.input.is_some() => Some("application/octet-stream"),
+                None => Some(Syntax::detect(None, bytes).media_type()),
+                // A default would relabel the document that the content replaces.
+                Some(target) => {
+                    media_type_by_name(&target).or((!is(Action::Update)).then_some(suggested))
+                }
+            })?;
+        let wait = (is(Action::Subscribe) && !is_dry_run).then_some(wait);
+        let has_unknown = arguments.0.keys().any(|key| !interface.arguments.contains(key));
+        let advice = has_unknown.then(|| interface.extras.advice()).flatten();
+        let json = match &interface.input {
+            Some(input) => input.request(arguments, limits.nesting).map_err(Refusal::unfit)?,
+            None => raw(&arguments),
+        };
+        let (protocol, json) = (self.protocol.clone(), Box::<str>::from(json).into());
+        Ok(ToolCall { protocol, json, attachment, is_dry_run, retry_key, wait, advice })
     }
 }
 
