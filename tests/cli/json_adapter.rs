@@ -138,3 +138,13 @@ fn a_4xx_is_the_services_refusal() {
     let reply = Shop::open().ask(&json!({}), StatusCode::NOT_FOUND, &body).exits(1).json();
     assert_eq!((&reply["error"]["status"], &reply["error"]["details"]), (&json!(404), &body));
 }
+
+#[test]
+fn shapes_that_only_warn_see_the_data_too() {
+    let shop = Shop::open();
+    shop.sandbox.write("shop/agent.toml", format!("{CONFIG}\nreplies.warn = ['order']"));
+    for (answer, warns) in [(json!({ "number": "A1" }), false), (json!({ "number": 1 }), true)] {
+        let run = shop.ask(&json!({}), StatusCode::OK, &answer).exits(0);
+        assert_eq!(run.stdout.contains("breaks its contract"), warns, "{}", run.stdout);
+    }
+}

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use futures::FutureExt;
 use serde_json::json;
 use symbolon_agent::{Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope};
-use symbolon_protocol::{Action, ActionStatus, Envelope, GateError, Offer, PinnedProtocol};
+use symbolon_protocol::{
+    Action, ActionStatus, Admitted, Envelope, GateError, Offer, PinnedProtocol,
+};
 use symbolon_rdf::oxrdf::NamedNodeRef;
 use symbolon_rdf::{Digest, Syntax};
 
@@ -154,7 +156,7 @@ impl Authorized {
         let is_storable = self.may_store(&reply);
         let (mut fault, mut admitted, limits) = (None, None, &self.engine.capacity.rdf);
         let protocols = [Some(request.protocol()), self.theirs.as_ref()];
-        let mut envelope = self.envelope(&reply);
+        let mut envelope = self.envelope(request, &reply);
         if let Some(data) = &reply.data
             && protocols.into_iter().flatten().any(PinnedProtocol::constrains_reply_data)
         {
@@ -200,7 +202,7 @@ impl Authorized {
             }
             return Err(refusal);
         }
-        reply.warnings.extend(self.advice(&turtle, &reply));
+        reply.warnings.extend(self.advice(&reply));
         trace.lineage.succeed(&reply);
         let hash = self.theirs.as_ref().map_or(request.hash(), PinnedProtocol::hash);
         let mut gated = self.with_route(RdfPart::turtle(turtle, *hash), reply);
@@ -220,18 +222,30 @@ impl Authorized {
     }
 
     /// What response shapes that only warn have against a reply.
-    fn advice(&self, envelope: &str, reply: &Reply) -> Option<String> {
+    fn advice(&self, reply: &Reply) -> Option<String> {
         let mut advisory = self.route.advisory.iter().filter(|_| !self.call.dry_run);
         let (_, protocol) = advisory.find(|(served, _)| served == self.call.request.hash())?;
-        let verdict =
-            protocol.admit_reply(envelope.as_bytes(), Syntax::Turtle, &self.engine.capacity.rdf);
-        let fault = verdict.and_then(|_| self.check_result(protocol, reply)).err()?;
+        let fault = self.judge(protocol, reply).err()?;
         Some(format!("The reply breaks its contract, which only warns here: {fault}"))
     }
 
-    fn envelope(&self, reply: &Reply) -> Envelope {
-        let mut envelope =
-            Envelope::answering(&self.call.request).with_values(reply.values.iter().cloned());
+    /// Hand-written shapes need an envelope of their own, with their class and the service's data.
+    fn judge(&self, protocol: &PinnedProtocol, reply: &Reply) -> Result<(), GateError> {
+        let (request, limits) = (&self.call.request, &self.engine.capacity.rdf);
+        let mut envelope = if protocol.is_from_json_schema() {
+            self.envelope(request, reply)
+        } else {
+            self.envelope(&request.readmit(protocol, limits)?, reply)
+        };
+        if let Some(data) = reply.data.as_ref().filter(|_| protocol.constrains_reply_data()) {
+            envelope = envelope.with_data(data, limits)?;
+        }
+        protocol.admit_reply_graph(envelope.to_graph(), limits)?;
+        self.check_result(protocol, reply)
+    }
+
+    fn envelope(&self, request: &Admitted, reply: &Reply) -> Envelope {
+        let mut envelope = Envelope::answering(request).with_values(reply.values.iter().cloned());
         if let Some(attachment) = &reply.attachment {
             envelope = envelope.with_attachment(attachment.digest());
         }
