@@ -97,3 +97,36 @@ fn every_labelled_case_gives_its_exit_code() {
         }
     }
 }
+
+#[test]
+fn plain_json_is_checked_against_a_protocol_from_json_schema() {
+    let sandbox = Sandbox::new();
+    let mut schema = json!({ "items": { "type": "integer" }, "uniqueItems": true });
+    let new = ["protocol", "new", "--json-schema", "schema.json", "--id", "urn:example:p"];
+    sandbox.write("schema.json", schema.to_string()).run(&new).exits(2).on_stderr("uniqueItems");
+    schema["uniqueItems"] = false.into();
+    sandbox.write("schema.json", format!("\u{feff}{schema}"));
+    let both = sandbox.run(&[&new[..], &["--response-json-schema", "schema.json"]].concat());
+    sandbox.write("protocol.ttl", both.exits(0).stdout);
+
+    let options = ["--input-format", "json", "--format", "json", "--response"];
+    for options in [&options[..4], &options[..]] {
+        check(&sandbox, "[1, 1]", options).exits(0);
+        let results = &check(&sandbox, r#"[1, "2"]"#, options).exits(1).json()["results"];
+        assert_eq!(*results, json!([{ "pointer": "/1", "message": "must be of type integer" }]));
+        check(&sandbox, "[1,", options).exits(2).on_stderr("is not JSON");
+    }
+}
+
+#[test]
+fn json_still_names_json_ld_for_a_hand_written_protocol() {
+    let sandbox = sandbox();
+    let plain = json!({ "target": "https://alice.pod/notes", "recipient": "https://bob.pod/me", "modes": ["Read"] });
+    check(&sandbox, plain.to_string(), &["--input-format", "json"])
+        .exits(0)
+        .on_stdout("grant Read");
+    let linked = json!({ "@id": "urn:example:1", "@type": "https://w3id.org/jeswr/a2a#Intent" });
+    check(&sandbox, linked.to_string(), &["--input-format", "json"])
+        .exits(1)
+        .on_stdout("a2a:action");
+}

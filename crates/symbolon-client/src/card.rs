@@ -13,7 +13,8 @@ use super::{AgentKeys, ClientError, profile};
 use crate::outbound::{FetchError, Fetched, Guarded, redacted};
 
 /// Room for some hundred skills with their examples.
-const MAX_CARD_BYTES: usize = 1 << 20;
+/// An imported API can have a thousand skills, each with its description.
+const MAX_CARD_BYTES: usize = 4 << 20;
 /// Members that the client never acts on, and that other SDKs write in forms that ours refuses.
 const UNUSED: [&str; 4] = ["provider", "securityRequirements", "securitySchemes", "signatures"];
 const UNREAD: &str = "cannot read the agent's card";

@@ -8,6 +8,7 @@ mod forms;
 mod gate;
 mod handshake;
 mod intent;
+mod json;
 mod json_diff;
 mod lint;
 mod mutation;

@@ -9,7 +9,7 @@ use symbolon_rdf::vocab::{rdf, sh, xsd};
 
 use super::SchemaError;
 use super::bundle::UNCHECKED;
-use super::pattern::{Patterns, of_format};
+use super::pattern::{Patterns, of_format, of_multiples};
 use super::rules::{ANYTHING, Id, Kind, NOTHING, Rule, Rules, Step};
 use crate::json::explain::OF_TYPE;
 use crate::json::layout::Keys;
@@ -170,17 +170,14 @@ impl Reader<'_> {
     fn keywords_for(&mut self, kind: Kind, schema: &Value) -> Id {
         let (mut parts, beyond): (_, &[&str]) = match kind {
             Kind::Array => (self.array(schema), &["uniqueItems", "unevaluatedItems"]),
-            Kind::Integer | Kind::Number => (self.number(schema), &["multipleOf"]),
+            Kind::Integer | Kind::Number => (self.number(schema), &[]),
             Kind::Object => (self.object(schema), &["unevaluatedProperties"]),
             Kind::String => (self.string(schema), &[]),
             Kind::Boolean | Kind::Null => return ANYTHING,
         };
         for &keyword in beyond {
-            let asks_nothing = |value: &Value| match keyword {
-                "multipleOf" => value.as_f64() == Some(1.0),
-                _ => *value == (keyword != "uniqueItems"),
-            };
-            if !schema.get(keyword).is_none_or(asks_nothing) {
+            // These values ask nothing.
+            if schema.get(keyword).is_some_and(|value| *value != (keyword != "uniqueItems")) {
                 parts.push(self.unchecked(keyword));
             }
         }
@@ -198,8 +195,12 @@ impl Reader<'_> {
         for (keyword, parameter) in bounds {
             parts.extend(schema[keyword].as_number().map(|limit| self.bound(parameter, limit)));
         }
-        if schema["multipleOf"].as_f64() == Some(1.0) {
-            parts.push(self.is(Kind::Integer));
+        if let Some(factor) = schema["multipleOf"].as_f64() {
+            let is_multiple = match of_multiples(factor) {
+                Some(pattern) => self.test(sh::PATTERN, Literal::from(pattern)),
+                None => self.unchecked("multipleOf"),
+            };
+            parts.push(self.rules.worded(format!("must be a multiple of {factor}"), is_multiple));
         }
         parts
     }

@@ -46,6 +46,23 @@ pub(super) fn of_format(format: &str) -> Option<(String, &'static str)> {
     })
 }
 
+/// The pattern of a number's multiples, if their last digits show them: for 1, 2 or 5 times a
+/// power of ten, such as a cent.
+pub(super) fn of_multiples(factor: f64) -> Option<String> {
+    let written = format!("{factor:e}");
+    let (digit, exponent) = written.split_once('e')?;
+    let last = match digit {
+        "1" => "[0-9]",
+        "2" => "[02468]",
+        "5" => "[05]",
+        _ => return None,
+    };
+    Some(match exponent.parse::<i32>().ok()? {
+        zeros @ 0.. => format!(r"^-?(0|[0-9]*{last}0{{{zeros}}})(\.0+)?$"),
+        place => format!(r"^-?[0-9]+(\.[0-9]{{0,{0}}}|\.[0-9]{{{0}}}{last}0*)?$", -place - 1),
+    })
+}
+
 /// The patterns of one schema, each translated once.
 #[derive(Default)]
 pub(super) struct Patterns(HashMap<String, Option<Pattern>>);

@@ -3,6 +3,7 @@
 mod building;
 mod callers;
 mod extension;
+mod json;
 mod limits;
 mod negotiation;
 mod offers;
