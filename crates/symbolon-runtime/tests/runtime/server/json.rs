@@ -75,7 +75,7 @@ async fn a_data_part_is_gated_and_answered_with_one() {
     refused.is("REJECTED").has_code("not-conforming").says("/n must be at least 0");
     agent
         .alice()
-        .send(data(json!({ "n": 9007199254740993_u64 }), pin))
+        .send(data(json!({ "n": 1.0e17 }), pin))
         .await
         .is("REJECTED")
         .says("rounded");
