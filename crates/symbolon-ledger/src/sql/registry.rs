@@ -26,6 +26,13 @@ impl Ledger {
     /// Keeps a protocol for good, so that receipts which name it can be verified.
     #[doc(hidden)]
     pub async fn keep_protocol(&self, protocol: &PinnedProtocol) -> Result<(), LedgerError> {
+        // An imported API has hundreds, and writing each out again would slow every start.
+        let lookup =
+            sql!("SELECT hash FROM protocols WHERE hash = $1", protocol.hash().to_string());
+        let kept: Option<(String,)> = self.database.read_one(lookup).await?;
+        if kept.is_some() {
+            return Ok(());
+        }
         let statement = sql!(
             "INSERT INTO protocols VALUES ($1, $2) ON CONFLICT DO NOTHING",
             protocol.hash().to_string(),

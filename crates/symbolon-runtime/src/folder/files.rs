@@ -74,7 +74,12 @@ impl Folder {
 
     pub(super) fn read_protocol(&self, file: &Path) -> Result<PinnedProtocol, FolderError> {
         let (path, bytes) = self.read(file)?;
-        PinnedProtocol::load(&bytes, Syntax::detect(Some(&path), &bytes), &self.config.limits.rdf)
+        let load = |syntax| PinnedProtocol::load(&bytes, syntax, &self.config.limits.rdf);
+        // Detecting the syntax costs as much as reading, and a folder may hold hundreds of these.
+        if let Some(Ok(protocol)) = Syntax::from_path(&path).map(load) {
+            return Ok(protocol);
+        }
+        load(Syntax::detect(Some(&path), &bytes))
             .map_err(|error| FolderError::in_file(&path, &error).unless_limit(error.is_limit()))
     }
 
