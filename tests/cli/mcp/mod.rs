@@ -103,7 +103,7 @@ fn an_order_with_nested_lines_goes_from_lint_to_a_call() {
     let refusal = host.call("order", order(200))["error"].take();
     assert_eq!(refusal["code"], "not-conforming");
     let message = refusal["message"].as_str().unwrap();
-    assert!(message.contains("quantity") && message.contains("200"), "{message}");
+    assert!(message.contains("/line/0/quantity must be at most 20"), "{message}");
     host.close();
 
     let mut stranger = Host::start(&sandbox, &["mcp", "--agent", &server.url]);

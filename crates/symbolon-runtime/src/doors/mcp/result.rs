@@ -70,7 +70,7 @@ impl Answered {
         let (blocks, lines, fields, cuts) = Default::default();
         let mut draft = Draft { cap, blocks, lines, fields, cuts };
         let whole = match &interface.output {
-            Some(output) => self.show_json(&mut draft, output, protocol, limits),
+            Some(output) => self.show_json(&mut draft, output),
             None => {
                 self.show_fields(&mut draft, protocol, limits);
                 draft.fields.set("protocolHash", protocol.hash());
@@ -105,13 +105,7 @@ impl Answered {
 
     /// Shows the reply of a protocol from JSON Schema, and gives it if it is whole and fits the
     /// output schema.
-    fn show_json(
-        &self,
-        draft: &mut Draft,
-        output: &JsonOutput,
-        protocol: &PinnedProtocol,
-        limits: &Limits,
-    ) -> Option<Raw> {
+    fn show_json(&self, draft: &mut Draft, output: &JsonOutput) -> Option<Raw> {
         draft.fields.set("dryRun", self.is_dry_run.then_some(true));
         let attachment = self.attachment.as_ref()?;
         let text = is_json(attachment.media_type()).then(|| text::decode(attachment.bytes()));
@@ -125,14 +119,7 @@ impl Answered {
             draft.cuts.push(extent);
         }
         draft.blocks.push(ContentBlock::text(json.get()));
-        // An operator may let a reply that breaks its contract pass with a warning.
-        let conforms = || {
-            self.warnings.is_empty()
-                || protocol
-                    .check_result(Some((attachment.media_type(), attachment.bytes())), limits)
-                    .is_ok()
-        };
-        if !self.is_dry_run && draft.cuts.is_empty() && conforms() {
+        if !self.is_dry_run && draft.cuts.is_empty() {
             let is_object = json.get().starts_with('{');
             if output.is_wrapped.unwrap_or(!is_object) {
                 return Some(under(JsonOutput::RESULT, json));

@@ -44,7 +44,7 @@ fn closed(properties: Value) -> Value {
 
 /// Whether an SDK would accept the result, by a gate made from the tool's output schema.
 #[track_caller]
-fn assert_fits(tool: &Value, result: &Value) {
+pub fn assert_fits(tool: &Value, result: &Value) {
     let check = protocol("check", tool["outputSchema"].clone(), None);
     let structured = result["structuredContent"].to_string();
     let verdict = check.admit_json(&structured, &symbolon_rdf::Limits::peer());

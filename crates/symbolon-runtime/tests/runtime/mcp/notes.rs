@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex};
 use futures::stream::{self, StreamExt};
 use serde_json::json;
 use symbolon_agent::{Attachment, Call, CallError, Replies, Reply};
-use symbolon_protocol::{Action, PinnedProtocol, ProtocolBuilder, iri};
+use symbolon_protocol::{Action, Limits, PinnedProtocol, ProtocolBuilder, Syntax, iri};
 use symbolon_rdf::oxrdf::Literal;
 use symbolon_runtime::path::{Capability, Rule};
 
+use super::json::assert_fits;
 use super::{DOORS, Served, names};
 
 pub const NOTE: &str = "https://alice.pod/note.ttl";
@@ -281,5 +282,34 @@ async fn a_change_with_a_retry_key_runs_once_at_each_door() {
         assert!(refused["content"][0]["text"].as_str().unwrap().contains("needs a credential"));
         assert!(receipts[0].is_string() && receipts[0] == receipts[1], "{receipts:?}");
         assert_eq!(notes.calls.lock().unwrap().len(), 1);
+    }
+}
+
+#[tokio::test]
+async fn a_reply_with_response_shapes_also_comes_as_json() {
+    const DOCUMENT: &str = r#"
+        @prefix a2a: <https://w3id.org/jeswr/a2a#> .
+        @prefix sh: <http://www.w3.org/ns/shacl#> .
+        @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
+        <urn:test:weigh> a a2a:ProtocolDocument ;
+            a2a:requestShape <urn:test:Request> ; a2a:responseShape <urn:test:Reply> .
+        <urn:test:Request> a sh:NodeShape ; sh:targetClass <urn:test:Weigh> ;
+            sh:property [ sh:path <urn:test:grams> ; sh:datatype xsd:integer ; sh:maxCount 1 ] .
+        <urn:test:Reply> a sh:NodeShape ; sh:targetClass <urn:test:Weight> ;
+            sh:property [ sh:path <urn:test:size> ; sh:datatype xsd:integer ; sh:minCount 1 ; sh:maxCount 1 ] .
+    "#;
+    let protocol = PinnedProtocol::load(DOCUMENT.as_bytes(), Syntax::Turtle, &Limits::peer());
+    let weigh = Capability::function(protocol.unwrap(), async |_| {
+        Ok(Reply::new("Weighed.").with_property(iri("urn:test:size").unwrap(), Literal::from(7)))
+    });
+    let served = Served::new(|it| it.capability(weigh).policy([Rule::public(["weigh"])])).await;
+    for door in DOORS {
+        let mut host = served.host(door).await;
+        let (tool, result) =
+            (host.tool("weigh").await, host.success("weigh", json!({"grams": 1})).await);
+        assert_eq!(result["structuredContent"]["json"]["size"], 7, "{result}");
+        assert!(tool["outputSchema"]["properties"]["json"]["properties"]["size"].is_object());
+        assert_fits(&tool, &result);
+        assert_fits(&tool, &host.call("weigh", json!({"grams": "heavy"})).await);
     }
 }
