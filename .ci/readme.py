@@ -31,12 +31,12 @@ def steady(text: str) -> list[str]:
     return [line.rstrip() for line in text.strip().splitlines()]
 
 
-def prints_as_shown(command: str, shown: str, home: str) -> bool:
+def prints_as_shown(command: str, shown: str, folder: Path) -> bool:
     print(f"$ {command}", flush=True)
     run = subprocess.run(
         ["bash", "-c", command],
-        cwd=ROOT,
-        env={**os.environ, "CARGO_TERM_QUIET": "true", "NO_COLOR": "1", "SYMBOLON_HOME": home},
+        cwd=folder,
+        env={**os.environ, "CARGO_TERM_QUIET": "true", "NO_COLOR": "1", "SYMBOLON_HOME": str(folder)},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -51,8 +51,11 @@ def prints_as_shown(command: str, shown: str, home: str) -> bool:
 
 def main() -> int:
     found = list(examples((ROOT / "README.md").read_text(encoding="utf-8")))
-    with tempfile.TemporaryDirectory() as home:
-        failed = sum(not prints_as_shown(command, shown, home) for command, shown in found)
+    # Examples write folders. From here, cargo still finds the package.
+    with tempfile.TemporaryDirectory(dir=ROOT) as name:
+        folder = Path(name)
+        (folder / "examples").symlink_to(ROOT / "examples")
+        failed = sum(not prints_as_shown(command, shown, folder) for command, shown in found)
     print(f"{len(found) - failed} passed, {failed} failed")
     return 1 if failed or not found else 0
 

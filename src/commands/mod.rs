@@ -28,7 +28,7 @@ pub enum Command {
     Skills(Box<skills::Args>),
     /// Write a working agent folder: the example, or one for an API or a pod
     Init(Box<init::Args>),
-    /// Serve an agent folder over A2A
+    /// Serve an agent folder over A2A and MCP
     Serve(Box<serve::Args>),
     /// Offer an agent's protocols as MCP tools, over stdio
     Mcp(Box<mcp::Args>),

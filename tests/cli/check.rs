@@ -109,6 +109,11 @@ fn plain_json_is_checked_against_a_protocol_from_json_schema() {
     let both = sandbox.run(&[&new[..], &["--response-json-schema", "schema.json"]].concat());
     sandbox.write("protocol.ttl", both.exits(0).stdout);
 
+    let example = sandbox.run(&["protocol", "example", "protocol.ttl"]).exits(0).stdout;
+    check(&sandbox, example, &["--input-format", "json"]).exits(0);
+    let shown = sandbox.run(&["protocol", "schema", "protocol.ttl", "--response"]).exits(0).json();
+    assert_eq!(shown["items"], schema["items"]);
+
     let options = ["--input-format", "json", "--format", "json", "--response"];
     for options in [&options[..4], &options[..]] {
         check(&sandbox, "[1, 1]", options).exits(0);

@@ -235,6 +235,9 @@ impl Client {
         }
         let quoted: Vec<_> = firsts.take(3).map(|example| format!("{example:?}")).collect();
         match quoted.as_slice() {
+            [] if self.protocols().iter().any(PinnedProtocol::is_from_json_schema) => {
+                "\nthe agent's skills take JSON, not words".to_owned()
+            }
             [] => String::new(),
             _ => format!("\nthe agent takes requests such as {}", quoted.join(", ")),
         }

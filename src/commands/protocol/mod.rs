@@ -10,7 +10,7 @@ mod shapes;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use symbolon_protocol::analysis::{self, ExampleError, RequestSchema};
+use symbolon_protocol::analysis::{self, ExampleError};
 use symbolon_protocol::{PinnedProtocol, ProtocolError};
 use symbolon_rdf::{Limit, Limits};
 
@@ -30,10 +30,10 @@ enum Command {
     New(Box<new::Args>),
     /// Find the faults in a Protocol Document or a shapes file, and say how to mend them
     Lint(OneFile),
-    /// Write a request that the gate admits, as Turtle
+    /// Write a request that the gate admits, as Turtle, or as JSON if the protocol came from JSON Schema
     Example(OneFile),
-    /// Write a JSON Schema for the requests
-    Schema(OneFile),
+    /// Write a JSON Schema for the requests, or for the replies
+    Schema(SchemaArgs),
     /// Say whether a new version of a protocol or a shapes file breaks those who use the old one
     Diff(diff::Args),
     /// Put a Protocol Document on a Solid pod, for everyone to read
@@ -53,6 +53,16 @@ struct OneFile {
     format: Format,
 }
 
+#[derive(clap::Args)]
+struct SchemaArgs {
+    #[command(flatten)]
+    one: OneFile,
+
+    /// Write that of the replies
+    #[arg(long)]
+    response: bool,
+}
+
 pub fn run(args: Args) -> Outcome {
     match args.command {
         Command::New(args) => new::run(*args),
@@ -66,20 +76,29 @@ pub fn run(args: Args) -> Outcome {
 
 fn example(args: &OneFile) -> Outcome {
     let request = analysis::example(&load(&args.file, args.syntax)?, &Limits::local());
-    let turtle = request.map(|request| request.to_turtle()).map_err(|error| match error {
+    let request = request.map_err(|error| match error {
         ExampleError::Limit(_) => Failure::undecided(error),
         _ => Failure::refused(error),
     })?;
+    // Whoever brought a JSON Schema wants JSON.
+    let text = request.json().map_or_else(|| request.to_turtle(), |json| format!("{json}\n"));
     match args.format {
-        Format::Text => output::bytes(turtle)?,
-        Format::Json => output::json(&json!({ "example": turtle }))?,
+        Format::Text => output::bytes(text)?,
+        Format::Json => output::json(&json!({ "example": text }))?,
     }
     Ok(Answer::Yes)
 }
 
-fn schema(args: &OneFile) -> Outcome {
-    let schema = RequestSchema::of(&load(&args.file, args.syntax)?, &Limits::local());
-    output::json(schema.map_err(Failure::undecided)?.json_schema())?;
+fn schema(args: &SchemaArgs) -> Outcome {
+    let (protocol, limits) = (load(&args.one.file, args.one.syntax)?, Limits::local());
+    let schema = match args.response {
+        true => protocol.response_schema(&limits),
+        false => protocol.request_schema(&limits).map(Some),
+    };
+    let schema = schema.map_err(Failure::undecided)?;
+    output::json(
+        &schema.ok_or_else(|| Failure::refused("the protocol says nothing of its replies"))?,
+    )?;
     Ok(Answer::Yes)
 }
 

@@ -2,6 +2,7 @@
 
 use symbolon_rdf::{LimitExceeded, Limits};
 
+use super::diff::json::sample_of;
 use super::generate::Generator;
 use super::model::Model;
 use crate::{Admitted, GateError, PinnedProtocol};
@@ -35,6 +36,9 @@ pub enum ExampleError {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn example(protocol: &PinnedProtocol, limits: &Limits) -> Result<Admitted, ExampleError> {
+    if protocol.is_from_json_schema() {
+        return of_schema(protocol, limits);
+    }
     let model = Model::new(protocol, protocol.request_gate(), limits);
     let (mut roots, mut contradiction) = (Vec::new(), None);
     for root in model.intended_roots(protocol) {
@@ -64,4 +68,16 @@ pub fn example(protocol: &PinnedProtocol, limits: &Limits) -> Result<Admitted, E
         obstacle = obstacle.or(cause);
     }
     Err(ExampleError::NotFound(obstacle.unwrap_or_default()))
+}
+
+fn of_schema(protocol: &PinnedProtocol, limits: &Limits) -> Result<Admitted, ExampleError> {
+    const SAMPLES: u64 = 4;
+    let (schema, mut obstacle) = (protocol.request_schema(limits)?, None);
+    for sample in (0..SAMPLES).filter_map(|serial| sample_of(&schema, serial)) {
+        match protocol.admit_json(&sample.to_string(), limits) {
+            Ok(admitted) => return Ok(admitted),
+            Err(refusal) => obstacle = obstacle.or(Some(refusal.to_string())),
+        }
+    }
+    Err(ExampleError::NotFound(obstacle.unwrap_or("no value fits its schema".into())))
 }

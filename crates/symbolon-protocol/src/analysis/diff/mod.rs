@@ -1,7 +1,7 @@
 //! Whether a new version of a protocol breaks those who use the old one.
 
 mod comparison;
-mod json;
+pub(super) mod json;
 mod nested;
 mod roots;
 

@@ -17,6 +17,11 @@ use crate::json::JsonProtocol;
 use crate::{GateError, PinnedProtocol};
 use proof::{Gap, Need, Proof};
 
+/// A small value that is likely to fit a schema. Each `serial` gives another.
+pub(in crate::analysis) fn sample_of(schema: &Value, serial: u64) -> Option<Value> {
+    sample::Sampler::new(schema).of_schemas(&[schema], serial)
+}
+
 /// Whether both are from JSON Schema, and for the same action.
 pub(super) fn applies(old: &PinnedProtocol, new: &PinnedProtocol) -> bool {
     old.is_from_json_schema() && new.is_from_json_schema() && old.actions() == new.actions()

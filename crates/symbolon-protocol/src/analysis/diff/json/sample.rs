@@ -72,7 +72,7 @@ impl<'a> Sampler<'a> {
         Some(object)
     }
 
-    fn of_schemas(&mut self, schemas: &[&'a Value], serial: u64) -> Option<Value> {
+    pub fn of_schemas(&mut self, schemas: &[&'a Value], serial: u64) -> Option<Value> {
         self.parts += 1;
         if self.parts > MOST_PARTS || self.depth == DEEPEST {
             return None;
