@@ -3,6 +3,8 @@
 //! The cases of a schema cover at least all that it admits. What they leave out, such as `not`,
 //! can cost a proof, but cannot make a wrong one.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
 use super::schema::{Keywords, list, resolve};
@@ -27,7 +29,7 @@ pub(super) enum Kind {
 /// The values of one kind that pass all of some schemas' own keywords.
 #[derive(Clone)]
 pub(super) struct Case<'a> {
-    pub parts: Vec<&'a Keywords>,
+    pub parts: Rc<[&'a Keywords]>,
     pub kind: Kind,
     /// The only value, if there is just one.
     pub constant: Option<&'a Value>,
@@ -90,7 +92,7 @@ pub(super) fn cases<'a>(root: &'a Value, schemas: &[&'a Value]) -> Vec<Case<'a>>
     while let Some((mut parts, mut pending)) = open.pop() {
         unfolded += 1;
         let Some(schema) = pending.pop().filter(|_| unfolded < MOST_UNFOLDED) else {
-            add_by_kind(parts, &mut cases);
+            add_by_kind(parts.into(), &mut cases);
             continue;
         };
         if *schema == false {
@@ -117,7 +119,7 @@ pub(super) fn cases<'a>(root: &'a Value, schemas: &[&'a Value]) -> Vec<Case<'a>>
     cases
 }
 
-fn add_by_kind<'a>(parts: Vec<&'a Keywords>, cases: &mut Vec<Case<'a>>) {
+fn add_by_kind<'a>(parts: Rc<[&'a Keywords]>, cases: &mut Vec<Case<'a>>) {
     static SMALL: [Value; 3] = [Value::Bool(true), Value::Bool(false), Value::Null];
     let types = || parts.iter().filter_map(|part| part.get("type"));
     let listed = parts.iter().filter_map(|part| match part.get("const") {

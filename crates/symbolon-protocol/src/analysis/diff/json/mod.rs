@@ -100,7 +100,7 @@ impl Comparison<'_> {
             let [_, refusal] = refusals;
             let witness = refusal.map(|it| self.shown_by(String::new(), String::new(), &it));
             let need = Need::Absent("a reply with no JSON".into());
-            let gap = Gap { path: String::new(), need, candidates: Vec::new() };
+            let gap = Gap { path: String::new(), need, recipes: Vec::new() };
             let verdict = if witness.is_some() { Verdict::Breaking } else { Verdict::Compatible };
             diff.add(self.change(gap, verdict));
             diff.witness = diff.witness.take().or(witness);
@@ -110,7 +110,8 @@ impl Comparison<'_> {
 
     fn schemas(&self, from: &Value, to: &Value, diff: &mut Diff) -> Bounded<()> {
         for gap in Proof::gaps(from, to, self.limits)? {
-            let witness = gap.candidates.iter().find_map(|it| self.witness(it.to_string()));
+            let values = gap.recipes.iter().flat_map(|recipe| recipe.values(from));
+            let witness = values.map(|value| value.to_string()).find_map(|it| self.witness(it));
             let verdict = if witness.is_some() { Verdict::Breaking } else { Verdict::Unknown };
             diff.add(self.change(gap, verdict));
             diff.witness = diff.witness.take().or(witness);
@@ -126,7 +127,7 @@ impl Comparison<'_> {
         Ok(())
     }
 
-    fn change(&self, Gap { path, need, .. }: Gap, verdict: Verdict) -> Change {
+    fn change(&self, Gap { path, need, .. }: Gap<'_>, verdict: Verdict) -> Change {
         // A gap is something that its second schema has, and its first lacks.
         let second_is_new = (self.side == Side::Request) == (verdict != Verdict::Compatible);
         let [second, first] =

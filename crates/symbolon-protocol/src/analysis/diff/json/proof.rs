@@ -3,32 +3,34 @@
 use std::collections::BTreeSet;
 use std::ptr::from_ref;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 use symbolon_rdf::{Budget, Limit, LimitExceeded, Limits};
 
 use super::case::{Case, Kind, cases, item_schema};
-use super::sample::{Sampler, as_json};
+use super::sample::{Recipe, as_json};
 use super::schema::{Keywords, Sameness, is_annotation, list, resolve, under};
 use crate::analysis::Bounded;
 
 /// How deep schemas may lead into each other.
 const DEEPEST: u64 = 128;
-/// The values that are kept to try for one gap.
-const MOST_CANDIDATES: usize = 8;
+/// The ways to a witness that are kept for one gap.
+const MOST_RECIPES: usize = 6;
+/// The gaps that are kept for one value. One change can be reached by very many paths.
+const MOST_GAPS: usize = 50;
 /// The most characters of a keyword's value that a message quotes.
 const LONGEST_QUOTE: usize = 120;
 
 /// Something that the second schema asks, and the first was not shown to ensure.
-pub(super) struct Gap {
+#[derive(Clone)]
+pub(super) struct Gap<'a> {
     /// The JSON Pointer of the value, with `*` for any item or undeclared member.
     pub path: String,
     pub need: Need,
-    /// Whole values that may show it.
-    pub candidates: Vec<Value>,
+    pub recipes: Vec<Recipe<'a>>,
 }
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) enum Need {
     /// The value must meet this.
     Rule(String),
@@ -42,27 +44,35 @@ pub(super) struct Proof<'a> {
     from: &'a Value,
     to: &'a Value,
     budget: Budget,
+    sameness: Sameness<'a>,
     depth: u64,
-    /// The comparisons that are under way, or whose gaps have been reported. Neither is repeated.
+    /// The comparisons that are under way or have succeeded. They are assumed, which ends recursion.
     begun: HashSet<Pair>,
     /// The same in their order, so that those of a branch which is given up can be forgotten.
     log: Vec<Pair>,
+    /// Those that have failed, as they would with fewer assumptions too.
+    failed: HashMap<Pair, Vec<Gap<'a>>>,
 }
 
 impl<'a> Proof<'a> {
-    pub fn gaps(from: &'a Value, to: &'a Value, limits: &Limits) -> Bounded<Vec<Gap>> {
+    pub fn gaps(from: &'a Value, to: &'a Value, limits: &Limits) -> Bounded<Vec<Gap<'a>>> {
         let budget = limits.budget(Limit::ValidationSteps, 0);
-        let (begun, log) = Default::default();
-        Self { from, to, budget, depth: 0, begun, log }.value(&[from], to)
+        let (begun, log, failed) = Default::default();
+        let sameness = Sameness::new([from, to]);
+        Self { from, to, budget, sameness, depth: 0, begun, log, failed }.value(&[from], to)
     }
 
     /// The gaps of a value that passes all of `have`.
-    fn value(&mut self, have: &[&'a Value], want: &'a Value) -> Bounded<Vec<Gap>> {
+    fn value(&mut self, have: &[&'a Value], want: &'a Value) -> Bounded<Vec<Gap<'a>>> {
         let pair = (have.iter().map(|it| from_ref(*it)).collect(), from_ref(want));
+        if let Some(gaps) = self.failed.get(&pair) {
+            self.budget.spend(8 * gaps.len() as u64)?;
+            return Ok(gaps.clone());
+        }
         if *want == true || !self.begun.insert(pair.clone()) {
             return Ok(Vec::new());
         }
-        self.log.push(pair);
+        self.log.push(pair.clone());
         for schema in have {
             if self.is_same(|it| it.of_schemas(schema, want))? {
                 return Ok(Vec::new());
@@ -72,10 +82,13 @@ impl<'a> Proof<'a> {
         for case in cases(self.from, have) {
             merge(&mut gaps, self.case(&case, want)?);
         }
+        if !gaps.is_empty() {
+            self.failed.insert(pair, gaps.clone());
+        }
         Ok(gaps)
     }
 
-    fn case(&mut self, case: &Case<'a>, want: &'a Value) -> Bounded<Vec<Gap>> {
+    fn case(&mut self, case: &Case<'a>, want: &'a Value) -> Bounded<Vec<Gap<'a>>> {
         self.budget.spend(1 + case.parts.len() as u64)?;
         let want = match want {
             Value::Object(want) => want,
@@ -85,6 +98,11 @@ impl<'a> Proof<'a> {
         // Once the type is wrong, the rest would only repeat it.
         if let Some(types) = want.get("type").filter(|types| !case.kind.is_in(types)) {
             return self.gap(case, rule("type", types));
+        }
+        for part in case.parts.iter() {
+            if self.is_same(|it| it.of_keywords(part, want))? {
+                return Ok(Vec::new());
+            }
         }
         if self.depth == DEEPEST {
             return Err(LimitExceeded::new(Limit::Nesting, DEEPEST));
@@ -108,7 +126,7 @@ impl<'a> Proof<'a> {
         want: &'a Keywords,
         keyword: &str,
         value: &'a Value,
-    ) -> Bounded<Vec<Gap>> {
+    ) -> Bounded<Vec<Gap<'a>>> {
         let mut gaps = Vec::new();
         match keyword {
             "type" | "properties" | "additionalProperties" | "items" | "prefixItems" => {}
@@ -179,7 +197,12 @@ impl<'a> Proof<'a> {
         Ok(false)
     }
 
-    fn branches(&mut self, case: &Case<'a>, keyword: &str, value: &'a Value) -> Bounded<Vec<Gap>> {
+    fn branches(
+        &mut self,
+        case: &Case<'a>,
+        keyword: &str,
+        value: &'a Value,
+    ) -> Bounded<Vec<Gap<'a>>> {
         let mut possible = Vec::new();
         for branch in list(Some(value)) {
             let theirs = cases(self.to, &[branch]);
@@ -188,7 +211,11 @@ impl<'a> Proof<'a> {
                 possible.push(branch);
             }
         }
-        let mut nearest: Option<Vec<Gap>> = None;
+        // The branch that the case came from is the likeliest to hold, and says best why it does not.
+        let is_own = |branch: &Value| case.parts.iter().any(|it| branch.as_object() == Some(*it));
+        possible.sort_by_cached_key(|branch| !is_own(branch));
+        let has_own = possible.first().is_some_and(|branch| is_own(branch));
+        let mut nearest: Option<Vec<Gap<'a>>> = None;
         for branch in &possible {
             let mark = self.log.len();
             let gaps = self.case(case, branch)?;
@@ -198,7 +225,7 @@ impl<'a> Proof<'a> {
             for pair in self.log.split_off(mark) {
                 self.begun.remove(&pair);
             }
-            if nearest.as_ref().is_none_or(|nearest| gaps.len() < nearest.len()) {
+            if nearest.as_ref().is_none_or(|nearest| !has_own && gaps.len() < nearest.len()) {
                 nearest = Some(gaps);
             }
         }
@@ -225,7 +252,7 @@ impl<'a> Proof<'a> {
                 && ours.required().chain(theirs.required()).any(tells_apart)
     }
 
-    fn members(&mut self, case: &Case<'a>, want: &'a Keywords) -> Bounded<Vec<Gap>> {
+    fn members(&mut self, case: &Case<'a>, want: &'a Keywords) -> Bounded<Vec<Gap<'a>>> {
         let declared = want.get("properties").and_then(Value::as_object);
         let mut others = want.get("additionalProperties");
         if self.is_kept(case, want, "additionalProperties")? {
@@ -248,14 +275,14 @@ impl<'a> Proof<'a> {
                         _ => {}
                     }
                 }
-                merge(&mut gaps, self.lift(case, found, name, name)?);
+                merge(&mut gaps, lift(case, found, name, name));
             }
         }
         if let Some(schema) = others {
             let found = self.value(&case.member(None), schema)?;
             let mut unused = (0..).map(|number| format!("other{number}"));
             let name = unused.find(|name| !names.contains(name.as_str())).unwrap_or_default();
-            let mut found = self.lift(case, found, &name, "*")?;
+            let mut found = lift(case, found, &name, "*");
             for gap in found.iter_mut().filter(|_| *schema == false) {
                 (gap.path, gap.need) = (String::new(), Need::Absent("undeclared members".into()));
             }
@@ -264,7 +291,7 @@ impl<'a> Proof<'a> {
         Ok(gaps)
     }
 
-    fn items(&mut self, case: &Case<'a>, want: &'a Keywords) -> Bounded<Vec<Gap>> {
+    fn items(&mut self, case: &Case<'a>, want: &'a Keywords) -> Bounded<Vec<Gap<'a>>> {
         let prefixes = case.values("prefixItems").chain(want.get("prefixItems"));
         let rest = prefixes.map(|prefix| list(Some(prefix)).len()).max().unwrap_or(0);
         let mut gaps = Vec::new();
@@ -272,13 +299,13 @@ impl<'a> Proof<'a> {
             if let Some(schema) = item_schema(want, index) {
                 let (found, step) = (self.value(&case.item(index), schema)?, index.to_string());
                 let shown = if index == rest { "*" } else { &step };
-                merge(&mut gaps, self.lift(case, found, &step, shown)?);
+                merge(&mut gaps, lift(case, found, &step, shown));
             }
         }
         Ok(gaps)
     }
 
-    fn range(&mut self, case: &Case<'a>, keyword: &str, limit: &Value) -> Bounded<Vec<Gap>> {
+    fn range(&mut self, case: &Case<'a>, keyword: &str, limit: &Value) -> Bounded<Vec<Gap<'a>>> {
         let sign = if keyword.ends_with("inimum") { 1.0 } else { -1.0 };
         let want = case.as_bound(limit, sign, keyword.starts_with("exclusive"));
         let have = case.bound(sign);
@@ -289,10 +316,10 @@ impl<'a> Proof<'a> {
         let far = have.map_or(edge - edge.abs().max(1.0), |have| have.value);
         let beyond = [edge - 1.0, edge, far, f64::midpoint(edge, far)];
         let near = beyond.into_iter().filter_map(|value| as_json(value * sign));
-        self.gap_with(case, rule(keyword, limit), near.collect())
+        self.gap_with(rule(keyword, limit), Recipe { near: near.collect(), ..Recipe::new(case) })
     }
 
-    fn size(&mut self, case: &Case<'a>, keyword: &str, limit: &Value) -> Bounded<Vec<Gap>> {
+    fn size(&mut self, case: &Case<'a>, keyword: &str, limit: &Value) -> Bounded<Vec<Gap<'a>>> {
         let (least, most) = case.sizes();
         let size = match (limit.as_u64(), keyword.starts_with("min")) {
             (Some(limit), true) if least >= limit => return Ok(Vec::new()),
@@ -300,47 +327,21 @@ impl<'a> Proof<'a> {
             (Some(limit), false) => least.max(limit.saturating_add(1)),
             _ => least,
         };
-        let sized = self.sample(|it| it.sized(case, size))?;
-        self.gap_with(case, rule(keyword, limit), Vec::from_iter(sized))
+        self.gap_with(rule(keyword, limit), Recipe { size: Some(size), ..Recipe::new(case) })
     }
 
-    fn gap(&mut self, case: &Case<'a>, need: Need) -> Bounded<Vec<Gap>> {
-        self.gap_with(case, need, Vec::new())
+    fn gap(&mut self, case: &Case<'a>, need: Need) -> Bounded<Vec<Gap<'a>>> {
+        self.gap_with(need, Recipe::new(case))
     }
 
-    fn gap_with(&mut self, case: &Case<'a>, need: Need, mut near: Vec<Value>) -> Bounded<Vec<Gap>> {
-        near.retain(|_| case.constant.is_none());
-        near.extend(self.sample(|it| it.varied(case))?);
-        Ok(vec![Gap { path: String::new(), need, candidates: near }])
-    }
-
-    /// Makes the gaps of a member or an item into gaps of what holds it.
-    fn lift(
-        &mut self,
-        case: &Case<'a>,
-        mut gaps: Vec<Gap>,
-        step: &str,
-        shown: &str,
-    ) -> Bounded<Vec<Gap>> {
-        for gap in &mut gaps {
-            gap.path = under(shown, &gap.path);
-            for inner in std::mem::take(&mut gap.candidates) {
-                gap.candidates.extend(self.sample(|it| it.holding(case, step, inner))?);
-            }
-        }
-        Ok(gaps)
-    }
-
-    fn sample<T>(&mut self, make: impl FnOnce(&mut Sampler<'a>) -> T) -> Bounded<T> {
-        let mut sampler = Sampler::new(self.from);
-        let made = make(&mut sampler);
-        self.budget.spend(8 + sampler.steps()).map(|()| made)
+    fn gap_with(&mut self, need: Need, recipe: Recipe<'a>) -> Bounded<Vec<Gap<'a>>> {
+        self.budget.spend(8)?;
+        Ok(vec![Gap { path: String::new(), need, recipes: vec![recipe] }])
     }
 
     fn is_same(&mut self, test: impl FnOnce(&mut Sameness<'a>) -> bool) -> Bounded<bool> {
-        let mut sameness = Sameness::new([self.from, self.to]);
-        let is_same = test(&mut sameness);
-        self.budget.spend(sameness.steps()).map(|()| is_same)
+        let is_same = test(&mut self.sameness);
+        self.budget.spend(1 + self.sameness.take_steps()).map(|()| is_same)
     }
 }
 
@@ -371,13 +372,24 @@ fn is_multiple(case: &Case<'_>, of: &Value) -> bool {
     of.as_u64().is_some_and(|of| steps.chain(one).any(|step| step.checked_rem(of) == Some(0)))
 }
 
-fn merge(gaps: &mut Vec<Gap>, more: Vec<Gap>) {
+/// Makes the gaps of a member or an item into gaps of what holds it.
+fn lift<'a>(case: &Case<'a>, mut gaps: Vec<Gap<'a>>, step: &str, shown: &str) -> Vec<Gap<'a>> {
+    for gap in &mut gaps {
+        gap.path = under(shown, &gap.path);
+        gap.recipes.iter_mut().for_each(|it| it.holders.push((case.clone(), step.into())));
+    }
+    gaps
+}
+
+fn merge<'a>(gaps: &mut Vec<Gap<'a>>, more: Vec<Gap<'a>>) {
     for gap in more {
+        let is_full = gaps.len() >= MOST_GAPS;
         match gaps.iter_mut().find(|known| known.path == gap.path && known.need == gap.need) {
             Some(known) => {
-                let room = MOST_CANDIDATES.saturating_sub(known.candidates.len());
-                known.candidates.extend(gap.candidates.into_iter().take(room.min(2)));
+                let room = MOST_RECIPES.saturating_sub(known.recipes.len());
+                known.recipes.extend(gap.recipes.into_iter().take(room));
             }
+            None if is_full => {}
             None => gaps.push(gap),
         }
     }

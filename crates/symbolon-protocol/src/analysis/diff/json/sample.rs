@@ -1,5 +1,7 @@
 //! Values to try as witnesses. They are guesses, which count only once both gates have seen them.
 
+use std::rc::Rc;
+
 use serde_json::{Map, Value, json};
 
 use super::case::{Case, Kind, cases};
@@ -12,24 +14,47 @@ const LONGEST: u64 = 20_000;
 const MOST_PARTS: u32 = 500;
 const DEEPEST: u32 = 24;
 
-pub(super) struct Sampler<'a> {
+/// How to make whole values that may show a gap. Most gaps are given up, so none is made early.
+#[derive(Clone)]
+pub(super) struct Recipe<'a> {
+    /// The case of the value at fault.
+    pub case: Case<'a>,
+    /// Numbers that are worth trying for it.
+    pub near: Vec<Value>,
+    /// A size that is.
+    pub size: Option<u64>,
+    /// What holds it, innermost first, with the name or index that it has there.
+    pub holders: Vec<(Case<'a>, Rc<str>)>,
+}
+
+struct Sampler<'a> {
     root: &'a Value,
     parts: u32,
     depth: u32,
 }
 
+impl<'a> Recipe<'a> {
+    pub fn new(case: &Case<'a>) -> Self {
+        Self { case: case.clone(), near: Vec::new(), size: None, holders: Vec::new() }
+    }
+
+    pub fn values(&self, root: &'a Value) -> impl Iterator<Item = Value> {
+        let sampler = move || Sampler { root, parts: 0, depth: 0 };
+        let mut values = self.near.clone();
+        values.extend(self.size.and_then(|size| sampler().sized(&self.case, size)));
+        values.retain(|_| self.case.constant.is_none());
+        values.extend(sampler().varied(&self.case));
+        values.into_iter().filter_map(move |value| {
+            self.holders
+                .iter()
+                .try_fold(value, |it, (case, step)| sampler().holding(case, step, it))
+        })
+    }
+}
+
 impl<'a> Sampler<'a> {
-    pub fn new(root: &'a Value) -> Self {
-        Self { root, parts: 0, depth: 0 }
-    }
-
-    /// The work that it has done.
-    pub fn steps(&self) -> u64 {
-        u64::from(self.parts) * 8
-    }
-
     /// Values of a case, the plainest first, and those that tend to break a rule after it.
-    pub fn varied(&mut self, case: &Case<'a>) -> Vec<Value> {
+    fn varied(&mut self, case: &Case<'a>) -> Vec<Value> {
         let mut values = Vec::from_iter(self.plain(case, 0));
         match case.kind {
             _ if case.constant.is_some() => {}
@@ -49,7 +74,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// A value with this many characters, items or members.
-    pub fn sized(&mut self, case: &Case<'a>, size: u64) -> Option<Value> {
+    fn sized(&mut self, case: &Case<'a>, size: u64) -> Option<Value> {
         let size = usize::try_from(size).ok().filter(|_| size <= LONGEST)?;
         match self.plain(case, 0)? {
             Value::String(text) => Some(resized(&text, size).into()),
@@ -60,7 +85,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// An object or an array of the case, with this value at a name or an index.
-    pub fn holding(&mut self, case: &Case<'a>, step: &str, value: Value) -> Option<Value> {
+    fn holding(&mut self, case: &Case<'a>, step: &str, value: Value) -> Option<Value> {
         if case.kind == Kind::Array {
             let index: usize = step.parse().ok()?;
             let mut items = self.array(case, (case.sizes().0 as usize).max(index + 1))?;

@@ -1,6 +1,6 @@
 //! Reading a standalone JSON Schema.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
@@ -77,43 +77,68 @@ pub(super) struct Sameness<'a> {
     roots: [&'a Value; 2],
     pending: Vec<[&'a Value; 2]>,
     seen: HashSet<[*const Value; 2]>,
+    /// The pairs that an earlier question has shown to be the same.
+    settled: HashSet<[*const Value; 2]>,
+    answers: HashMap<[*const Keywords; 2], bool>,
+    steps: u64,
 }
 
 impl<'a> Sameness<'a> {
     pub fn new(roots: [&'a Value; 2]) -> Self {
-        Self { roots, pending: Vec::new(), seen: HashSet::default() }
+        let (pending, seen, settled, answers) = Default::default();
+        Self { roots, pending, seen, settled, answers, steps: 0 }
     }
 
-    /// How many pairs of schemas were compared.
-    pub fn steps(&self) -> u64 {
-        self.seen.len() as u64 + 1
+    /// How many pairs of schemas were compared since this was last asked.
+    pub fn take_steps(&mut self) -> u64 {
+        std::mem::take(&mut self.steps)
     }
 
     pub fn of_schemas(&mut self, first: &'a Value, second: &'a Value) -> bool {
-        self.pending.push([first, second]);
-        self.settle()
+        match (first, second) {
+            (Value::Object(first), Value::Object(second)) => self.of_keywords(first, second),
+            _ => first == second,
+        }
+    }
+
+    pub fn of_keywords(&mut self, first: &'a Keywords, second: &'a Keywords) -> bool {
+        let pair = [first, second].map(std::ptr::from_ref);
+        if let Some(&answer) = self.answers.get(&pair) {
+            return answer;
+        }
+        self.pending.clear();
+        let answer = self.add_all(first, second) && self.settle();
+        self.answers.insert(pair, answer);
+        answer
     }
 
     pub fn of_keyword(&mut self, keyword: &str, first: &'a Keywords, second: &'a Keywords) -> bool {
+        self.pending.clear();
         self.add(keyword, first, second) && self.settle()
     }
 
     /// A pair that comes round again is taken to be the same, which ends a recursive schema.
     fn settle(&mut self) -> bool {
+        self.seen.clear();
         while let Some(pair) = self.pending.pop() {
+            self.steps += 4;
+            let key = pair.map(std::ptr::from_ref);
             let is_same = match pair {
-                _ if !self.seen.insert(pair.map(std::ptr::from_ref)) => true,
-                [Value::Object(first), Value::Object(second)] => {
-                    let only_second = second.keys().filter(|key| !first.contains_key(*key));
-                    first.keys().chain(only_second).all(|key| self.add(key, first, second))
-                }
+                _ if self.settled.contains(&key) || !self.seen.insert(key) => true,
+                [Value::Object(first), Value::Object(second)] => self.add_all(first, second),
                 [first, second] => first == second,
             };
             if !is_same {
                 return false;
             }
         }
+        self.settled.extend(self.seen.drain());
         true
+    }
+
+    fn add_all(&mut self, first: &'a Keywords, second: &'a Keywords) -> bool {
+        let only_second = second.keys().filter(|key| !first.contains_key(*key));
+        first.keys().chain(only_second).all(|key| self.add(key, first, second))
     }
 
     /// Queues the schemas under a keyword, unless it is already plain that it differs.
