@@ -15,6 +15,7 @@ mod receipts;
 mod serve;
 mod service;
 mod skills;
+mod sync;
 mod token;
 mod validate;
 
@@ -28,6 +29,8 @@ pub enum Command {
     Skills(Box<skills::Args>),
     /// Write a working agent folder: the example, or one for an API or a pod
     Init(Box<init::Args>),
+    /// Import a folder's service again, and say whether the changes break callers
+    Sync(Box<sync::Args>),
     /// Serve an agent folder over A2A and MCP
     Serve(Box<serve::Args>),
     /// Offer an agent's protocols as MCP tools, over stdio
@@ -64,6 +67,7 @@ impl Command {
             Self::Ask(args) => ask::run(*args),
             Self::Skills(args) => skills::run(*args),
             Self::Init(args) => init::run(*args),
+            Self::Sync(args) => sync::run(*args),
             Self::Serve(args) => serve::run(*args),
             Self::Mcp(args) => mcp::run(*args),
             Self::Parse(args) => parse::run(*args),

@@ -18,4 +18,5 @@ mod released;
 mod serve;
 mod service;
 mod support;
+mod upstream;
 mod validate;

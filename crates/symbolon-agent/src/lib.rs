@@ -38,10 +38,11 @@ pub mod vocab;
 pub use adapter::{Adapter, Adapters, Input, InputKind, Interpretation};
 pub use attachment::Attachment;
 pub use binding::{Binding, Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope, Traits};
-pub use http_binding::HttpBinding;
+pub use http_binding::{HttpBinding, Secret};
 pub use lineage::{Entity, Lineage, Provenance};
 pub use model::{
     Access, Agent, Capability, Choice, Contract, DeclaredAdapter, Deployment, Deployments,
     Discovery, HttpAccess, Model, ModelError, OpenApiAccess, Operation, SecretHeader,
+    ServerCommand,
 };
 pub use transport::{ByteStream, Transport, TransportError};

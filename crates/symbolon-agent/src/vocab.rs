@@ -66,6 +66,18 @@ pub mod symbolon {
         OPEN_API_ACCESS_BINDING = "OpenApiAccessBinding",
         /// An access binding that is a tool of an MCP server.
         MCP_ACCESS_BINDING = "McpAccessBinding",
+        /// On an MCP access binding: the tool's name.
+        TOOL_NAME = "toolName",
+        /// On an MCP access binding: the hash of the tool's definition when it was imported.
+        TOOL_DIGEST = "toolDigest",
+        /// A deployment binding whose service is a process that the agent starts.
+        COMMAND_DEPLOYMENT_BINDING = "CommandDeploymentBinding",
+        /// On a command's binding: the command line.
+        COMMAND = "command",
+        /// On a command's binding: the directory that it runs in.
+        WORKING_DIRECTORY = "workingDirectory",
+        /// On a command's binding: the name of an environment variable that it is given.
+        PASS_VARIABLE = "passVariable",
         /// On a capability: `true` if it changes nothing.
         READ_ONLY = "readOnly",
         /// On a capability: which of its protocols to offer first.

@@ -4,9 +4,11 @@
 
 mod folder;
 mod import;
+pub mod mcp;
 mod names;
 pub mod openapi;
 mod origin;
+pub mod sync;
 
 pub use folder::{ARCHITECTURE_FILE, File, PROTOCOLS_DIRECTORY};
 pub use import::{Import, Operation, Skipped, Variable};

@@ -18,9 +18,14 @@ pub async fn from_origin(origin: &Origin, folder: &Path) -> Result<Import, Failu
 }
 
 /// Writes the folder of a new import, unless it has no operation, and says what became of each.
-pub(super) fn init(origin: &Origin, folder: &Path, format: Format) -> Outcome {
+pub(super) fn init(
+    imported: impl Future<Output = Result<Import, Failure>>,
+    origin: &Origin,
+    folder: &Path,
+    format: Format,
+) -> Outcome {
     process::run_once(async {
-        let import = from_origin(origin, folder).await?;
+        let import = imported.await?;
         let has_operations = !import.operations.is_empty();
         if has_operations {
             let files = import.files(origin).into_iter();

@@ -1,6 +1,7 @@
 //! `symbolon init`.
 
 pub(super) mod import;
+mod mcp;
 mod openapi;
 mod pizzeria;
 mod pod;
@@ -11,6 +12,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use symbolon_gateway::Origin;
 use symbolon_solid::Target;
 
 use crate::failure::{Answer, Failure, Outcome};
@@ -29,6 +31,9 @@ pub struct Args {
     #[command(flatten)]
     openapi: openapi::Flags,
 
+    #[command(flatten)]
+    mcp: mcp::Flags,
+
     /// How to print what was written
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -46,7 +51,12 @@ struct Template {
 
 pub fn run(args: Args) -> Outcome {
     if let Some(origin) = args.openapi.origin(&args.folder)? {
-        return import::init(&origin, &args.folder, args.format);
+        let imported = import::from_origin(&origin, &args.folder);
+        return import::init(imported, &origin, &args.folder, args.format);
+    }
+    if let Some(server) = args.mcp.server()? {
+        // The deployment says where the server is, so `[import]` need not.
+        return import::init(mcp::import(server), &Origin::default(), &args.folder, args.format);
     }
     let template = args.pod.as_ref().map_or_else(pizzeria::template, pod::template);
     write(&template.files, &args.folder)?;

@@ -1,7 +1,7 @@
 //! `symbolon mcp`.
 
 mod imported;
-mod official;
+pub mod official;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};

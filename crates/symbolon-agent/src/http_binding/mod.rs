@@ -19,7 +19,7 @@ use crate::{
 };
 use input::Source;
 use request::Endpoint;
-use secret::Secret;
+pub use secret::Secret;
 
 /// The most characters of an error or a warning, which may quote a service at any length.
 const LONGEST_MESSAGE: usize = 1_000;

@@ -11,12 +11,14 @@ const MASK: &str = "[secret]";
 /// Shorter text may be in a result by chance.
 const SHORTEST_DISTINCT_KEY: usize = 12;
 
-pub(super) struct Secret {
+/// The value of a [`SecretHeader`], which can be sent and hidden, but not shown.
+pub struct Secret {
     header: HeaderName,
     value: HeaderValue,
 }
 
 impl Secret {
+    /// Reads the variable, which must be set.
     pub fn from_environment(source: &SecretHeader) -> Result<Self, ModelError> {
         let SecretHeader { header, variable } = source;
         let invalid = |fault| {
@@ -32,10 +34,12 @@ impl Secret {
         Ok(Self { header: header.clone(), value })
     }
 
+    /// Sets the header.
     pub fn add_to(&self, headers: &mut HeaderMap) {
         headers.insert(&self.header, self.value.clone());
     }
 
+    /// Masks the secret in the text of an error.
     /// Services quote a key that they refuse, often without a scheme such as `Bearer`.
     pub fn hide_in(&self, text: &str) -> String {
         text.replace(self.key(), MASK)
@@ -54,6 +58,7 @@ impl Secret {
         }
     }
 
+    /// Masks the secret in a body, unless it is short enough to be there by chance.
     /// Some services echo the request in a result, which may be stored.
     pub fn hide_in_body(&self, body: &mut Bytes) {
         if self.key().len() >= SHORTEST_DISTINCT_KEY

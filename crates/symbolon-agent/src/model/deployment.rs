@@ -1,5 +1,6 @@
 //! Where a service runs, in one environment.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use http::HeaderName;
@@ -12,6 +13,10 @@ use super::error::list;
 use super::node::Node;
 use crate::vocab::{eska, symbolon};
 use crate::{Entity, ModelError};
+
+/// The base URL of a service that a command starts. The command is kept out of it, and so out of
+/// receipts, since it may hold a secret.
+const STDIO_URL: &str = "stdio:server";
 
 /// A deployment model. Cheap to clone.
 #[derive(Clone)]
@@ -33,9 +38,9 @@ pub struct Deployment {
     pub environment: NamedNode,
     /// The environment's `dcterms:identifier`, or else its IRI.
     pub environment_identifier: String,
-    /// Its `eska:HTTPDeploymentBinding`.
+    /// Its deployment binding.
     pub binding: NamedNode,
-    /// The absolute base URL.
+    /// The absolute base URL. With a [`command`](Self::command) it is `stdio:server`.
     pub base_url: Url,
     /// The base URL as the model writes it.
     pub written_base_url: String,
@@ -43,7 +48,21 @@ pub struct Deployment {
     pub hosted: bool,
     /// The secret that the service asks for.
     pub secret: Option<SecretHeader>,
+    /// The command that starts the service, if its binding is a `symbolon:CommandDeploymentBinding`.
+    pub command: Option<ServerCommand>,
     pub(crate) sources: Arc<[Entity]>,
+}
+
+/// How to start a service that is spoken to over its stdin and stdout.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ServerCommand {
+    /// The program and its arguments, quoted as for a POSIX shell.
+    pub line: String,
+    /// The directory that it runs in.
+    pub directory: Option<PathBuf>,
+    /// The names of the environment variables that it is given.
+    pub variables: Vec<String>,
 }
 
 /// Where a secret goes and where it comes from. A model never holds the secret itself.
@@ -54,6 +73,20 @@ pub struct SecretHeader {
     pub header: HeaderName,
     /// The environment variable that holds the header's whole value.
     pub variable: String,
+}
+
+impl ServerCommand {
+    /// A command with no directory or variables of its own.
+    pub fn new(line: impl Into<String>) -> Self {
+        Self { line: line.into(), directory: None, variables: Vec::new() }
+    }
+}
+
+impl SecretHeader {
+    /// A header whose value is that of an environment variable.
+    pub fn new(header: HeaderName, variable: impl Into<String>) -> Self {
+        Self { header, variable: variable.into() }
+    }
 }
 
 impl Deployment {
@@ -109,14 +142,18 @@ impl Deployments {
             ))
         })?;
         let binding = node.required(eska::HAS_DEPLOYMENT_BINDING)?;
-        if !binding.is_a(eska::HTTP_DEPLOYMENT_BINDING) {
-            let rule = "must be an eska:HTTPDeploymentBinding";
+        let command = command(binding)?;
+        if command.is_none() && !binding.is_a(eska::HTTP_DEPLOYMENT_BINDING) {
+            let rule =
+                "must be an eska:HTTPDeploymentBinding or a symbolon:CommandDeploymentBinding";
             return Err(node.invalid(eska::HAS_DEPLOYMENT_BINDING, rule));
         }
         let written_base_url = written_base_url(binding)?;
-        let (base_url, hosted) = self
-            .base_url(&written_base_url)
-            .map_err(|rule| binding.invalid(eska::BASE_URL, rule))?;
+        let located = match command {
+            Some(_) => Url::parse(STDIO_URL).map(|url| (url, false)).map_err(|it| it.to_string()),
+            None => self.base_url(&written_base_url),
+        };
+        let (base_url, hosted) = located.map_err(|rule| binding.invalid(eska::BASE_URL, rule))?;
         Ok(Deployment {
             iri: node.name(),
             identifier: identifier(node),
@@ -127,6 +164,7 @@ impl Deployments {
             written_base_url,
             hosted,
             secret: secret(binding)?,
+            command,
             sources: self.sources.clone(),
         })
     }
@@ -207,10 +245,27 @@ fn identifier(node: Node<'_>) -> String {
 }
 
 fn written_base_url(binding: Node<'_>) -> Result<String, ModelError> {
+    if binding.is_a(symbolon::COMMAND_DEPLOYMENT_BINDING) {
+        return Ok(STDIO_URL.to_owned());
+    }
     match binding.required(eska::BASE_URL)?.term {
         TermRef::NamedNode(iri) => Ok(iri.as_str().to_owned()),
         _ => binding.text(eska::BASE_URL),
     }
+}
+
+fn command(binding: Node<'_>) -> Result<Option<ServerCommand>, ModelError> {
+    if !binding.is_a(symbolon::COMMAND_DEPLOYMENT_BINDING) {
+        return Ok(None);
+    }
+    let names = binding.values(symbolon::PASS_VARIABLE).map(|it| it.literal().map(str::to_owned));
+    let variables = names.collect::<Option<_>>();
+    Ok(Some(ServerCommand {
+        line: binding.text(symbolon::COMMAND)?,
+        directory: binding.optional_text(symbolon::WORKING_DIRECTORY)?.map(PathBuf::from),
+        variables: variables
+            .ok_or_else(|| binding.invalid(symbolon::PASS_VARIABLE, "must be a string"))?,
+    }))
 }
 
 fn secret(binding: Node<'_>) -> Result<Option<SecretHeader>, ModelError> {

@@ -87,6 +87,7 @@ fn stand_in(contract: &Contract, base_url: &Url) -> Deployment {
         written_base_url: base_url.to_string(),
         hosted: false,
         secret: None,
+        command: None,
         sources: contract.sources.clone(),
     }
 }

@@ -18,7 +18,7 @@ use symbolon_rdf::{Graph, Limits};
 pub use contract::{
     Access, Agent, Capability, Contract, DeclaredAdapter, HttpAccess, OpenApiAccess, Operation,
 };
-pub use deployment::{Deployment, Deployments, SecretHeader};
+pub use deployment::{Deployment, Deployments, SecretHeader, ServerCommand};
 pub use discovery::{Choice, Discovery};
 pub use error::ModelError;
 use node::Node;

@@ -6,6 +6,7 @@ mod model;
 use symbolon_agent::vocab;
 use symbolon_rdf::{Graph, write};
 
+use crate::sync::{LOCK_FILE, Lock};
 use crate::{Import, Origin, names};
 
 /// The directory of the generated protocols, one file for each operation.
@@ -17,7 +18,7 @@ const ENVIRONMENT: &str = "live";
 
 const ARCHITECTURE_HEADING: &str = "\
 # What the agent can do, and how each operation is called.
-# This file is generated, and `symbolon sync` replaces it.
+# This file is generated. `symbolon sync` keeps the statements that you add, but not comments.
 ";
 const DEPLOYMENTS_HEADING: &str = "\
 # Where the service is, and which environment variables hold its secrets.
@@ -50,6 +51,7 @@ impl Import {
             self.turtle(DEPLOYMENTS_FILE, DEPLOYMENTS_HEADING, &model::deployments(self)),
         ];
         files.extend(self.generated_files());
+        files.push(File::new(LOCK_FILE, Lock::of(self).text()));
         files
     }
 
@@ -57,10 +59,7 @@ impl Import {
     pub fn generated_files(&self) -> Vec<File> {
         let protocols = self.protocol_paths().into_iter().zip(&self.operations);
         let protocols = protocols.map(|(path, it)| File::new(path, it.protocol.to_turtle()));
-        [self.turtle(ARCHITECTURE_FILE, ARCHITECTURE_HEADING, &model::architecture(self))]
-            .into_iter()
-            .chain(protocols)
-            .collect()
+        [self.architecture_file(&self.architecture())].into_iter().chain(protocols).collect()
     }
 
     /// The path of each operation's protocol, in the order of [`operations`](Self::operations).
@@ -68,6 +67,14 @@ impl Import {
         let names: Vec<_> = self.operations.iter().map(|it| it.name.as_str()).collect();
         let stems = names::file_stems(&names).into_iter();
         stems.map(|stem| format!("{PROTOCOLS_DIRECTORY}/{stem}.ttl")).collect()
+    }
+
+    pub(crate) fn architecture(&self) -> Graph {
+        model::architecture(self)
+    }
+
+    pub(crate) fn architecture_file(&self, graph: &Graph) -> File {
+        self.turtle(ARCHITECTURE_FILE, ARCHITECTURE_HEADING, graph)
     }
 
     fn turtle(&self, path: &str, heading: &str, graph: &Graph) -> File {

@@ -1,5 +1,7 @@
 //! What an operator allows.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use symbolon_protocol::Mode;
 
@@ -74,6 +76,16 @@ impl Rule {
     pub fn webid_documents(mut self, urls: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.webid_documents = strings(urls);
         self
+    }
+
+    pub(crate) fn names(&self, capability: &str) -> bool {
+        self.capabilities.iter().any(|name| name == capability)
+    }
+
+    pub(crate) fn without(&self, capabilities: &BTreeSet<String>) -> Self {
+        let mut rule = self.clone();
+        rule.capabilities.retain(|name| !capabilities.contains(name));
+        rule
     }
 
     pub(crate) fn named_callers(&self) -> impl Iterator<Item = &str> {

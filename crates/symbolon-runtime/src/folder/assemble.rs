@@ -56,9 +56,10 @@ impl Folder {
             discovery.await.map_err(FolderError::unavailable)??;
 
         let name = config.name.as_deref().or(agent.title.as_deref()).unwrap_or(agent.iri.as_str());
+        let removed = self.removed_operations()?;
         let mut builder = Agent::builder(name, url)
             .iri(agent.iri.as_str())
-            .policy(config.allow.iter().cloned())
+            .policy(config.allow.iter().map(|rule| rule.without(&removed)))
             .authenticator(self.tokens())
             .offer_sources(outbound.guarded(self.origins(&config.negotiation.offer_origins)))
             .dialect(config.negotiation.labels)
@@ -66,8 +67,11 @@ impl Folder {
         if config.negotiation.require_extension {
             builder = builder.require_extension();
         }
-        builder = config.negotiation.require.iter().fold(builder, AgentBuilder::require_pin);
-        builder = config.replies.warn.iter().fold(builder, AgentBuilder::warn_on_reply);
+        let is_kept = |name: &&String| !removed.contains(*name);
+        let required = config.negotiation.require.iter().filter(is_kept);
+        builder = required.fold(builder, AgentBuilder::require_pin);
+        builder =
+            config.replies.warn.iter().filter(is_kept).fold(builder, AgentBuilder::warn_on_reply);
         if let Some(description) = config.description.as_ref().or(agent.description.as_ref()) {
             builder = builder.description(description);
         }
@@ -86,7 +90,7 @@ impl Folder {
         let pod = self.pod(&plans, &outbound).await?;
         builder = pod.iter().flat_map(Pod::webids).fold(builder, AgentBuilder::protect_webid);
         builder = builder.names(self.names(&plans)?);
-        let mut imported = Imported::new(model, deployments, &outbound);
+        let mut imported = Imported::new(self, model, deployments, &outbound);
         for plan in plans {
             let capability =
                 self.capability(plan, &hosted, pod.as_ref(), &mut imported, &outbound)?;
@@ -188,7 +192,7 @@ impl Folder {
         Ok((ledger, key))
     }
 
-    fn outbound(&self) -> Result<Outbound, FolderError> {
+    pub(super) fn outbound(&self) -> Result<Outbound, FolderError> {
         let mut builder = Outbound::builder().max_response_bytes(self.config.limits.rdf.data_bytes);
         if let Some(timeout) = self.config.outbound.timeout {
             builder = builder.timeout(timeout.0);

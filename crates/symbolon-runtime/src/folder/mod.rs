@@ -19,6 +19,7 @@ mod imported;
 mod plan;
 mod pod;
 mod start;
+mod upstream;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
