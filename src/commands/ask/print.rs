@@ -144,8 +144,7 @@ impl Printer {
             let fail = if code.is_undecided() { Failure::undecided } else { Failure::refused };
             let suggestion = error.suggestion().map(text::printable_line);
             let suggestion = suggestion.map(|it| format!("\nsuggestion: {it}")).unwrap_or_default();
-            let details = error.details().map(|it| format!("\ndetails: {it}")).unwrap_or_default();
-            return Err(fail(format!("{code}: {message}{details}{suggestion}")));
+            return Err(fail(format!("{code}: {message}{suggestion}")));
         }
         let cause = fields([
             ("code", json!(code)),

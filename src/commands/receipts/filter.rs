@@ -17,6 +17,9 @@ pub struct Filter {
     /// Only this action: one of the nine names, revoke, or a type IRI
     #[arg(long, value_parser = action)]
     action: Option<Action>,
+    /// Only this skill of an imported API
+    #[arg(long, value_name = "NAME", conflicts_with = "action")]
+    skill: Option<String>,
     /// Only calls with this target
     #[arg(long, value_name = "IRI")]
     target: Option<String>,
@@ -32,7 +35,7 @@ impl Filter {
     pub fn for_ledger(&self) -> Result<ReceiptFilter, Failure> {
         let mut filter = ReceiptFilter::default();
         filter.caller.clone_from(&self.caller);
-        filter.action = self.action.as_ref().map(Action::to_string);
+        filter.action = self.action.as_ref().map(Action::to_string).or(self.skill.clone());
         // A target is recorded as an intent spells it, with spaces and the like escaped.
         let target = self.target.as_deref().map(symbolon_protocol::iri).transpose();
         let target = target.map_err(|error| Failure::input(format!("--target: {error}")))?;

@@ -45,6 +45,14 @@ impl PinnedProtocol {
         }
     }
 
+    /// Whether the schema of its requests marks anything `writeOnly`, or of the format `password`.
+    pub fn takes_secrets(&self) -> bool {
+        // The schema is written compactly, and a quote within a string would be escaped.
+        let marks = [r#""writeOnly":true"#, r#""format":"password""#];
+        let layout = self.request_gate().json.as_ref();
+        layout.is_some_and(|layout| marks.iter().any(|mark| layout.schema.contains(mark)))
+    }
+
     /// Whether a reply may hold no JSON, although it has a [schema](Self::response_schema).
     pub fn is_response_optional(&self) -> bool {
         self.reply_gate().json.as_ref().is_some_and(|layout| layout.is_optional)

@@ -80,7 +80,10 @@ pub(crate) fn demand(constraint: &Constraint) -> Option<String> {
                 Bound::MaxInclusive => "at most",
                 Bound::MaxExclusive => "less than",
             };
-            format!("must be {relation} {}", limit.value())
+            format!(
+                "must be {relation} {}",
+                limit.value().strip_suffix(".0").unwrap_or(limit.value())
+            )
         }
         Constraint::MinLength(least) => {
             format!("must have at least {}", count(*least, "character"))

@@ -119,7 +119,9 @@ impl Authorized {
     /// Whether the ledger may keep a reply's content.
     pub(super) fn may_store(&self, reply: &Reply) -> bool {
         let traits = self.route.traits;
-        reply.storable && !(traits.has_private_reads && traits.is_read_only)
+        // A dry run shows what would be sent.
+        let shows_secrets = self.route.takes_secrets && self.call.dry_run;
+        reply.storable && !shows_secrets && !(traits.has_private_reads && traits.is_read_only)
     }
 
     /// What to offer a caller who did not name a protocol.
@@ -190,10 +192,11 @@ impl Authorized {
                 format!("its reply does not pass the protocol's response shapes{cause}");
             if request.protocol().is_from_json_schema() && !fault.is_limit() {
                 let name = &self.route.name;
+                let cause = cause.replacen(": the message does not conform", "", 1);
                 sentence = format!(
-                    "{}. It is withheld; to have such replies only warn, the operator adds {name:?} \
-                     to `warn` under [replies] in agent.toml.",
-                    sentence.trim_end_matches('.')
+                    "its reply breaks its schema{}. It is withheld; to have such replies only warn, \
+                     the operator adds {name:?} to `warn` under [replies] in agent.toml.",
+                    cause.trim_end_matches('.')
                 );
             }
             let mut refusal = self.failure(&CallError::bad_reply(sentence));

@@ -46,8 +46,12 @@ impl Engine {
         match asked.into() {
             Asked::Json(json) => {
                 let mut gate = Gate { engine: self, verdicts: Vec::new() };
-                let routed = gate.admit_json(caller, &json, trace).await;
-                trace.draft.request(gate.judged(Envelope::json(json.text)));
+                let mut routed = gate.admit_json(caller, &json, trace).await;
+                // A SHACL report quotes values, and a refusal is stored.
+                if let Err(refusal) = &mut routed {
+                    refusal.status.report.take_if(|_| trace.has_secrets());
+                }
+                trace.request(gate.judged(Envelope::json(json.text)));
                 refuse_policy(routed.as_ref().map_err(Refusal::clone)?.request.graph())?;
                 routed
             }
@@ -63,7 +67,7 @@ impl Engine {
                     Ok(routed) => refuse_policy(routed.request.graph()),
                     Err(_) => gate.read(&rdf).map_or(Ok(()), |graph| refuse_policy(&graph)),
                 };
-                trace.draft.request(gate.judged(Envelope::new(rdf.text, rdf.syntax)));
+                trace.request(gate.judged(Envelope::new(rdf.text, rdf.syntax)));
                 mandate?;
                 routed
             }

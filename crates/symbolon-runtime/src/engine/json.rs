@@ -26,6 +26,12 @@ impl Gate<'_> {
         trace.draft.protocol(hash);
         let protocol = engine.find_protocol(caller, hash).await?;
         let protocol = protocol.ok_or_else(|| engine.unknown_protocol(hash, named))?;
+        // A refusal, too, is then found under its skill.
+        if let [action] = protocol.actions()
+            && let Some(route) = routes.of_type(action.type_iri())
+        {
+            trace.routed(route);
+        }
         let request = self.lift(&protocol, json)?;
         if let Some(intent) = request.intent() {
             trace.understood(intent);

@@ -32,6 +32,8 @@ pub(crate) struct Route {
     pub(super) advisory: Vec<(Digest, PinnedProtocol)>,
     /// Whether the binding's own checks of a reply only warn too.
     pub(super) replies_only_warn: bool,
+    /// Whether a request may hold a password, which must not be stored.
+    pub(super) takes_secrets: bool,
     verbs: Vec<String>,
     pub(super) binding: Arc<dyn Binding>,
     pub(super) provenance: Arc<Provenance>,
@@ -205,6 +207,7 @@ impl Route {
             service: capability.service.clone(),
             preferred: preferred.clone(),
             protocols: protocols.map(|protocol| *protocol.hash()).collect(),
+            takes_secrets: capability.protocols.iter().any(PinnedProtocol::takes_secrets),
             advisory: capability.advisory.clone(),
             replies_only_warn: capability.replies_only_warn,
             verbs,

@@ -6,7 +6,7 @@ use symbolon_agent::Lineage;
 use symbolon_protocol::Intent;
 
 use super::{Access, Route};
-use crate::receipt::Draft;
+use crate::receipt::{Draft, Envelope};
 
 /// What is learnt of a request on its way.
 pub struct Trace {
@@ -41,8 +41,20 @@ impl Trace {
         }
     }
 
+    /// Records the request. Only its digest is kept if its route takes a password.
+    pub(super) fn request(&mut self, envelope: Envelope) {
+        let envelope = if self.has_secrets() { envelope.withheld() } else { envelope };
+        self.draft.request(envelope);
+    }
+
+    pub(super) fn has_secrets(&self) -> bool {
+        self.route.as_ref().is_some_and(|route| route.takes_secrets)
+    }
+
     pub(super) fn understood(&mut self, intent: &Intent) {
-        self.draft.action(intent.action().name());
+        if self.route.as_ref().is_none_or(|route| route.preferred.skill().is_none()) {
+            self.draft.action(intent.action().name());
+        }
         if let Some(target) = intent.target() {
             self.draft.target(target.as_str());
         }

@@ -73,12 +73,7 @@ async fn a_data_part_is_gated_and_answered_with_one() {
     agent.alice().send(data(json!({ "n": 1 }), pin.clone())).await.is("COMPLETED");
     let refused = agent.alice().send(data(json!({ "n": -1 }), pin.clone())).await;
     refused.is("REJECTED").has_code("not-conforming").says("/n must be at least 0");
-    agent
-        .alice()
-        .send(data(json!({ "n": 1.0e17 }), pin))
-        .await
-        .is("REJECTED")
-        .says("rounded");
+    agent.alice().send(data(json!({ "n": 1.0e17 }), pin)).await.is("REJECTED").says("rounded");
 
     let unpinned = agent.alice().send(data(json!({ "n": 1 }), json!({ "skill": "setEcho" }))).await;
     unpinned.has_code("upgrade-required");
@@ -146,4 +141,28 @@ async fn a_protocol_is_served_as_json_schema_too() {
     let schema = json_of(&peer.get(&format!("protocols/{}", numbers("getEcho").hash())).await);
     assert_eq!(schema["required"], json!(["n"]));
     assert_eq!(schema["$defs"]["urn:symbolon:response"]["properties"]["n"]["type"], "number");
+}
+
+#[tokio::test]
+async fn a_receipt_names_the_skill_and_keeps_no_password() {
+    let schema = json!({ "properties": { "password": { "format": "password", "minLength": 8 } } });
+    let login =
+        JsonProtocol::new(iri("urn:example:p").unwrap(), iri("urn:example:Login").unwrap(), schema);
+    let login = login.skill("logIn").build().unwrap();
+    let agent = Served::new(|builder, _| {
+        let capability = Capability::json(login.clone(), async |_: Value, _| Ok(true)).read_only();
+        builder.capability(capability).policy([Rule::callers(["alice"], ["logIn"])])
+    })
+    .await;
+    for metadata in [json!({ "skill": "logIn" }), json!({ PROTOCOL_HASH: login.hash() })] {
+        for (password, state) in [("hunter2", "REJECTED"), ("hunter2hunter2", "COMPLETED")] {
+            let task =
+                agent.alice().send(data(json!({ "password": password }), metadata.clone())).await;
+            let receipt =
+                agent.alice().get(&format!("receipts/{}", task.is(state).receipt())).await;
+            assert!(!receipt.body().contains("hunter2"), "{receipt:?}");
+            assert!(!task.0.to_string().contains("hunter2"), "{}", task.0);
+            assert_eq!(json_of(&receipt)["action"], "logIn", "{receipt:?}");
+        }
+    }
 }
