@@ -100,7 +100,10 @@ fn as_lines(difference: &Difference, folder: &Folder) -> Vec<String> {
         let example = example.filter(|(_, json)| !json.is_empty());
         details.extend(example.map(|(side, json)| format!("for example, the {side} {json}")));
     }
-    details.extend(pins.iter().skip(1).map(|pin| format!("The old pin {pin} is still served.")));
+    details.extend(pins.iter().skip(1).map(|pin| format!("The old pin {pin} stays served.")));
+    if diff.is_some() && pins.len() == 1 {
+        details.push("The old pin is no longer served, so callers must take the new one.".into());
+    }
     details.extend(notes(difference, folder));
     let heading = format!("{kind:8} {name}: {}", difference.verdict());
     [heading].into_iter().chain(details.iter().map(|detail| format!("  {detail}"))).collect()

@@ -107,6 +107,8 @@ impl ErrorCode {
     pub fn of_call(error: &CallError, changes: bool) -> Self {
         use CallErrorKind as Kind;
         match error.kind() {
+            // The service has answered, even if it does not say how far it got.
+            Kind::Rejected if error.details().is_some() => Self::NotConforming,
             _ if changes && error.effect() == Effect::Unknown => Self::OutcomeUnknown,
             Kind::Incomplete | Kind::Unsupported | Kind::Rejected => Self::NotConforming,
             Kind::Denied => Self::Denied,

@@ -123,6 +123,7 @@ impl CallError {
     pub fn code(&self, read_only: bool) -> &'static str {
         use CallErrorKind as Kind;
         match self.kind {
+            Kind::Rejected if self.details.is_some() => "not-conforming",
             _ if self.effect == Effect::Unknown && !read_only => "outcome-unknown",
             Kind::Incomplete | Kind::Unsupported | Kind::Rejected => "not-conforming",
             Kind::Denied => "denied",

@@ -56,7 +56,8 @@ pub(super) fn reply(tool: &Tool, raw: &RawValue) -> Result<Reply, CallError> {
         let why = format!("The tool {name} reported an error: {text}");
         let details = serde_json::from_str(raw.get()).unwrap_or_else(|_| json!(raw.get()));
         let refusal = CallError::new(CallErrorKind::Rejected, why.trim_end_matches([':', ' ']));
-        return Err(refusal.with_details(details));
+        // A tool reports a failure after its work in the same way as one before it.
+        return Err(refusal.with_details(details).with_effect(Effect::Unknown));
     }
     let has_schema = tool.get("/outputSchema").is_some();
     let reply = Reply::new(format!("The tool {name} answered."));

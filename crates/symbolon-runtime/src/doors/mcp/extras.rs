@@ -110,6 +110,20 @@ impl Extras {
         (!names.is_empty()).then(|| format!("The tool also takes: {}.", names.join(", ")))
     }
 
+    /// Refuses a name such as `dry_run`, which the tool does not declare. An open schema would take
+    /// it, and the change would be made.
+    pub fn refuse_misspelling(&self, unknown: &str) -> Result<(), Refusal> {
+        let letters = |name: &str| name.replace(['_', '-', ' '], "").to_ascii_lowercase();
+        let mut guards =
+            self.0.iter().filter(|(extra, _)| matches!(extra, Extra::DryRun | Extra::RetryKey));
+        match guards.find(|(_, name)| letters(name) == letters(unknown)) {
+            Some((_, name)) => {
+                Err(Refusal::unfit(format!("{unknown:.40} is no argument, but {name} is")))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Takes them out of a call's arguments. A program may put its retry key in `_meta`.
     pub fn take(&self, arguments: &mut Members, meta: &mut Members) -> Result<Given<'_>, Refusal> {
         let mut given = Given { extras: self, values: Vec::new() };

@@ -177,7 +177,12 @@ impl ProtocolTool {
                 }
             })?;
         let wait = (is(Action::Subscribe) && !is_dry_run).then_some(wait);
-        let has_unknown = arguments.0.keys().any(|key| !interface.arguments.contains(key));
+        let mut unknown =
+            arguments.0.keys().filter(|key| !interface.arguments.contains(*key)).peekable();
+        let has_unknown = unknown.peek().is_some();
+        if interface.input.is_some() {
+            unknown.try_for_each(|key| interface.extras.refuse_misspelling(key))?;
+        }
         let advice = has_unknown.then(|| interface.extras.advice()).flatten();
         let json = match &interface.input {
             Some(input) => input.request(arguments, limits.nesting).map_err(Refusal::unfit)?,

@@ -16,11 +16,7 @@ use crate::analysis::Bounded;
 use crate::json::JsonProtocol;
 use crate::{GateError, PinnedProtocol};
 use proof::{Gap, Need, Proof};
-
-/// A small value that is likely to fit a schema. Each `serial` gives another.
-pub(in crate::analysis) fn sample_of(schema: &Value, serial: u64) -> Option<Value> {
-    sample::Sampler::new(schema).of_schemas(&[schema], serial)
-}
+pub(in crate::analysis) use sample::sample_of;
 
 /// Whether both are from JSON Schema, and for the same action.
 pub(super) fn applies(old: &PinnedProtocol, new: &PinnedProtocol) -> bool {

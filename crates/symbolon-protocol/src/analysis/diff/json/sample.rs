@@ -33,6 +33,11 @@ struct Sampler<'a> {
     depth: u32,
 }
 
+/// A small value that is likely to fit a schema. Each `serial` gives another.
+pub(in crate::analysis) fn sample_of(root: &Value, serial: u64) -> Option<Value> {
+    Sampler { root, parts: 0, depth: 0 }.of_schemas(&[root], serial)
+}
+
 impl<'a> Recipe<'a> {
     pub fn new(case: &Case<'a>) -> Self {
         Self { case: case.clone(), near: Vec::new(), size: None, holders: Vec::new() }
@@ -97,7 +102,7 @@ impl<'a> Sampler<'a> {
         Some(object)
     }
 
-    pub fn of_schemas(&mut self, schemas: &[&'a Value], serial: u64) -> Option<Value> {
+    fn of_schemas(&mut self, schemas: &[&'a Value], serial: u64) -> Option<Value> {
         self.parts += 1;
         if self.parts > MOST_PARTS || self.depth == DEEPEST {
             return None;
