@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod input;
+mod log_queue;
 mod output;
 mod process;
 

@@ -36,7 +36,15 @@ pub fn line(text: impl Display) -> Result<(), Failure> {
 
 /// Writes indented JSON to stdout.
 pub fn json(value: &impl Serialize) -> Result<(), Failure> {
-    bytes(serde_json::to_string_pretty(value).map_err(Failure::undecided)? + "\n")
+    let json = serde_json::to_string_pretty(value).map_err(Failure::undecided)?;
+    // JSON that is kept as a service sent it may have carriage returns between its tokens.
+    line(json.replace('\r', ""))
+}
+
+/// JSON on one line. What [`printable`] escapes can stand only in its strings, which read it back.
+pub fn compact_json(value: &impl Serialize) -> Result<String, Failure> {
+    let json = serde_json::to_string(value).map_err(Failure::undecided)?;
+    Ok(printable(&json.replace(['\n', '\r'], " ")).into_owned())
 }
 
 /// Writes a remark or a warning to stderr.

@@ -6,6 +6,7 @@ use tokio::runtime::Builder;
 use tracing_subscriber::EnvFilter;
 
 use crate::failure::{Failure, Outcome};
+use crate::log_queue;
 
 /// The variable that overrides a command's log filter.
 const LOG_FILTER: &str = "SYMBOLON_LOG";
@@ -28,6 +29,7 @@ fn run_on(mut builder: Builder, work: impl Future<Output = Outcome>) -> Outcome 
     let outcome = runtime.block_on(work);
     // A thread that waits on stdin, or a reasoner past its budget, must not hold the process.
     runtime.shutdown_background();
+    log_queue::flush();
     outcome
 }
 
@@ -37,7 +39,7 @@ pub fn start_logs(default: &str) {
     // It fails only when logs have already been started.
     let _ = tracing_subscriber::fmt()
         .with_env_filter(filter)
-        .with_writer(stderr)
+        .with_writer(|| log_queue::Writer)
         .with_ansi(stderr().is_terminal())
         .try_init();
 }

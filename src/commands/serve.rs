@@ -6,7 +6,7 @@ use futures::FutureExt;
 use symbolon_runtime::folder::{Folder, FolderError};
 
 use crate::failure::{Answer, Failure, Outcome};
-use crate::{output, process};
+use crate::{log_queue, output, process};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> Outcome {
             output::line(format_args!("Public at {public}, listening on {address}"))?;
         }
         // Scripts read the agent's URL from stdout, which holds nothing else.
-        output::note(format_args!("MCP at {}", listening.agent().mcp_url()));
+        log_queue::push(format!("MCP at {}\n", listening.agent().mcp_url()).as_bytes());
         let stopping = async {
             stop.await;
             tracing::info!("stopping once calls have finished");

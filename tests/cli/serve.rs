@@ -80,3 +80,40 @@ fn sigterm_stops_the_agent_cleanly() {
     assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     assert_eq!(server.process.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn a_stderr_that_is_unread_or_closed_stops_no_call() {
+    let sandbox = pizzeria();
+    for is_closed in [false, true] {
+        let mut command = sandbox.command(&SERVE);
+        let mut server = Server::of(command.env("SYMBOLON_LOG", "debug").stderr(Stdio::piped()));
+        server.process.stderr.take_if(|_| is_closed);
+        // Each is refused with a line of the log, and together they are more than a pipe holds.
+        for _ in 0..1000 {
+            let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+            stream.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+            stream.write_all(b"GET /tasks HTTP/1.0\r\nauthorization: Bearer no\r\n\r\n").unwrap();
+            assert!(std::io::read_to_string(stream).unwrap().contains("401"));
+        }
+        sandbox.run(&["ask", "--agent", &server.url, CLASSIFY]).exits(0).on_stdout("SpicyPizza");
+    }
+}
+
+#[test]
+fn json_output_escapes_what_could_drive_a_terminal() {
+    let sandbox = pizzeria();
+    let (server, id) = (sandbox.start(&SERVE), "a\u{9b}b\u{202e}c");
+    let message =
+        serde_json::json!({ "messageId": id, "role": "ROLE_USER", "parts": [{ "text": id }] });
+    let body = serde_json::json!({ "message": message }).to_string();
+    let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    let head = "POST /message:send HTTP/1.0\r\na2a-version: 1.0\r\ncontent-type: application/json";
+    write!(stream, "{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).unwrap();
+    assert!(std::io::read_to_string(stream).unwrap().contains("200 OK"));
+
+    let listed = sandbox.run(&["receipts", "list", "a", "--format", "json"]).json();
+    let receipt = listed[0]["id"].as_str().unwrap();
+    let shown = sandbox.run(&["receipts", "show", "a", receipt, "--format", "json"]);
+    assert!(!shown.stdout.contains(['\u{9b}', '\u{202e}']), "{}", shown.stdout);
+    assert_eq!(shown.json()["messageId"], id);
+}

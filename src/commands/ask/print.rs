@@ -120,11 +120,7 @@ impl Printer {
     pub fn event(&mut self, answer: &client::Answer) -> Result<bool, Failure> {
         self.save(answer)?;
         let text = match self.format {
-            Format::Json => {
-                // The result is the service's own text, which may span lines.
-                let json = serde_json::to_string(&self.json(answer)).map_err(Failure::undecided)?;
-                json.replace(['\n', '\r'], " ") + "\n"
-            }
+            Format::Json => output::compact_json(&self.json(answer))? + "\n",
             Format::Text => self.text(answer),
         };
         match io::stdout().write_all(text.as_bytes()) {
@@ -159,7 +155,7 @@ impl Printer {
         ]);
         let mut json = self.known.clone();
         json.extend(fields([("error", cause.into()), ("receipt", json!(error.receipt()))]));
-        output::bytes(format!("{}\n", Value::from(json)))?;
+        output::bytes(output::compact_json(&json)? + "\n")?;
         Ok(if code.is_undecided() { Answer::Undecided } else { Answer::No })
     }
 

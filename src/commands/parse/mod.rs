@@ -161,7 +161,7 @@ fn print(reading: &Reading, format: Format) -> Outcome {
 }
 
 fn json_line(value: &impl serde::Serialize) -> Result<String, Failure> {
-    Ok(serde_json::to_string(value).map_err(Failure::undecided)? + "\n")
+    Ok(output::compact_json(value)? + "\n")
 }
 
 fn summary(reading: &Reading) -> String {

@@ -32,7 +32,7 @@ pub async fn run(args: &Args, ledger: &Ledger) -> Outcome {
         match args.format {
             Format::Text => output::line(printable_line(&row(&summary)))?,
             Format::Json => {
-                let object = serde_json::to_string(&summary).map_err(Failure::undecided)?;
+                let object = output::compact_json(&summary)?;
                 output::bytes([if first { "[\n  " } else { ",\n  " }, &object].concat())?;
             }
         }
