@@ -1,6 +1,8 @@
 //! Requests and replies in plain JSON.
 
 use a2a::{Message, Part, PartContent};
+use json_event_parser::{JsonEvent, SliceJsonParser};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use symbolon_rdf::{Digest, Limit, Limits};
@@ -162,7 +164,28 @@ fn is_json_ld(part: &Part) -> bool {
         PartContent::Raw(bytes) => bytes,
         _ => return parts::rdf_syntax(part).is_some(),
     };
-    serde_json::from_slice(text).is_ok_and(|json| parts::rdf_syntax(&Part::data(json)).is_some())
+    has_keyword(text) && serde_json::from_slice::<IgnoredAny>(text).is_ok()
+}
+
+/// Whether the object, or the first item of the array, has a key that starts with `@`. Nothing is
+/// built, since the text may be an attachment of millions of values.
+fn has_keyword(text: &[u8]) -> bool {
+    let mut parser = SliceJsonParser::new(text);
+    let mut first = parser.parse_next();
+    if matches!(first, Ok(JsonEvent::StartArray)) {
+        first = parser.parse_next();
+    }
+    let mut depth = usize::from(matches!(first, Ok(JsonEvent::StartObject)));
+    while depth > 0 {
+        match parser.parse_next() {
+            Ok(JsonEvent::ObjectKey(key)) if depth == 1 && key.starts_with('@') => return true,
+            Ok(JsonEvent::StartObject) => depth += 1,
+            Ok(JsonEvent::EndObject) => depth -= 1,
+            Ok(JsonEvent::Eof) | Err(_) => break,
+            Ok(_) => {}
+        }
+    }
+    false
 }
 
 /// In a data part 2 arrives as 2.0, which a service may refuse where it wants an integer.
@@ -210,11 +233,11 @@ fn fits_doubles(text: &str) -> bool {
                 !is_rounded_integer && digits(&format!("{double:e}")) == digits(number)
             })
     };
-    let mut parser = json_event_parser::SliceJsonParser::new(text.as_bytes());
+    let mut parser = SliceJsonParser::new(text.as_bytes());
     loop {
         match parser.parse_next() {
-            Ok(json_event_parser::JsonEvent::Eof) => return true,
-            Ok(json_event_parser::JsonEvent::Number(number)) if !fits(&number) => return false,
+            Ok(JsonEvent::Eof) => return true,
+            Ok(JsonEvent::Number(number)) if !fits(&number) => return false,
             Ok(_) => {}
             Err(_) => return false,
         }

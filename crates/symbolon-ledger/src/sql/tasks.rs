@@ -11,6 +11,8 @@ use super::{Ledger, LedgerError};
 
 const DEFAULT_PAGE: u32 = 50;
 const LARGEST_PAGE: u32 = 100;
+/// The stored bytes of the tasks on a page. A task that is larger has a page to itself.
+const PAGE_BYTES: i64 = 4 << 20;
 const CANCEL_POLL: Duration = Duration::from_millis(250);
 
 /// A task id that cannot be guessed. Ids rise with time, so an index of them grows at one end.
@@ -53,7 +55,7 @@ pub struct TaskQuery {
     pub state: Option<String>,
     /// Only those written at or after this time.
     pub updated_after: Option<DateTime<Utc>>,
-    /// From 1 to 100; 50 if not given.
+    /// From 1 to 100; 50 if not given. A page ends early where its tasks would pass 4 MiB.
     pub page_size: Option<u32>,
     /// The token that came with the page before.
     pub page_token: Option<String>,
@@ -73,12 +75,19 @@ pub struct TaskPage {
 
 type TaskRow = (Vec<u8>, Vec<u8>, String, i64, i64, Vec<u8>);
 
-/// Selects [`TaskRow`]s. A task whose only body is a stand-in is left out.
+/// Selects [`TaskRow`]s, or other columns. A task whose only body is a stand-in is left out.
 macro_rules! select_tasks {
     ($($rest:expr),+) => {
+        select_tasks!(
+            "t.id, t.context, t.state, t.updated, t.interrupted, COALESCE(t.body, r.answer)";
+            $($rest),+
+        )
+    };
+    ($columns:expr; $($rest:expr),+) => {
         concat!(
-            "SELECT t.id, t.context, t.state, t.updated, t.interrupted, COALESCE(t.body, r.answer)
-             FROM tasks t LEFT JOIN receipts r ON r.id = t.receipt
+            "SELECT ",
+            $columns,
+            " FROM tasks t LEFT JOIN receipts r ON r.id = t.receipt
              WHERE (t.body IS NOT NULL OR (t.runner = 0 AND r.id IS NOT NULL)) AND ",
             $($rest),+
         )
@@ -90,6 +99,13 @@ macro_rules! matching {
     () => {
         "t.owner = $1 AND t.owner <> '' AND t.updated >= $2
          AND ($3 IS NULL OR t.context = $3) AND ($4 IS NULL OR t.state = $4)"
+    };
+}
+
+/// The rows of one page: those after a page token's time and id, up to a number.
+macro_rules! paged {
+    () => {
+        " AND (t.updated, t.id) < ($5, $6) ORDER BY t.updated DESC, t.id DESC LIMIT $7"
     };
 }
 
@@ -123,12 +139,17 @@ impl Ledger {
         let size = query.page_size.unwrap_or(DEFAULT_PAGE).clamp(1, LARGEST_PAGE);
         self.recover().await?;
 
-        let page = select_tasks!(
+        let page = |text, rows: u32| {
+            query.bind(text, caller).bind(before).bind(before_id.clone()).bind(i64::from(rows))
+        };
+        let lengths = select_tasks!(
+            "CAST(COALESCE(LENGTH(t.body), LENGTH(r.answer), 0) AS BIGINT)";
             matching!(),
-            " AND (t.updated, t.id) < ($5, $6) ORDER BY t.updated DESC, t.id DESC LIMIT $7"
+            paged!()
         );
-        let page = query.bind(page, caller).bind(before).bind(before_id).bind(i64::from(size) + 1);
-        let rows = self.database.read(page).await?;
+        let lengths: Vec<(i64,)> = self.database.read(page(lengths, size)).await?;
+        let size = fitting(&lengths).unwrap_or(size);
+        let rows = self.database.read(page(select_tasks!(matching!(), paged!()), size + 1)).await?;
         let more = rows.len() > size as usize;
         let tasks = rows.into_iter().take(size as usize).map(stored_task);
         let tasks = tasks.collect::<Result<Vec<_>, _>>()?;
@@ -195,6 +216,16 @@ impl Ledger {
             }
         }
     }
+}
+
+/// How many tasks of these lengths go on a page: always the first, so that a listing goes on.
+fn fitting(lengths: &[(i64,)]) -> Option<u32> {
+    let mut total = 0;
+    let first_over = lengths.iter().position(|(length,)| {
+        total += length;
+        total > PAGE_BYTES
+    });
+    u32::try_from(first_over?.max(1)).ok()
 }
 
 fn stored_task(row: TaskRow) -> Result<StoredTask, LedgerError> {

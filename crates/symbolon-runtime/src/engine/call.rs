@@ -20,7 +20,8 @@ impl Run {
     ) -> Result<Replies, Stop> {
         let is_private = call.route().traits.has_private_reads && !call.changes();
         let subscribes = call.route().action == Some(Action::Subscribe);
-        self.stream_permit = subscribes.then(|| self.engine.stream_permit()).transpose()?;
+        self.stream_permit =
+            subscribes.then(|| self.engine.stream_permit(&self.caller)).transpose()?;
         if call.changes() {
             self.kind = Kind::Change;
             self.mark_change(claim).await?;

@@ -16,7 +16,8 @@ pub struct Capacity {
     pub concurrent_requests: NonZeroU32,
     /// Open connections.
     pub connections: NonZeroU32,
-    /// Subscriptions and open event streams. They last, so they are counted apart.
+    /// Subscriptions and open event streams. They last, so they are counted apart. A caller may
+    /// hold half of those that other callers leave.
     pub streams: NonZeroU32,
     /// How long a caller may take to send its headers, to send its body, or to read on.
     #[serde(deserialize_with = "duration")]

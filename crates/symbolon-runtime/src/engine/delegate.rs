@@ -123,7 +123,7 @@ impl Run {
             && self.publish(claim).await.is_ok()
             && self.mode != ResponseMode::Blocking
         {
-            if let Ok(permit) = self.engine.stream_permit() {
+            if let Ok(permit) = self.engine.stream_permit(&self.caller) {
                 (self.stream_permit, self.request_permit) = (Some(permit), None);
             }
             self.respond_early();

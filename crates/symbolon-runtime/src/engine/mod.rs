@@ -92,6 +92,7 @@ mod capacity;
 mod claim;
 mod delegate;
 mod error;
+mod excerpt;
 mod function;
 mod gate;
 mod json;
@@ -108,6 +109,7 @@ mod refusal;
 mod routes;
 mod rule;
 mod run;
+mod shares;
 mod stored;
 mod subscription;
 mod tasks;
@@ -120,7 +122,6 @@ use std::time::Duration;
 use symbolon_protocol::PinnedProtocol;
 use symbolon_protocol::translate::Translator;
 use symbolon_protocol::words::{Grammar, Names};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -141,6 +142,7 @@ pub(crate) use policy::{Access, Policy};
 pub(crate) use routes::{Route, Routes};
 pub use rule::Rule;
 pub(crate) use run::{Job, Response, ResponseMode, Submission};
+pub(crate) use shares::{Share, Shares};
 pub(crate) use stored::{Kind, Stored};
 
 use crate::ledger::Ledger;
@@ -169,7 +171,7 @@ pub struct Engine {
     pub(crate) read_version_1: fn(&str) -> Option<Stored>,
     pub(crate) metrics: Metrics,
     pub(crate) live: LiveTasks,
-    pub(crate) streams: Arc<Semaphore>,
+    pub(crate) streams: Shares,
     /// Calls run apart from their connections, so that a caller who leaves aborts nothing.
     pub(crate) calls: TaskTracker,
     pub(crate) stopping: CancellationToken,
@@ -183,11 +185,14 @@ impl Engine {
     }
 
     /// A permit for one subscription, or one watcher of a task.
-    pub(crate) fn stream_permit(&self) -> Result<OwnedSemaphorePermit, Refusal> {
-        self.streams.clone().try_acquire_owned().map_err(|_| {
-            let most = self.capacity.streams;
-            Refusal::new(ErrorCode::Limit, format!("The limit of {most} streams has been hit."))
-        })
+    pub(crate) fn stream_permit(&self, caller: &Caller) -> Result<Share, Refusal> {
+        let mut permit = self.streams.of(caller);
+        if permit.grow_to(1) {
+            return Ok(permit);
+        }
+        let most = self.capacity.streams;
+        let sentence = format!("The limit on this caller's share of {most} streams has been hit.");
+        Err(Refusal::new(ErrorCode::Limit, sentence))
     }
 
     /// Ends subscriptions, waits for the doors and the calls, and closes the ledger.

@@ -5,9 +5,8 @@ use std::fmt::Display;
 use symbolon_agent::{CallError, CallErrorKind, Effect, Lineage};
 use symbolon_protocol::words::{Cause, Reason};
 use symbolon_protocol::{GateError, Offer};
-use symbolon_rdf::{Prefixes, write};
 
-use super::{Outcome, State};
+use super::{Outcome, State, excerpt};
 use crate::ledger::LedgerError;
 use crate::wire::{ErrorCode, Status, WireError};
 
@@ -24,7 +23,7 @@ pub struct Refusal {
 
 impl Refusal {
     pub(crate) fn new(code: ErrorCode, sentence: impl Into<String>) -> Self {
-        let status = Box::new(Status::refusal(code, sentence));
+        let status = Box::new(Status::refusal(code, excerpt::sentence(sentence.into())));
         let is_transient = code == ErrorCode::Limit;
         let (state, effect) = match code {
             ErrorCode::UpgradeRequired => (State::InputRequired, Effect::NotRun),
@@ -66,11 +65,12 @@ impl Refusal {
         Self { is_transient, ..Self::new(ErrorCode::Unresolved, sentence) }
     }
 
-    /// A call that cannot be recorded.
+    /// A call that cannot be recorded. It may be the retry of a change that has run.
     pub(crate) fn unrecorded(cause: impl Display) -> Self {
         tracing::error!(%cause, "a call could not be recorded");
         let sentence = format!(
-            "Nothing was changed by this attempt, because {cause}. Try again with the same message id."
+            "This attempt has no result, because {cause}. That says nothing of any earlier attempt. \
+             Try again with the same message id."
         );
         Self { is_transient: true, ..Self::new(ErrorCode::UpstreamFailed, sentence) }
     }
@@ -100,9 +100,7 @@ impl Refusal {
     }
 
     pub(crate) fn attach_report(&mut self, error: &GateError) {
-        self.status.results = error.results();
-        self.status.report =
-            error.report().map(|it| write::turtle(&it.to_graph(), &Prefixes::common()));
+        (self.status.results, self.status.report) = excerpt::findings(error);
     }
 
     pub(crate) fn offering(mut self, offer: Option<&Offer>) -> Self {

@@ -5,13 +5,13 @@ use std::time::Instant;
 
 use futures::stream::{self, StreamExt};
 use symbolon_rdf::Digest;
-use tokio::sync::{OwnedSemaphorePermit, oneshot};
+use tokio::sync::oneshot;
 
 use super::error::LONGEST_ID;
 use super::live::Publisher;
 use super::record::Ending;
 use super::{
-    Caller, Delegate, Engine, EngineError, Kind, Outcome, Refusal, Stored, Trace, Updates,
+    Caller, Delegate, Engine, EngineError, Kind, Outcome, Refusal, Share, Stored, Trace, Updates,
 };
 use crate::ledger::{OnRetry, new_task_id};
 use crate::receipt::Draft;
@@ -123,7 +123,7 @@ pub(super) struct Run {
     /// The receipt that stands if a change was sent and its result is never recorded.
     pub stand_in: Option<String>,
     pub request_permit: Option<Arc<dyn Send + Sync>>,
-    pub stream_permit: Option<OwnedSemaphorePermit>,
+    pub stream_permit: Option<Share>,
     pub is_withdrawn: Box<dyn Fn() -> bool + Send + Sync>,
     responder: Option<oneshot::Sender<Result<Response, EngineError>>>,
 }

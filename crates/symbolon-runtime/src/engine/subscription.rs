@@ -31,7 +31,7 @@ impl Run {
         // A change has run by now, so it must not be refused as one that may be repeated.
         if !call.changes() {
             if self.stream_permit.is_none() {
-                self.stream_permit = Some(self.engine.stream_permit()?);
+                self.stream_permit = Some(self.engine.stream_permit(&self.caller)?);
             }
             self.write_stand_in(claim, stopped()).await?;
         }

@@ -10,7 +10,6 @@ use symbolon_protocol::PinnedProtocol;
 use symbolon_protocol::translate::Translator;
 use symbolon_protocol::words::{Grammar, Names};
 use symbolon_rdf::{Digest, Limits};
-use tokio::sync::Semaphore;
 use url::Url;
 
 use super::{Agent, Authenticator, Capacity};
@@ -23,6 +22,7 @@ use crate::doors::http::auth::Authenticators;
 use crate::doors::http::documents::Documents;
 use crate::engine::{
     Caller, Capability, Engine, Metrics, Offers, Policy, ProtocolSource, Refusal, Routes, Rule,
+    Shares,
 };
 use crate::ledger::{Ledger, LedgerError, Location};
 use crate::outbound::{Guarded, Origins, Outbound, is_cleartext};
@@ -262,7 +262,7 @@ impl AgentBuilder {
             read_version_1: version_1::read,
             metrics: Metrics::new(),
             live: Default::default(),
-            streams: Arc::new(Semaphore::new(self.capacity.streams.get() as usize)),
+            streams: Shares::new(self.capacity.streams.get() as usize),
             capacity: self.capacity,
             calls: Default::default(),
             stopping: Default::default(),

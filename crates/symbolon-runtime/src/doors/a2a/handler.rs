@@ -219,7 +219,7 @@ impl RequestHandler for Handler {
         if response.outcome.state.is_final() {
             return Err(A2AError::unsupported_operation("the task has ended, so it has no events"));
         }
-        let permit = self.engine.stream_permit().map_err(|refusal| {
+        let permit = self.engine.stream_permit(&identity.caller).map_err(|refusal| {
             self.engine.metrics.refused(refusal.code);
             A2AError::unsupported_operation(refusal.status.text)
         })?;

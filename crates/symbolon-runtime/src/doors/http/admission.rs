@@ -18,7 +18,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Server;
 use super::auth::{AuthError, Authenticators, Identity};
-use super::body::{Bodies, LargePart, discard};
+use super::body::{Bodies, LargePart, Memory, discard};
 use crate::doors::mcp;
 use crate::engine::{Caller, Capacity};
 use crate::wire::{self, EXT, ErrorCode, v0_3};
@@ -38,7 +38,7 @@ pub(crate) struct RequestContext {
     pub large_part: LargePart,
     pub activates_extension: bool,
     _permit: OwnedSemaphorePermit,
-    _memory: OwnedSemaphorePermit,
+    _memory: Memory,
 }
 
 impl RequestContext {
@@ -148,7 +148,7 @@ impl Server {
         refuse_forms(head)?;
         let identity = self.identify(head).await?;
         // A permit is taken only once the body is here, so slow senders cannot hold them all.
-        let (body, memory) = self.admission.bodies.read(body).await?;
+        let (body, memory) = self.admission.bodies.read(&identity.caller, body).await?;
         let (body, large_part) = match head.uri.path() {
             mcp::http::PATH => (body, LargePart::default()),
             _ => LargePart::split(body)?,

@@ -1,6 +1,6 @@
 //! Reading a request's body within a size, a time and a share of memory.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use a2a::{Message, Part};
@@ -11,16 +11,20 @@ use futures::StreamExt;
 use http::StatusCode;
 use serde_json::{Value, json};
 use symbolon_rdf::Limits;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
 use super::admission::Rejection;
-use crate::engine::Capacity;
+use super::count;
+use crate::engine::{Caller, Capacity, Share, Shares};
 
 /// Room for ids, metadata and a handshake.
-const FRAME_BYTES: usize = 64 * 1024;
+pub(super) const FRAME_BYTES: usize = 64 * 1024;
 /// How many bodies of the largest size may be in memory at once.
 const LARGEST_AT_ONCE: usize = 8;
+/// How many bodies with the most values may be. A value takes far more memory than its bytes.
+const FULLEST_AT_ONCE: usize = 4;
+/// The values of an ordinary request, which come out of nobody's share.
+const FREE_VALUES: usize = 128;
 /// A sender earns time by keeping up this many bytes a second, so a large body can be slow.
 const SLOWEST_RATE: u64 = 64 * 1024;
 
@@ -37,24 +41,39 @@ pub(crate) fn largest_body(limits: &Limits) -> usize {
 pub(super) struct Bodies {
     largest: usize,
     timeout: Duration,
-    memory: Arc<Semaphore>,
+    limits: Limits,
+    bytes: Shares,
+    values: Shares,
+}
+
+/// What a body takes of its caller's shares of memory, until this is dropped.
+pub(super) struct Memory {
+    bytes: Share,
+    values: Share,
 }
 
 impl Bodies {
     pub fn new(capacity: &Capacity) -> Self {
         let largest = largest_body(&capacity.rdf);
-        let memory = largest.saturating_mul(LARGEST_AT_ONCE).min(Semaphore::MAX_PERMITS);
-        Self { largest, timeout: capacity.read_timeout, memory: Arc::new(Semaphore::new(memory)) }
+        Self {
+            largest,
+            timeout: capacity.read_timeout,
+            limits: capacity.rdf,
+            bytes: Shares::new(largest.saturating_mul(LARGEST_AT_ONCE)),
+            values: Shares::new(count::most_values(&capacity.rdf).saturating_mul(FULLEST_AT_ONCE)),
+        }
     }
 
-    /// The permit stands for the memory that the body takes.
+    /// Reads a body, and counts its values before any door builds them.
     pub async fn read(
         &self,
+        caller: &Caller,
         chunks: &mut BodyDataStream,
-    ) -> Result<(Bytes, OwnedSemaphorePermit), Rejection> {
+    ) -> Result<(Bytes, Memory), Rejection> {
         self.check_size(HttpBody::size_hint(chunks).lower().try_into().unwrap_or(usize::MAX))?;
         let started = Instant::now();
-        let (mut bytes, mut memory) = (Vec::new(), self.reserve(0)?);
+        let mut memory = Memory { bytes: self.bytes.of(caller), values: self.values.of(caller) };
+        let mut bytes = Vec::new();
         loop {
             let earned = Duration::from_secs(bytes.len() as u64 / SLOWEST_RATE);
             let next = timeout_at(started + self.timeout + earned, chunks.next()).await;
@@ -67,9 +86,10 @@ impl Bodies {
             self.check_size(bytes.len() + chunk.len())?;
             bytes.extend_from_slice(&chunk);
             // Small bodies are bounded by the connections, so large ones cannot crowd them out.
-            let owed = bytes.len().saturating_sub(FRAME_BYTES) - memory.num_permits();
-            memory.merge(self.reserve(owed)?);
+            reserve(&mut memory.bytes, bytes.len().saturating_sub(FRAME_BYTES))?;
         }
+        let values = count::values(&bytes, &self.limits)?;
+        reserve(&mut memory.values, values.saturating_sub(FREE_VALUES))?;
         Ok((bytes.into(), memory))
     }
 
@@ -77,19 +97,19 @@ impl Bodies {
         if size > self.largest { Err(too_large(self.largest)) } else { Ok(()) }
     }
 
-    fn reserve(&self, bytes: usize) -> Result<OwnedSemaphorePermit, Rejection> {
-        let bytes = bytes.try_into().unwrap_or(u32::MAX);
-        self.memory.clone().try_acquire_many_owned(bytes).map_err(|_| {
-            let sentence = "The limit on the memory of all requests has been hit. Try again.";
-            Rejection::limit(StatusCode::SERVICE_UNAVAILABLE, sentence)
-        })
-    }
-
     fn too_slow(&self) -> Rejection {
         let timeout = humantime::format_duration(self.timeout);
         let sentence = format!("The request's body did not arrive within the limit of {timeout}.");
         Rejection::limit(StatusCode::REQUEST_TIMEOUT, sentence)
     }
+}
+
+fn reserve(share: &mut Share, units: usize) -> Result<(), Rejection> {
+    if share.grow_to(units) {
+        return Ok(());
+    }
+    let sentence = "The limit on this caller's share of memory has been hit. Try again.";
+    Err(Rejection::limit(StatusCode::SERVICE_UNAVAILABLE, sentence))
 }
 
 /// A caller who is still sending would see a broken connection in place of its refusal.

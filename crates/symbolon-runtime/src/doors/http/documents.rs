@@ -250,8 +250,7 @@ async fn ready(State(server): State<Arc<Server>>) -> Response {
 }
 
 async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
-    let streams =
-        server.engine.capacity.streams.get() as usize - server.engine.streams.available_permits();
+    let streams = server.engine.streams.held();
     let media_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     ([(CONTENT_TYPE, media_type)], server.engine.metrics.encode(server.engine.calls.len(), streams))
 }

@@ -1,5 +1,6 @@
 //! Accepting connections, and letting go of those that are too many or too slow.
 
+use std::collections::VecDeque;
 use std::io::{self, IoSlice};
 use std::pin::{Pin, pin};
 use std::sync::Arc;
@@ -8,7 +9,6 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::ConnectInfo;
-use futures::FutureExt;
 use http::StatusCode;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -16,6 +16,7 @@ use hyper_util::server::graceful::GracefulShutdown;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
+use tokio::task::AbortHandle;
 use tokio::time::{Sleep, sleep, timeout};
 use tower::ServiceExt;
 
@@ -25,8 +26,11 @@ use crate::wire::{ErrorCode, http_refusal};
 
 /// Enough for a DPoP token and its proof, several times over.
 const MAX_HEADER_BYTES: usize = 64 * 1024;
-/// How many connections may be in the middle of being rejected.
-const MAX_REJECTING: usize = 64;
+/// How many connections past the limit may be waiting for their one answer.
+const MAX_EXCESS: usize = 64;
+/// The requests that are served even past the limit, as they start.
+const HEALTH_CHECKS: [&[u8]; 4] =
+    [b"GET /health ", b"GET /ready ", b"HEAD /health ", b"HEAD /ready "];
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
 
 /// Serves until `stop` completes, and gives what waits for the connections that are still open.
@@ -40,7 +44,7 @@ pub(crate) async fn accept(
     http.timer(TokioTimer::new()).header_read_timeout(capacity.read_timeout);
     http.max_buf_size(MAX_HEADER_BYTES);
     let permits = Arc::new(Semaphore::new(capacity.connections.get() as usize));
-    let rejecting = Arc::new(Semaphore::new(MAX_REJECTING));
+    let mut excess = VecDeque::<AbortHandle>::new();
     let open = GracefulShutdown::new();
     let mut stop = pin!(stop);
     loop {
@@ -58,9 +62,15 @@ pub(crate) async fn accept(
             }
         };
         let Ok(permit) = permits.clone().try_acquire_owned() else {
-            if let Ok(permit) = rejecting.clone().try_acquire_owned() {
-                tokio::spawn(timeout(LINGER, reject(stream)).map(|_| drop(permit)));
+            // The oldest makes room, so that silent connections cannot keep a health check out.
+            excess.retain(|task| !task.is_finished());
+            if excess.len() >= MAX_EXCESS
+                && let Some(oldest) = excess.pop_front()
+            {
+                oldest.abort();
             }
+            let answer = answer_once(stream, http.clone(), router.clone());
+            excess.push_back(tokio::spawn(timeout(LINGER, answer)).abort_handle());
             continue;
         };
         // Without this a reply is only slower.
@@ -81,9 +91,26 @@ pub(crate) async fn accept(
     }
 }
 
-async fn reject(mut stream: TcpStream) -> io::Result<()> {
+/// Serves a health check on a connection past the limit, and rejects anything else.
+async fn answer_once(
+    stream: TcpStream,
+    mut http: http1::Builder,
+    router: Router,
+) -> io::Result<()> {
     // A client takes an answer that comes before its request for a broken connection.
-    stream.peek(&mut [0]).await?;
+    let mut start = [0; 16];
+    stream.peek(&mut start).await?;
+    if !HEALTH_CHECKS.iter().any(|check| start.starts_with(check)) {
+        return reject(stream).await;
+    }
+    let service = hyper::service::service_fn(move |request: http::Request<_>| {
+        router.clone().oneshot(request)
+    });
+    let connection = http.keep_alive(false).serve_connection(TokioIo::new(stream), service);
+    connection.await.map_err(io::Error::other)
+}
+
+async fn reject(mut stream: TcpStream) -> io::Result<()> {
     let (status, sentence) =
         (StatusCode::SERVICE_UNAVAILABLE, "The limit on connections has been hit.");
     let body = http_refusal(status, ErrorCode::Limit, sentence).to_string();

@@ -3,6 +3,7 @@
 pub(crate) mod admission;
 pub(crate) mod auth;
 pub(crate) mod body;
+mod count;
 pub(crate) mod documents;
 pub(crate) mod listener;
 pub(crate) mod tokens;

@@ -9,6 +9,7 @@ use super::support::*;
 on_both_databases!(
     only_its_owner_sees_a_task,
     pages_give_each_task_once,
+    a_page_is_bounded_in_bytes,
     another_replica_shows_and_cancels_a_running_task,
     a_dead_runners_tasks_end,
     one_of_two_updates_wins,
@@ -36,6 +37,21 @@ async fn only_its_owner_sees_a_task(place: Place) {
         let page = ledger.tasks(caller, &TaskQuery::default()).await.unwrap();
         assert_eq!((page.tasks.len(), page.total), (0, 0));
     }
+}
+
+async fn a_page_is_bounded_in_bytes(place: Place) {
+    let ledger = place.open().await;
+    for kibibytes in [1, 1, 5000, 1500, 1500, 1500] {
+        let entry = done(&"x".repeat(kibibytes << 10)).task(head(&new_task_id(), "done"));
+        ledger.record(entry).await.unwrap();
+    }
+    let (mut query, mut sizes) = (TaskQuery::default(), Vec::new());
+    while sizes.is_empty() || query.page_token.is_some() {
+        let page = ledger.tasks("alice", &query).await.unwrap();
+        sizes.push(page.tasks.len());
+        query.page_token = page.next_page_token;
+    }
+    assert_eq!(sizes, [2, 1, 1, 2]);
 }
 
 async fn pages_give_each_task_once(place: Place) {

@@ -15,19 +15,19 @@ use super::support::*;
 
 const ONE: NonZeroU32 = NonZeroU32::MIN;
 
-async fn limited(set: impl FnOnce(&mut Capacity)) -> Served {
+pub async fn limited(set: impl FnOnce(&mut Capacity)) -> Served {
     let mut capacity = Capacity::default();
     set(&mut capacity);
     Served::with(|builder| builder.capacity(capacity)).await
 }
 
-async fn connect(agent: &Served, sends: &str) -> TcpStream {
+pub async fn connect(agent: &Served, sends: &str) -> TcpStream {
     let mut stream = TcpStream::connect(agent.url.authority()).await.unwrap();
     stream.write_all(sends.as_bytes()).await.unwrap();
     stream
 }
 
-async fn until_closed(mut stream: TcpStream) -> String {
+pub async fn until_closed(mut stream: TcpStream) -> String {
     let mut answer = String::new();
     stream.read_to_string(&mut answer).await.unwrap();
     answer
@@ -79,13 +79,19 @@ async fn a_slow_sender_is_let_go() {
 }
 
 #[tokio::test]
-async fn a_connection_too_many_is_told_so() {
+async fn a_connection_too_many_is_told_so_unless_it_checks_health() {
     let agent = limited(|capacity| {
         (capacity.connections, capacity.read_timeout) = (ONE, Duration::from_secs(600))
     })
     .await;
-    let _first = connect(&agent, "").await;
-    let refused = agent.anonymous().get("health").await;
+    let mut silent = Vec::new();
+    for _ in 0..80 {
+        silent.push(connect(&agent, "").await);
+    }
+    for path in ["health", "ready"] {
+        assert_eq!(agent.anonymous().get(path).await.status(), 200);
+    }
+    let refused = agent.anonymous().get("tasks").await;
     assert_eq!(refused.status(), 503);
     assert_eq!(json_of(&refused)["error"]["message"], "The limit on connections has been hit.");
 }

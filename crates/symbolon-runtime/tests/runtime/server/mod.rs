@@ -1,5 +1,6 @@
 //! An agent, driven over the wire with JSON that is written out here.
 
+mod bounds;
 mod building;
 mod callers;
 mod extension;

@@ -160,7 +160,8 @@ async fn without_a_ledger_nothing_is_changed_and_no_result_is_given() {
 
     for peer in [agent.alice(), agent.anonymous()] {
         let task = peer.send(request(Action::Delete, NOTE)).await;
-        task.is("FAILED").has_code("upstream-failed").says("Nothing was changed").says("ledger");
+        task.is("FAILED").has_code("upstream-failed").says("ledger");
+        task.says("This attempt has no result").says("nothing of any earlier attempt");
         assert!(task.0["metadata"].is_null());
     }
     assert_eq!(agent.runs(), 1);
