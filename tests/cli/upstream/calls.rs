@@ -73,7 +73,7 @@ fn a_tools_error_is_a_refusal_and_a_servers_crash_is_not() {
     gateway.allow_anyone(&["fail"]);
     let result = json!({"content": [text("no such city")], "isError": true});
     let error = &play(&gateway, result.clone()).exits(1).json()["error"];
-    assert_eq!(error["details"], result);
+    assert_eq!((&error["details"], &error["ran"]), (&result, &json!("unknown")));
     assert!(error["message"].as_str().unwrap().contains("no such city"), "{error}");
     let refused = gateway.ask("fail", json!({"code": -32602})).exits(1).json();
     assert_eq!(refused["error"]["details"]["code"], -32602);

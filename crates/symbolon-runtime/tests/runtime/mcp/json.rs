@@ -67,6 +67,17 @@ async fn no_digit_is_lost_and_a_repeated_key_is_refused() {
 }
 
 #[tokio::test]
+async fn a_misspelled_dry_run_is_refused_unless_the_tool_declares_it() {
+    let own = json!({"type": "object", "properties": {"dry_run": {"type": "boolean"}}});
+    for (schema, is_refused) in [(json!({"type": "object"}), true), (own, false)] {
+        let served = echoing(schema).await;
+        let mut host = served.host(Door::Http).await;
+        let answer = host.call_text("echo", r#"{"dry_run":true}"#).await;
+        assert_eq!(answer.contains("but dryRun is"), is_refused, "{answer}");
+    }
+}
+
+#[tokio::test]
 async fn a_tool_has_its_skills_name_as_far_as_hosts_allow() {
     let long = "x".repeat(70);
     let skills = ["repos/get", "repos_get", "listOrders", "a.b-c", &long, &format!("{long}y")];
