@@ -43,7 +43,10 @@ impl Engine {
         call.dry_run = dry_run;
         call.caller = caller.name().map(str::to_owned);
         call.replies_only_warn = route.replies_only_warn;
-        let owner = json!([self.iri, call.caller, route.request_type.as_str(), trace.message_id]);
+        // Anonymous callers cannot be told apart, and two of them may choose the same id.
+        let content = call.request.json().filter(|_| call.caller.is_none());
+        let owner =
+            json!([self.iri, call.caller, route.request_type.as_str(), trace.message_id, content]);
         call.idempotency_key = Some(Digest::of_bytes(owner.to_string()).to_hex());
         call.scope = Arc::new(CallerScope { engine: self.clone(), caller: caller.clone() });
         if attachment_may_be_remark && let Some(text) = call.attachment.clone() {

@@ -44,7 +44,10 @@ async fn start(adjust: fn(AgentBuilder) -> AgentBuilder) -> Served {
     Served::new(|builder, _| {
         let builder = builder.capability(Capability::json(numbers("getEcho"), echo).read_only());
         let builder = builder.capability(Capability::json(numbers("setEcho"), echo));
-        adjust(builder.policy([Rule::callers(["alice", "bob"], ["getEcho", "setEcho"])]))
+        adjust(builder.policy([
+            Rule::callers(["alice", "bob"], ["getEcho", "setEcho"]),
+            Rule::public(["getEcho"]),
+        ]))
     })
     .await
 }
@@ -93,6 +96,10 @@ async fn a_message_id_belongs_to_one_skill_and_gives_one_key() {
         |task: Task| task.0["artifacts"][0]["parts"][0]["data"]["key"].as_str().unwrap().to_owned();
     let of_alice = key(agent.alice().send(first.clone()).await);
     assert_ne!(of_alice, key(agent.bob().send(first.clone()).await));
+    let mut other = first.clone();
+    other["parts"][0]["data"]["n"] = 2.into();
+    let anyone = agent.anonymous();
+    assert_ne!(key(anyone.send(first.clone()).await), key(anyone.send(other).await));
     let mut other = first;
     other["parts"][0]["metadata"]["skill"] = "setEcho".into();
     agent.alice().send(other).await.has_code("conflict");
