@@ -38,6 +38,15 @@ wait_for_url() {
   done
 }
 
+# pip_install FOLDER REQUIREMENTS: makes a virtual environment, unless one has those requirements.
+pip_install() {
+  if ! cmp --silent "$2" "$1/installed"; then
+    python3 -m venv --clear "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+    cp "$2" "$1/installed"
+  fi
+}
+
 # apt_install PACKAGE...: installs the Debian packages that are missing.
 apt_install() {
   local sudo=()

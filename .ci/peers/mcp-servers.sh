@@ -12,12 +12,7 @@ if ! cmp --silent "$servers_files/package-lock.json" "$servers_home/node/install
   cp "$servers_files/package-lock.json" "$servers_home/node/installed"
 fi
 
-if ! cmp --silent "$servers_files/requirements.txt" "$servers_home/python/installed"; then
-  python3 -m venv --clear "$servers_home/python"
-  "$servers_home/python/bin/pip" install --quiet --disable-pip-version-check \
-    --requirement "$servers_files/requirements.txt"
-  cp "$servers_files/requirements.txt" "$servers_home/python/installed"
-fi
+pip_install "$servers_home/python" "$servers_files/requirements.txt"
 
 export MCP_FILESYSTEM_SERVER=$servers_home/node/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js
 export MCP_TIME_PYTHON=$servers_home/python/bin/python

@@ -5,11 +5,7 @@
 mcp_requirements=$ROOT/.ci/peers/mcp/requirements.txt
 mcp_home=$PEERS/mcp
 
-if ! cmp --silent "$mcp_requirements" "$mcp_home/installed"; then
-  python3 -m venv --clear "$mcp_home"
-  "$mcp_home/bin/pip" install --quiet --disable-pip-version-check --requirement "$mcp_requirements"
-  cp "$mcp_requirements" "$mcp_home/installed"
-fi
+pip_install "$mcp_home" "$mcp_requirements"
 
 mcp_js=$PEERS/mcp-js
 if ! cmp --silent "$ROOT/.ci/peers/mcp/package.json" "$mcp_js/installed"; then
