@@ -37,7 +37,9 @@ pub mod vocab;
 
 pub use adapter::{Adapter, Adapters, Input, InputKind, Interpretation};
 pub use attachment::Attachment;
-pub use binding::{Binding, Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope, Traits};
+pub use binding::{
+    Binding, Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope, TextChange, Traits,
+};
 pub use http_binding::{HttpBinding, Secret};
 pub use lineage::{Entity, Lineage, Provenance};
 pub use model::{

@@ -37,6 +37,9 @@ pub struct Call {
     pub caller: Option<String>,
     /// The same for a message and its retries, and for no other, so that a service can tell too.
     pub idempotency_key: Option<String>,
+    /// The [version](crate::Reply::version) that the target must still have. A binding that gave
+    /// one changes nothing if the target has another now.
+    pub expected_version: Option<String>,
     /// The caller's policy for further targets.
     pub scope: Arc<dyn Scope>,
 }
@@ -51,6 +54,7 @@ impl Call {
             replies_only_warn: false,
             caller: None,
             idempotency_key: None,
+            expected_version: None,
             scope: Arc::new(|_: &Action, _: NamedNodeRef<'_>| false),
         }
     }

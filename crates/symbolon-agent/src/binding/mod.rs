@@ -11,7 +11,7 @@ use async_trait::async_trait;
 
 pub use call::{Call, Scope};
 pub use error::{CallError, CallErrorKind, Effect};
-pub use reply::{Replies, Reply};
+pub use reply::{Replies, Reply, TextChange};
 pub use traits::Traits;
 
 use crate::Provenance;

@@ -10,6 +10,7 @@ use symbolon_rdf::oxrdf::{NamedNode, Term};
 use crate::{Attachment, CallError};
 
 /// One reply, or a stream that ends with its first error or when it is dropped.
+#[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
 pub enum Replies {
     /// The answer to a request.
     One(Reply),
@@ -54,6 +55,20 @@ pub struct Reply {
     pub storable: bool,
     /// Whether the service itself confirmed the capability and relation that it answered for.
     pub attested: bool,
+    /// Names the state of the target that was read, written or seen by a dry run.
+    pub version: Option<String>,
+    /// What a dry run would do to a text, for a person to review.
+    pub text_change: Option<TextChange>,
+}
+
+/// A text as it is and as a call would leave it. One that does not exist is empty.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TextChange {
+    /// The text now.
+    pub before: String,
+    /// The text after the call.
+    pub after: String,
 }
 
 impl Reply {
@@ -69,6 +84,8 @@ impl Reply {
             warnings: Vec::new(),
             storable: true,
             attested: false,
+            version: None,
+            text_change: None,
         }
     }
 
@@ -104,6 +121,20 @@ impl Reply {
     #[must_use]
     pub fn with_warning(mut self, warning: impl Into<String>) -> Self {
         self.warnings.push(warning.into());
+        self
+    }
+
+    /// Names the state of the target.
+    #[must_use]
+    pub fn with_version(mut self, version: impl Into<String>) -> Self {
+        self.version = Some(version.into());
+        self
+    }
+
+    /// Says what a dry run would do to a text.
+    #[must_use]
+    pub fn with_text_change(mut self, before: impl Into<String>, after: impl Into<String>) -> Self {
+        self.text_change = Some(TextChange { before: before.into(), after: after.into() });
         self
     }
 
