@@ -1,42 +1,18 @@
 //! Who may do what, and where.
 
-use serde::{Deserialize, Serialize};
-use symbolon_protocol::{Action, Intent, Mode};
+mod access;
+mod targets;
+
+use symbolon_protocol::Mode;
 use symbolon_rdf::Digest;
 use symbolon_rdf::oxrdf::NamedNode;
-use symbolon_solid::{Target, TargetError};
+use symbolon_solid::Target;
 
+pub(crate) use self::access::Access;
+pub(super) use self::targets::document;
+use self::targets::places;
 use super::routes::{Route, Routes};
 use super::{Caller, Rule};
-
-/// Where Solid servers put a WebID document. Others are known only if a WebID is.
-const PROFILE_CONTAINER: &str = "/profile/";
-const PROFILE_DOCUMENT: &str = "/profile/card";
-
-/// All that policy looks at in a request. It is kept with the answer, so that a retry is judged
-/// on what was done the first time, whatever its words would be taken to mean now.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Access {
-    pub(super) request_type: String,
-    pub(super) target: Option<String>,
-    modes: Vec<Mode>,
-    agent: Option<String>,
-}
-
-impl Access {
-    pub fn new(route: &Route, intent: Option<&Intent>) -> Self {
-        Self {
-            request_type: route.request_type.as_str().to_owned(),
-            target: intent.and_then(Intent::target).map(|iri| iri.as_str().to_owned()),
-            modes: intent.map(|intent| intent.modes().to_vec()).unwrap_or_default(),
-            agent: intent.and_then(Intent::agent).map(|iri| iri.as_str().to_owned()),
-        }
-    }
-
-    pub fn to_target(route: &Route, target: &str) -> Self {
-        Self { target: Some(target.to_owned()), ..Self::new(route, None) }
-    }
-}
 
 /// What policy says of a request. Rules are counted from 1, in the order that they were given.
 #[derive(Debug)]
@@ -124,99 +100,9 @@ impl Policy {
         Decision::Deny { nearest_rule, reason }
     }
 
-    fn check_under(
-        &self,
-        rule: &ResolvedRule,
-        caller: &Caller,
-        route: &Route,
-        access: &Access,
-    ) -> Result<(), Obstacle> {
-        let grants = route.action == Some(Action::Grant);
-        if rule.within.is_none() && route.traits.is_read_only && !grants {
-            return Ok(());
-        }
-        let place = match access.target.as_deref().map(document) {
-            Some(Ok(place)) => Some(place),
-            Some(Err(why)) if rule.within.is_some() => {
-                return Err(Obstacle::BadTarget(why.to_string()));
-            }
-            _ => None,
-        };
-        if !rule.reaches(place.as_ref()) {
-            return Err(Obstacle::Outside);
-        }
-        if let Some(place) = place.as_ref().filter(|_| !route.traits.is_read_only) {
-            // A grant on a container reaches all that is below it.
-            let lends_writing = grants && access.modes.iter().any(|mode| *mode != Mode::Read);
-            self.check_webid_documents(rule, place, lends_writing)?;
-        }
-        for &mode in access.modes.iter().filter(|_| grants) {
-            if !rule.grantable.contains(&mode) {
-                return Err(Obstacle::NotGrantable(mode));
-            }
-            if !self.holds(caller, mode, place.as_ref()) {
-                return Err(Obstacle::NotHeld(mode));
-            }
-        }
-        Ok(())
-    }
-
-    fn check_webid_documents(
-        &self,
-        rule: &ResolvedRule,
-        target: &Target,
-        and_below: bool,
-    ) -> Result<(), Obstacle> {
-        let touches =
-            |document: &Target| target == document || and_below && target.covers(document);
-        let known = self.webid_documents.iter().filter(|document| touches(document));
-        let mut touched: Vec<_> = known.collect();
-        if target.as_str().ends_with(PROFILE_DOCUMENT)
-            || and_below && touched.is_empty() && target.as_str().ends_with(PROFILE_CONTAINER)
-        {
-            touched.push(target);
-        }
-        match touched.into_iter().find(|document| !rule.webid_documents.contains(document)) {
-            Some(document) => Err(Obstacle::WebIdDocument(document.to_string())),
-            None => Ok(()),
-        }
-    }
-
-    /// Whether the caller could itself do all that the mode lets its recipient do.
-    fn holds(&self, caller: &Caller, mode: Mode, place: Option<&Target>) -> bool {
-        let may = |action: Action| {
-            let mut resolved = self.of(caller).filter(|rule| rule.reaches(place));
-            resolved.any(|rule| rule.request_types.iter().any(|of| *of == action.type_iri()))
-        };
-        let may_write = || may(Action::Create) && may(Action::Update) && may(Action::Delete);
-        let may_list = || !place.is_some_and(Target::is_container) || may(Action::List);
-        let may_read = || may(Action::Read) && may_list();
-        match mode {
-            Mode::Read => may_read(),
-            Mode::Append => may(Action::Append) || may_write(),
-            Mode::Write => may_write(),
-            Mode::Control => may_read() && may_write(),
-        }
-    }
-
     fn of<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a ResolvedRule> {
         self.rules.iter().filter(|rule| rule.is_for(caller))
     }
-}
-
-/// Why a rule that names the caller and the capability does not allow a request.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
-enum Obstacle {
-    #[error("{0}")]
-    BadTarget(String),
-    #[error("the target is outside what its rules cover")]
-    Outside,
-    #[error("this reaches the WebID document {0}, which no rule names")]
-    WebIdDocument(String),
-    #[error("no rule lets it grant {0}")]
-    NotGrantable(Mode),
-    #[error("it does not hold {0} access there itself")]
-    NotHeld(Mode),
 }
 
 impl ResolvedRule {
@@ -265,17 +151,4 @@ impl ResolvedRule {
             target.is_some_and(|target| within.iter().any(|place| place.covers(target)))
         })
     }
-}
-
-/// The resource that an IRI is in, in the one spelling that is compared and sent.
-pub(super) fn document(iri: &str) -> Result<Target, TargetError> {
-    Target::parse(iri.split(['?', '#']).next().unwrap_or(iri))
-}
-
-fn places(urls: &[String]) -> Result<Vec<Target>, String> {
-    let place = |url: &String| match document(url) {
-        Ok(_) if url.contains('?') => Err(format!("{url} cannot be used: it has a query")),
-        place => place.map_err(|why| format!("{url} cannot be used: {why}")),
-    };
-    urls.iter().map(place).collect()
 }
