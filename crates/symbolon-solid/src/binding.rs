@@ -41,6 +41,14 @@ impl PodBinding {
         self
     }
 
+    /// Writes even where the server's validators cannot make that safe, as on Node Solid Server. A
+    /// change that somebody else makes at the same moment can then be lost.
+    #[must_use]
+    pub fn with_unsafe_writes(mut self, are_allowed: bool) -> Self {
+        self.pod.allows_unsafe_writes = are_allowed;
+        self
+    }
+
     /// Sets what the lineage of every call records.
     #[must_use]
     pub fn with_provenance(mut self, provenance: Provenance) -> Self {

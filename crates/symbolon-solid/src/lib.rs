@@ -21,6 +21,8 @@
 mod actions;
 mod binding;
 mod content;
+mod destination;
+mod further;
 mod media_type;
 pub mod oidc;
 mod order;
@@ -32,6 +34,8 @@ mod vocab;
 mod wac;
 
 pub use binding::PodBinding;
+pub use destination::destination;
+pub use further::PodAction;
 pub use media_type::media_type_by_name;
 pub use publish::publish;
 pub use revoke::{revoke_action, revoke_protocol};

@@ -63,6 +63,10 @@ pub enum TargetError {
     /// Its path starts with `/.`, as a server's accounts, login and notification endpoints do.
     #[error("it is one of the server's own endpoints")]
     ServerEndpoint,
+    /// A name starts or ends with `*`. Node Solid Server answers `notes/*` with every Turtle file
+    /// there, access rules included.
+    #[error("a server could read its * as a pattern; name one resource, or use find")]
+    Pattern,
 }
 
 impl Target {
@@ -121,6 +125,20 @@ impl Target {
         (!above.ends_with('/')).then(|| Self(NamedNode::new_unchecked(format!("{above}/"))))
     }
 
+    /// Its last segment, decoded and with no slash.
+    pub(crate) fn name(&self) -> String {
+        let segment = self.as_str().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        percent_decode_str(segment).decode_utf8_lossy().into_owned()
+    }
+
+    /// The document in this container that has this name.
+    pub(crate) fn child(&self, name: &str) -> Result<Self, TargetError> {
+        if name.is_empty() {
+            return Err(TargetError::DotSegment);
+        }
+        Self::parse(&format!("{self}{}", utf8_percent_encode(name, ESCAPED)))
+    }
+
     /// The member of this container that a pod's IRI names, if it is an ordinary one.
     pub(crate) fn member(&self, iri: &str) -> Option<Self> {
         Self::parse(iri).ok().filter(|member| member.parent().as_ref() == Some(self))
@@ -151,6 +169,8 @@ fn decoded(segment: &str) -> Result<String, TargetError> {
         Err(TargetError::DotSegment)
     } else if AUXILIARY_SUFFIXES.iter().any(|suffix| plain_end.ends_with(suffix)) {
         Err(TargetError::Auxiliary)
+    } else if plain.starts_with('*') || plain.ends_with('*') {
+        Err(TargetError::Pattern)
     } else {
         Ok(name.into_owned())
     }

@@ -36,6 +36,7 @@ const fn term(iri: &'static str) -> NamedNodeRef<'static> {
 
 pub const ACCESS_CONTROL_RESOURCE: &str = "http://www.w3.org/ns/solid/acp#AccessControlResource";
 pub const CONTAINS: NamedNodeRef<'_> = term("http://www.w3.org/ns/ldp#contains");
+pub const RESOURCE: NamedNodeRef<'_> = term("http://www.w3.org/ns/ldp#Resource");
 pub const STATE: NamedNodeRef<'_> = term("http://www.w3.org/ns/solid/notifications#state");
 pub const STORAGE: &str = "http://www.w3.org/ns/pim/space#Storage";
 pub const UPDATES_VIA_STREAMING_HTTP: &str =

@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Outcome {
         // The deployment says where the server is, so `[import]` need not.
         return import::init(mcp::import(server), &Origin::default(), &args.folder, args.format);
     }
-    let template = args.pod.as_ref().map_or_else(pizzeria::template, pod::template);
+    let template = args.pod.as_ref().map_or_else(|| Ok(pizzeria::template()), pod::template)?;
     write(&template.files, &args.folder)?;
     if args.format == Format::Json {
         output::json(&serde_json::json!({ "folder": args.folder.to_string_lossy() }))?;

@@ -6,6 +6,7 @@ use symbolon_agent::{Binding, Provenance, Traits};
 use symbolon_protocol::{Action, Offer, PinnedProtocol};
 use symbolon_rdf::Digest;
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
+use symbolon_solid::PodAction;
 use url::Url;
 
 use super::{Capability, Refusal};
@@ -194,8 +195,10 @@ impl Route {
         }
         let provenance = capability.binding.provenance();
         let mut traits = capability.binding.traits();
-        traits.is_read_only |=
-            capability.read_only || action.as_ref().is_some_and(Action::only_reads);
+        let on_pod = action.as_ref().filter(|_| traits.is_confined).and_then(PodAction::of);
+        traits.is_read_only |= capability.read_only
+            || action.as_ref().is_some_and(Action::only_reads)
+            || on_pod.is_some_and(|it| it.only_reads);
         Self {
             request_type: of.into_owned(),
             name: (built_in.map(Action::name).or(preferred.skill()))

@@ -134,6 +134,7 @@ pub(super) struct Ledger {
 pub(super) struct Pod {
     pub credentials_file: Option<PathBuf>,
     pub credentials_env: Option<String>,
+    pub unsafe_writes: bool,
 }
 
 #[derive(Default, Deserialize)]

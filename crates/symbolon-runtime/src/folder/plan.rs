@@ -40,6 +40,7 @@ impl Folder {
     pub(super) fn discover(&self, url: &Url) -> Result<Discovered, FolderError> {
         let files = &self.config.model;
         let (graph, sources) = self.read_model(&files.architecture)?;
+        let graph = self.with_named_pod_actions(graph)?;
         let model = sources.into_iter().fold(Model::new(graph), Model::with_source);
         let (graph, sources) = self.read_model(&files.deployments)?;
         let deployments = Deployments::new(graph).relative_to(url.clone());

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use symbolon_agent::{Binding, Contract, Deployment, Provenance, Transport};
 use symbolon_protocol::{Action, PinnedProtocol};
 use symbolon_rdf::oxrdf::NamedNode;
+use symbolon_rdf::{Graph, GraphBuilder};
 use symbolon_solid::oidc::LoginError;
-use symbolon_solid::{PodBinding, revoke_protocol};
+use symbolon_solid::{PodAction, PodBinding, revoke_protocol};
 use url::Url;
 
 use super::{Folder, FolderError};
@@ -35,6 +36,7 @@ impl Folder {
             let binding = PodBinding::new(url, transport).map_err(|why| {
                 FolderError::input(format!("the pod {url} cannot be used, because {why}"))
             })?;
+            let binding = binding.with_unsafe_writes(self.config.pod.unsafe_writes);
             Ok(Pod {
                 url: url.clone(),
                 binding: binding.with_limits(self.config.limits.rdf),
@@ -55,6 +57,26 @@ impl Folder {
         let login = source.login(outbound, url.join("/").ok().as_ref()).map_err(failed)?;
         let webid = Some(login.webid().await.map_err(failed)?);
         reach(Arc::new(login.transport_to(url)), webid)
+    }
+
+    /// The model, with a capability for each further action that a rule names and that `init` did
+    /// not know when it wrote the model.
+    pub(super) fn with_named_pod_actions(&self, model: Graph) -> Result<Graph, FolderError> {
+        let is_named = |name| self.config.allow.iter().any(|rule| rule.names(name));
+        let missing =
+            PodAction::ALL.iter().filter(|it| is_named(it.name) && it.is_missing_from(&model));
+        let added: Vec<_> = missing
+            .map(PodAction::capability)
+            .collect::<Result<_, _>>()
+            .map_err(FolderError::input)?;
+        if added.is_empty() {
+            return Ok(model);
+        }
+        let mut whole = GraphBuilder::new();
+        for graph in [&model].into_iter().chain(&added) {
+            whole.merge(graph);
+        }
+        Ok(whole.build())
     }
 
     fn credential_source(&self) -> Result<Option<CredentialSource>, FolderError> {
@@ -95,5 +117,10 @@ impl Pod {
 /// The protocols that a capability can name with no file.
 pub(super) fn built_in_protocols() -> Result<Vec<PinnedProtocol>, FolderError> {
     let protocols = Action::BUILT_IN.into_iter().map(PinnedProtocol::for_action);
-    protocols.chain([revoke_protocol()]).collect::<Result<_, _>>().map_err(FolderError::input)
+    let further = PodAction::ALL.iter().map(PodAction::protocol);
+    protocols
+        .chain([revoke_protocol()])
+        .chain(further)
+        .collect::<Result<_, _>>()
+        .map_err(FolderError::input)
 }

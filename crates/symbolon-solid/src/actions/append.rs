@@ -109,7 +109,7 @@ async fn add_lines(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
         .ok_or_else(|| CallError::unsupported(format!("only text can be added to {target}")))?;
     let mut race = Race::default();
     loop {
-        let old = pod.get(target.as_str(), "*/*").await?.ok()?;
+        let old = pod.get_settled(target.as_str(), "*/*").await?.ok()?;
         let old_text = str::from_utf8(&old.body).ok().filter(|text| !text.contains('\0'));
         let old_text = old_text.filter(|_| rdf_syntax(old.media_type()).is_none());
         let old_text = old_text.ok_or_else(|| {
@@ -119,7 +119,7 @@ async fn add_lines(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
         })?;
         let new = joined(old_text, &added);
         content::check_size(new.len(), &pod.limits)?;
-        let (only, body) = (Only::IfStill(old.strong_etag()?), (old.media_type(), new.into()));
+        let (only, body) = (pod.condition(&old)?, (old.media_type(), new.into()));
         if job.dry_run
             || race.is_won(pod.write(Method::PUT, target.as_str(), only, body).await?).await?
         {

@@ -40,15 +40,17 @@ pub async fn create(job: Job<'_>, body: Option<Body<'_>>) -> Result<Reply, CallE
 
 pub async fn update(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
     let Job { pod, target, .. } = job;
-    let head = pod.head(target).await?.ok()?;
+    let head = pod.head_settled(target).await?.ok()?;
     let content = body.prepare(target, Some(head.media_type()), &pod.limits)?;
-    let only = Only::IfStill(head.strong_etag()?);
+    let only = pod.condition(&head)?;
     head.require(Mode::Write)?;
     if !job.dry_run {
         let body = (&*content.media_type, content.bytes.clone());
         pod.write(Method::PUT, target.as_str(), only, body).await?.ok()?;
     }
-    Ok(job.reply(("Replaced", "replace"), format_args!("{target} with {content}")))
+    let mut reply = job.reply(("Replaced", "replace"), format_args!("{target} with {content}"));
+    reply.warnings.extend(only.warning());
+    Ok(reply)
 }
 
 pub async fn delete(job: Job<'_>) -> Result<Reply, CallError> {

@@ -1,7 +1,7 @@
 //! A pod's response, and what its refusals mean.
 
 use bytes::Bytes;
-use http::header::{AsHeaderName, CONTENT_TYPE, ETAG, LINK};
+use http::header::{AsHeaderName, CONTENT_TYPE, LINK};
 use http::{HeaderMap, Method, StatusCode, response};
 use symbolon_agent::{CallError, CallErrorKind, Effect};
 use symbolon_protocol::Mode;
@@ -15,6 +15,8 @@ use crate::content::rdf_syntax;
 pub struct Answer {
     pub status: StatusCode,
     pub body: Bytes,
+    /// The earliest second, by the server's clock, in which it can have read the resource.
+    pub(super) read_after: i64,
     method: Method,
     url: String,
     headers: HeaderMap,
@@ -22,7 +24,11 @@ pub struct Answer {
 
 impl Answer {
     pub(super) fn new(method: Method, url: String, head: response::Parts, body: Bytes) -> Self {
-        Self { status: head.status, body, method, url, headers: head.headers }
+        Self { status: head.status, body, read_after: 0, method, url, headers: head.headers }
+    }
+
+    pub fn url(&self) -> &str {
+        &self.url
     }
 
     /// Itself if it is a success, or else an error that says what to do.
@@ -48,7 +54,7 @@ impl Answer {
 
     /// The ETag that a change can be made conditional on.
     pub fn strong_etag(&self) -> Result<&str, CallError> {
-        self.header(ETAG).filter(|etag| !etag.starts_with("W/")).ok_or_else(|| {
+        self.etag().ok_or_else(|| {
             self.fault("has no strong ETag, so a change could overwrite somebody else's")
         })
     }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod headers;
+mod validators;
 
 use std::sync::Arc;
 
@@ -23,6 +24,8 @@ const TURTLE: &str = Syntax::Turtle.media_type();
 pub struct Pod {
     pub root: Target,
     pub limits: Limits,
+    /// Whether the operator accepts writes that the server cannot make conditional.
+    pub allows_unsafe_writes: bool,
     transport: Arc<dyn Transport>,
 }
 
@@ -47,7 +50,7 @@ pub struct Listing {
 
 impl Pod {
     pub fn new(root: Target, transport: Arc<dyn Transport>) -> Self {
-        Self { root, limits: Limits::peer(), transport }
+        Self { root, limits: Limits::peer(), allows_unsafe_writes: false, transport }
     }
 
     /// Asks for the resource as it is stored, since converting it could fail.
@@ -102,13 +105,14 @@ impl Pod {
     async fn send(&self, request: request::Builder, body: Bytes) -> Result<Answer, CallError> {
         let request = self.build(request, body)?;
         let (method, url) = (request.method().clone(), request.uri().to_string());
+        let sent = tokio::time::Instant::now();
         let response = self.transport.send(request).await.map_err(|error| match error {
             // A read on the way to a change leaves no doubt that the change was not made.
             _ if method.is_safe() => CallError::from(error).with_effect(Effect::NotRun),
             _ => error.into(),
         })?;
         let (head, body) = response.into_parts();
-        Ok(Answer::new(method, url, head, body))
+        Ok(Answer::new(method, url, head, body).asked_at(sent))
     }
 
     /// Links come from the pod, so every request is confined here, whatever the transport does.

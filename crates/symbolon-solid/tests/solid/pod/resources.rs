@@ -1,7 +1,7 @@
 //! Reading and changing resources.
 
 use futures::future::join_all;
-use symbolon_agent::CallErrorKind::{Conflict, Denied, Limit, Unsupported, Upstream};
+use symbolon_agent::CallErrorKind::{Conflict, Denied, Limit, Unsupported};
 
 use super::*;
 
@@ -94,7 +94,7 @@ async fn changes_that_could_lose_data_are_refused() {
     let large = vec![0; Limits::peer().data_bytes + 1];
     pod.refuses(attached(Action::Create, "large", "image/png", &large), Limit, "limit").await;
     pod.set_header("etag", "W/\"1\"");
-    pod.refuses(with_text(Action::Update, "notes/a.txt", "x"), Upstream, "ETag").await;
+    pod.refuses(with_text(Action::Update, "notes/a.txt", "x"), Unsupported, "ETag").await;
 }
 
 #[tokio::test]
