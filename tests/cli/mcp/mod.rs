@@ -11,14 +11,14 @@ use serde_json::{Value, json};
 use crate::support::{Sandbox, repository};
 
 /// Speaks to the command over its stdin and stdout.
-struct Host {
+pub struct Host {
     process: Child,
     output: BufReader<ChildStdout>,
     requests: u32,
 }
 
 impl Host {
-    fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
+    pub fn start(sandbox: &Sandbox, args: &[&str]) -> Self {
         let mut command = sandbox.command(args);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(process.stdout.take().unwrap());
@@ -35,7 +35,7 @@ impl Host {
         writeln!(self.process.stdin.as_ref().unwrap(), "{message}").unwrap();
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Value {
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.requests += 1;
         self.write(
             &json!({"jsonrpc": "2.0", "id": self.requests, "method": method, "params": params}),
@@ -45,13 +45,13 @@ impl Host {
         serde_json::from_str::<Value>(&line).unwrap()["result"].take()
     }
 
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
         let mut result = self.request("tools/call", json!({"name": name, "arguments": arguments}));
         result["structuredContent"].take()
     }
 
     /// Closing stdin is how a host ends a server.
-    fn close(mut self) {
+    pub fn close(mut self) {
         drop(self.process.stdin.take());
         assert!(self.process.wait().unwrap().success());
     }

@@ -5,7 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value;
 
-use super::people::{ALICE, Person};
+use super::people::Person;
+use super::servers::PodServer;
+use crate::mcp::Host;
 use crate::support::{Run, Sandbox, Server};
 
 const EVERYTHING: &str = r#"
@@ -16,13 +18,19 @@ const EVERYTHING: &str = r#"
 pub struct PodAgent {
     pub sandbox: Sandbox,
     pub container: String,
+    pub alice: &'static Person,
 }
 
 impl PodAgent {
     pub fn new(name: &str) -> Self {
-        let agent = Self { sandbox: Sandbox::new(), container: ALICE.new_container(name) };
-        agent.sandbox.run(&["init", "a", "--pod", &ALICE.pod]).exits(0);
-        agent.save_credentials(&ALICE, "a/credentials.json");
+        Self::on(PodServer::Wac, name)
+    }
+
+    pub fn on(server: PodServer, name: &str) -> Self {
+        let [alice, ..] = server.people();
+        let agent = Self { sandbox: Sandbox::new(), container: alice.new_container(name), alice };
+        agent.sandbox.run(&["init", "a", "--pod", &alice.pod]).exits(0);
+        agent.save_credentials(alice, "a/credentials.json");
         agent.configure("[pod]\ncredentials_file = 'credentials.json'");
         agent.allow("local", EVERYTHING);
         agent
@@ -54,7 +62,7 @@ impl PodAgent {
     /// Stores a text document directly.
     pub fn note(&self, name: &str) -> String {
         let url = self.url(name);
-        ALICE.put(&url, "text/plain", "private");
+        self.alice.put(&url, "text/plain", "private");
         url
     }
 
@@ -70,6 +78,11 @@ impl PodAgent {
     pub fn result(&self, words: &str, flags: &[&str]) -> Value {
         self.ask_with(words, &[flags, &["--format", "json"]].concat()).exits(0).json()["result"]
             .take()
+    }
+
+    /// Starts `symbolon mcp` on it, as the caller `local`.
+    pub fn host(&self) -> Host {
+        Host::start(&self.sandbox, &["mcp", "--local", "a"])
     }
 
     /// Serves it, with a token in the file `token` for a caller who may do as much as `local`.

@@ -1,4 +1,4 @@
-//! Agents on a real Solid pod, which `.ci/peers/pod.sh` starts.
+//! Agents on real Solid servers, which `.ci/peers/pod.sh` starts.
 
 mod access;
 pub mod agent;
@@ -8,4 +8,5 @@ mod offers;
 pub mod people;
 mod publish;
 mod resources;
+pub mod servers;
 mod subscribe;

@@ -12,17 +12,19 @@ use symbolon_solid::oidc::{ClientCredentials, Login, SignedIn};
 use tokio::runtime::Runtime;
 use url::Url;
 
-pub static ALICE: LazyLock<Person> = LazyLock::new(|| Person::log_in("alice"));
-pub static BOB: LazyLock<Person> = LazyLock::new(|| Person::log_in("bob"));
-pub static CAROL: LazyLock<Person> = LazyLock::new(|| Person::log_in("carol"));
+use super::servers::PodServer;
+
+pub static ALICE: LazyLock<Person> = LazyLock::new(|| Person::log_in(PodServer::Wac, "alice"));
+pub static BOB: LazyLock<Person> = LazyLock::new(|| Person::log_in(PodServer::Wac, "bob"));
+pub static CAROL: LazyLock<Person> = LazyLock::new(|| Person::log_in(PodServer::Wac, "carol"));
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 static HTTP: LazyLock<Outbound> =
     LazyLock::new(|| Outbound::builder().timeout(Duration::from_secs(120)).build());
 
-/// The server's URL, which ends in a slash. It is also the issuer.
+/// The URL of the server under WAC, which ends in a slash. It is also the issuer.
 pub fn server() -> String {
-    std::env::var("SYMBOLON_TEST_POD").expect("source .ci/peers/pod.sh")
+    PodServer::Wac.url()
 }
 
 /// The status of a GET with no credentials.
@@ -48,14 +50,25 @@ pub struct Person {
 }
 
 impl Person {
-    fn log_in(name: &str) -> Self {
-        let pod = format!("{}{name}/", server());
+    pub(super) fn log_in(server: PodServer, name: &str) -> Self {
+        let pod = format!("{}{name}/", server.url());
         let webid = format!("{pod}profile/card#me");
-        let credentials = make_credentials(name, &webid);
+        let credentials = make_credentials(&server.url(), name, &webid);
         let parsed = ClientCredentials::from_json(credentials.to_string().as_bytes(), None);
         let login = Login::new(Arc::new(HTTP.clone()), parsed.unwrap()).unwrap();
         let transport = login.transport_to(&Url::parse(&pod).unwrap());
         Self { pod, webid, credentials, login, transport }
+    }
+
+    /// The same person, at a pod on another server.
+    pub(super) fn visiting(&self, pod: &str) -> Self {
+        Self {
+            pod: pod.to_owned(),
+            webid: self.webid.clone(),
+            credentials: self.credentials.clone(),
+            login: self.login.clone(),
+            transport: self.login.transport_to(&Url::parse(pod).unwrap()),
+        }
     }
 
     /// The headers that prove who they are, for one request.
@@ -105,8 +118,8 @@ fn send(
 }
 
 /// Goes through Community Solid Server's account API.
-fn make_credentials(name: &str, webid: &str) -> Value {
-    let index = json!(format!("{}.account/", server()));
+fn make_credentials(server: &str, name: &str, webid: &str) -> Value {
+    let index = json!(format!("{server}.account/"));
     let password =
         json!({"email": format!("{name}@example.org"), "password": format!("{name}-pw")});
     let login = &account_api(&index, None, None)["controls"]["password"]["login"];
@@ -114,7 +127,7 @@ fn make_credentials(name: &str, webid: &str) -> Value {
     let token = session["authorization"].as_str();
     let endpoint = &account_api(&index, token, None)["controls"]["account"]["clientCredentials"];
     let made = account_api(endpoint, token, Some(json!({"name": "test", "webId": webid})));
-    json!({"issuer": server(), "id": made["id"], "secret": made["secret"]})
+    json!({"issuer": server, "id": made["id"], "secret": made["secret"]})
 }
 
 fn account_api(url: &Value, token: Option<&str>, body: Option<Value>) -> Value {
