@@ -80,7 +80,9 @@ impl Prefixes {
 
     /// A term as Turtle writes it.
     pub fn display<'a>(&self, term: impl Into<TermRef<'a>>) -> String {
-        crate::write::term(term.into(), |iri| self.split(iri))
+        let mut text = String::new();
+        crate::write::push_term(&mut text, term.into(), |iri| self.split(iri));
+        text
     }
 }
 

@@ -14,6 +14,8 @@ use super::{Envelope, Receipt, ReceiptError, Signed, SigningKey, Summary, hash_o
 /// Longer text is cut, so that a refused caller cannot fill the ledger. No valid request has any.
 pub(super) const LONGEST_TEXT: usize = 64 * 1024;
 
+const USUAL_TRIPLES: usize = 96;
+
 /// Who translated words when no model did.
 const GRAMMAR: &str = "grammar";
 
@@ -211,7 +213,7 @@ impl Draft {
 
     fn graph(&self, summary: &Summary, outcome: &Outcome, key_id: &str) -> Graph {
         let root = NamedNode::new_unchecked([vocab::ID_PREFIX, &self.id].concat());
-        let mut graph = GraphBuilder::new();
+        let mut graph = GraphBuilder::with_capacity(USUAL_TRIPLES);
         graph
             .add(&root, rdf::TYPE, vocab::RECEIPT)
             .add(&root, vocab::RECEIPT_VERSION, LiteralRef::new_simple_literal(vocab::VERSION))

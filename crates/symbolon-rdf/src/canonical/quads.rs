@@ -131,13 +131,7 @@ fn write_term(term: TermRef<'_>, text: &mut String) {
         TermRef::NamedNode(iri) => text.extend(["<", iri.as_str(), ">"]),
         TermRef::BlankNode(_) => {}
         TermRef::Literal(literal) => {
-            let value = literal.value();
-            if value.bytes().all(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte)) {
-                text.extend(["\"", value, "\""]);
-            } else {
-                // oxrdf escapes exactly what canonical N-Quads does.
-                text.push_str(&oxrdf::LiteralRef::new_simple_literal(value).to_string());
-            }
+            crate::write::push_quoted(text, literal.value());
             match literal.language() {
                 Some(language) => text.extend(["@", &language.to_ascii_lowercase()]),
                 None if literal.datatype() == xsd::STRING => {}

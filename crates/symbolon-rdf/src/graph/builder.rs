@@ -21,6 +21,14 @@ impl GraphBuilder {
         Self::default()
     }
 
+    /// An empty builder with room for about this many triples.
+    pub fn with_capacity(triples: usize) -> Self {
+        Self {
+            terms: Terms::with_capacity(triples * 2, triples * 96),
+            triples: Vec::with_capacity(triples),
+        }
+    }
+
     /// Adds a triple from its terms.
     pub fn add<'a>(
         &mut self,

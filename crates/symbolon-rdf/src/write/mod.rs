@@ -13,10 +13,12 @@
 
 mod json_ld;
 mod layout;
+mod quoted;
 mod turtle;
 
 pub use json_ld::{expanded_json_ld, expanded_json_ld_value, json_ld, json_ld_value};
-pub(crate) use turtle::term;
+pub(crate) use quoted::push_quoted;
+pub(crate) use turtle::push_term;
 pub use turtle::turtle;
 
 use crate::{Graph, Prefixes, Syntax, TermKind};

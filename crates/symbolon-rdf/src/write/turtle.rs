@@ -1,7 +1,7 @@
-//! Turtle for people. Terms are escaped by `oxrdf`; only their arrangement is decided here, since
-//! `oxttl` cannot nest blank nodes or write lists.
+//! Turtle for people. It is written here since `oxttl` cannot nest blank nodes or write lists.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use oxrdf::{LiteralRef, NamedNodeRef, TermRef};
 
@@ -10,11 +10,15 @@ use crate::vocab::{rdf, xsd};
 use crate::{Graph, Prefixes, TermId, TermKind};
 
 const INDENT: &str = "    ";
+/// A guess, which saves most of the growing.
+const BYTES_PER_TRIPLE: usize = 64;
 
 /// Writes Turtle, with nested blank nodes and lists. Only prefixes that are used are declared.
 pub fn turtle(graph: &Graph, prefixes: &Prefixes) -> String {
-    let (labels, used, text) = Default::default();
-    let mut writer = Writer { graph, prefixes, labels, used, text };
+    let (labels, used) = Default::default();
+    let text = String::with_capacity(graph.ids().len() * BYTES_PER_TRIPLE);
+    let written = vec![None; graph.term_count()];
+    let mut writer = Writer { graph, prefixes, labels, used, written, text };
     for tree in trees(graph, READABLE_DEPTH) {
         writer.text.push('\n');
         match tree.subject {
@@ -26,28 +30,35 @@ pub fn turtle(graph: &Graph, prefixes: &Prefixes) -> String {
         writer.text.push_str(" .\n");
     }
     let declared = prefixes.iter().filter(|(prefix, _)| writer.used.contains(prefix));
-    let header: String =
-        declared.map(|(name, iri)| format!("@prefix {name}: <{iri}> .\n")).collect();
-    if header.is_empty() { writer.text.trim_start().to_owned() } else { header + &writer.text }
+    let mut header: String =
+        declared.flat_map(|(name, iri)| ["@prefix ", name, ": <", iri, "> .\n"]).collect();
+    header.push_str(if header.is_empty() { writer.text.trim_start() } else { &writer.text });
+    header
 }
 
-/// Writes one term, with the prefixed names that `split` offers.
-pub(crate) fn term<'t, 'p>(
+/// Appends one term, with the prefixed names that `split` offers.
+pub(crate) fn push_term<'t, 'p>(
+    text: &mut String,
     term: TermRef<'t>,
     mut split: impl FnMut(&'t str) -> Option<(&'p str, &'t str)>,
-) -> String {
-    let mut name = |iri: NamedNodeRef<'t>| match split(iri.as_str()) {
-        Some((prefix, local)) => format!("{prefix}:{local}"),
-        None => iri.to_string(),
+) {
+    let mut push_name = |text: &mut String, iri: NamedNodeRef<'t>| match split(iri.as_str()) {
+        Some((prefix, local)) => text.extend([prefix, ":", local]),
+        None => text.extend(["<", iri.as_str(), ">"]),
     };
     match term {
-        TermRef::NamedNode(iri) => name(iri),
-        TermRef::Literal(literal) if needs_no_quotes(literal) => literal.value().to_owned(),
-        TermRef::Literal(literal) if super::is_typed(literal) => {
-            let value = LiteralRef::new_simple_literal(literal.value());
-            format!("{value}^^{}", name(literal.datatype()))
+        TermRef::NamedNode(iri) => push_name(text, iri),
+        TermRef::BlankNode(node) => text.extend(["_:", node.as_str()]),
+        TermRef::Literal(literal) if needs_no_quotes(literal) => text.push_str(literal.value()),
+        TermRef::Literal(literal) => {
+            super::push_quoted(text, literal.value());
+            if let Some(language) = literal.language() {
+                text.extend(["@", language]);
+            } else if super::is_typed(literal) {
+                text.push_str("^^");
+                push_name(text, literal.datatype());
+            }
         }
-        _ => term.to_string(),
     }
 }
 
@@ -68,17 +79,25 @@ struct Writer<'a> {
     prefixes: &'a Prefixes,
     labels: Labels,
     used: BTreeSet<&'a str>,
+    /// Where in the text each term was first written, by its index.
+    written: Vec<Option<Range<usize>>>,
     text: String,
 }
 
 impl Writer<'_> {
     fn term(&mut self, id: TermId) {
-        self.text += &match self.graph.kind(id) {
-            TermKind::Blank => self.labels.get(id),
-            _ => term(self.graph.term(id), |iri| {
+        let Some(written) = self.written.get_mut(id.index()) else { return };
+        if let Some(span) = written {
+            return self.text.extend_from_within(span.clone());
+        }
+        let start = self.text.len();
+        match self.graph.kind(id) {
+            TermKind::Blank => self.text.push_str(&self.labels.get(id)),
+            _ => push_term(&mut self.text, self.graph.term(id), |iri| {
                 self.prefixes.split(iri).inspect(|&(prefix, _)| _ = self.used.insert(prefix))
             }),
-        };
+        }
+        *written = Some(start..self.text.len());
     }
 
     fn properties(&mut self, properties: &[Property], depth: usize) {
