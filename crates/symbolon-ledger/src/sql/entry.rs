@@ -1,5 +1,6 @@
 //! What a call leaves in the ledger.
 
+use super::compression::compress;
 use super::database::NOBODY;
 use super::messages::Attempt;
 use super::receipts::target_key;
@@ -123,8 +124,8 @@ impl Entry {
             signed.hash.to_string(),
             signed.key_id,
             signed.signature,
-            self.answer.into_bytes(),
-            signed.turtle.into_bytes(),
+            compress(self.answer),
+            compress(signed.turtle),
         )
     }
 }

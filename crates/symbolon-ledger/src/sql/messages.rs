@@ -55,7 +55,7 @@ struct Message {
 impl FromRow<'_, AnyRow> for Message {
     fn from_row(row: &AnyRow) -> sqlx::Result<Self> {
         let answer: Option<Vec<u8>> = row.try_get("answer")?;
-        let answer = answer.map(String::from_utf8).transpose().map_err(sqlx::Error::decode)?;
+        let answer = answer.map(text_of).transpose().map_err(sqlx::Error::decode)?;
         let outcome: Option<String> = row.try_get("outcome")?;
         let settled = row.try_get::<Option<String>, _>("receipt")?.map(|_| match answer {
             None => Claimed::Expired,

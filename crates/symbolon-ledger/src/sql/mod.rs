@@ -4,6 +4,7 @@
 //! writing its answer, task and receipt at once. When a write returns, it is on disk.
 
 mod claim;
+mod compression;
 mod database;
 mod entry;
 mod error;

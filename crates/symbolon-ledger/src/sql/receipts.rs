@@ -151,7 +151,8 @@ impl FromRow<'_, AnyRow> for Stored<Receipt> {
             hash: row.try_get::<String, _>("hash")?.parse().map_err(sqlx::Error::decode)?,
             key_id: row.try_get("key_id")?,
             signature: row.try_get("signature")?,
-            turtle: String::from_utf8(row.try_get("turtle")?).map_err(sqlx::Error::decode)?,
+            turtle: super::statement::text_of(row.try_get("turtle")?)
+                .map_err(sqlx::Error::decode)?,
         };
         Ok(Self(Receipt { summary: Stored::<Summary>::from_row(row)?.0, signed }))
     }

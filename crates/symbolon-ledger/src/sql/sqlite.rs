@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::OpenFlags;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection, Executor};
 
@@ -24,11 +25,15 @@ const RUNNERS: &str = "runners";
 /// Each reader is a thread with a page cache of 2 MB.
 const READERS: u32 = 4;
 
+// The size holds only for a new file. A receipt takes about 2 kB, so larger pages are often half empty.
+const FILE_SETTINGS: &str = "
+    PRAGMA busy_timeout = 10000;
+    PRAGMA page_size = 2048;
+    PRAGMA journal_mode = WAL;";
+
 // `fullfsync` is what it takes to reach the disk on macOS; elsewhere it does nothing.
 const WRITER_SETTINGS: &str = "
     PRAGMA busy_timeout = 10000;
-    PRAGMA journal_mode = WAL;
-    PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON;
     PRAGMA temp_store = MEMORY;
     PRAGMA wal_autocheckpoint = 4000;
@@ -45,21 +50,24 @@ impl Sqlite {
     pub async fn open(folder: &Path, runner: i64) -> sqlx::Result<Self> {
         let folder = std::path::absolute(folder)?;
         let runners = folder.join(RUNNERS);
-        let options = connect_options(&folder.join(DATABASE))?;
+        let file = folder.join(DATABASE);
+        let options = connect_options(&file)?;
         let (_start_lock, liveness) = tokio::task::spawn_blocking(move || prepare(&folder, runner))
             .await
             .map_err(io::Error::other)??;
 
         let mut connection = AnyConnection::connect_with(&options).await?;
-        connection.execute(WRITER_SETTINGS).await?;
+        connection.execute(FILE_SETTINGS).await?;
         migrate(&mut connection, MIGRATIONS).await?;
+        let writer = Writer::start(connect_writer(&file).map_err(io::Error::other)?)?;
+        connection.close().await?;
 
         let readers = AnyPoolOptions::new()
             .max_connections(READERS)
             .acquire_timeout(TIMEOUT)
             .test_before_acquire(false)
             .connect_lazy_with(options);
-        Ok(Self { readers, writer: Writer::start(connection), runners, liveness })
+        Ok(Self { readers, writer, runners, liveness })
     }
 
     pub fn is_alive(&self, runner: i64) -> io::Result<bool> {
@@ -70,6 +78,15 @@ impl Sqlite {
         self.writer.close().await;
         self.liveness.remove();
     }
+}
+
+fn connect_writer(file: &Path) -> rusqlite::Result<rusqlite::Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = rusqlite::Connection::open_with_flags(file, flags)?;
+    connection.execute_batch(WRITER_SETTINGS)?;
+    // A first read opens the write-ahead log, which then outlasts the other connections.
+    connection.execute_batch("PRAGMA schema_version")?;
+    Ok(connection)
 }
 
 fn connect_options(file: &Path) -> sqlx::Result<AnyConnectOptions> {

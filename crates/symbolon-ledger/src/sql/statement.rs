@@ -1,14 +1,12 @@
 //! Fixed SQL with bound values, in the dialect that SQLite and PostgreSQL have in common.
 
-use std::borrow::Cow;
-use std::fmt::Write;
-
 use sha2::{Digest as _, Sha256};
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;
-use sqlx::{Any, AnyConnection, AssertSqlSafe};
+use sqlx::{Any, AnyConnection};
 
 use super::LedgerError;
+use super::compression::decompress;
 
 /// Makes a [`Statement`] of constant SQL and the values of `$1`, `$2`, ….
 macro_rules! sql {
@@ -20,8 +18,8 @@ pub(super) use sql;
 
 #[derive(Clone)]
 pub(super) struct Statement {
-    text: Cow<'static, str>,
-    values: Vec<Value>,
+    pub text: &'static str,
+    pub values: Vec<Value>,
 }
 
 /// A bound value. PostgreSQL needs the type of a null too.
@@ -51,7 +49,7 @@ value_from!(Integer(i64), Text(String), Text(&str), Bytes(Vec<u8>), Bytes(&[u8])
 
 impl Statement {
     pub fn new(text: &'static str) -> Self {
-        Self { text: text.into(), values: Vec::new() }
+        Self { text, values: Vec::new() }
     }
 
     pub fn bind(mut self, value: impl Into<Value>) -> Self {
@@ -59,32 +57,8 @@ impl Statement {
         self
     }
 
-    /// The statements as one, for SQLite, which takes several in a query. Each trip to its thread
-    /// costs as much as a small write. Placeholders count through the whole query, so they are
-    /// renumbered.
-    pub fn join(statements: impl IntoIterator<Item = Self>) -> Self {
-        let (mut text, mut values) = (String::new(), Vec::new());
-        for statement in statements {
-            let mut pieces = statement.text.split('$');
-            text.extend(pieces.next());
-            for piece in pieces {
-                let rest = piece.trim_start_matches(|letter: char| letter.is_ascii_digit());
-                let number = piece.strip_suffix(rest).and_then(|digits| digits.parse().ok());
-                // Writing to a string cannot fail.
-                let _ = write!(text, "${}{rest}", values.len() + number.unwrap_or(0_usize));
-            }
-            text.push(';');
-            values.extend(statement.values);
-        }
-        Self { text: text.into(), values }
-    }
-
     pub fn into_query(self) -> Query<'static, Any, AnyArguments> {
-        let query = match self.text {
-            Cow::Borrowed(constant) => sqlx::query(constant),
-            Cow::Owned(constants) => sqlx::query(AssertSqlSafe(constants)),
-        };
-        self.values.into_iter().fold(query, |query, value| match value {
+        self.values.into_iter().fold(sqlx::query(self.text), |query, value| match value {
             Value::Integer(integer) => query.bind(integer),
             Value::Text(text) => query.bind(text),
             Value::Bytes(bytes) => query.bind(bytes),
@@ -126,9 +100,14 @@ pub(super) async fn check_guard(
         .map_err(LedgerError::writing)?
         .rows_affected()
     {
-        0 => Err(LedgerError::Write("another process has taken this message over".into())),
+        0 => Err(taken_over()),
         _ => Ok(()),
     }
+}
+
+/// The error for a guard that changed no row.
+pub(super) fn taken_over() -> LedgerError {
+    LedgerError::Write("another process has taken this message over".into())
 }
 
 /// A key of fixed size for strings of any size. Lengths are hashed too, so no two lists collide.
@@ -143,7 +122,7 @@ pub(super) fn key_of(parts: &[&str]) -> [u8; 32] {
 
 /// Text from peers is stored as bytes, since PostgreSQL's own text cannot hold U+0000.
 pub(super) fn text_of(bytes: Vec<u8>) -> Result<String, LedgerError> {
-    String::from_utf8(bytes).map_err(LedgerError::damaged)
+    decompress(bytes).map_err(LedgerError::damaged)
 }
 
 /// A random number above zero.
