@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use sqlx::any::AnyRow;
-use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::{AnyConnection, AnyPool, FromRow, SqlStr};
+use sqlx::migrate::{Migrate, Migration, MigrationType, Migrator};
+use sqlx::{FromRow, SqlStr};
 
 use super::error::cause;
 use super::postgres::Postgres;
@@ -54,7 +54,12 @@ impl Database {
     where
         Row: for<'row> FromRow<'row, AnyRow>,
     {
-        let rows = with_timeout(statement.into_query().fetch_all(self.pool())).await;
+        let rows = match &self.backend {
+            Backend::Sqlite(sqlite) => {
+                with_timeout(statement.into_query().fetch_all(&sqlite.readers)).await
+            }
+            Backend::Postgres(postgres) => with_timeout(postgres.read(statement)).await,
+        };
         rows.and_then(|rows| rows.iter().map(Row::from_row).collect()).map_err(LedgerError::reading)
     }
 
@@ -96,17 +101,9 @@ impl Database {
     }
 
     pub async fn close(&self) {
-        self.pool().close().await;
         match &self.backend {
             Backend::Sqlite(sqlite) => sqlite.close().await,
             Backend::Postgres(postgres) => postgres.close().await,
-        }
-    }
-
-    fn pool(&self) -> &AnyPool {
-        match &self.backend {
-            Backend::Sqlite(sqlite) => &sqlite.readers,
-            Backend::Postgres(postgres) => &postgres.pool,
         }
     }
 }
@@ -121,7 +118,7 @@ pub(super) async fn with_timeout<T>(
 
 /// Applies the scripts that the database has not seen. A script's version is its place, from 1.
 pub(super) async fn migrate(
-    connection: &mut AnyConnection,
+    connection: &mut impl Migrate,
     scripts: &[&'static str],
 ) -> sqlx::Result<()> {
     let migrations = (1..).zip(scripts).map(|(version, script)| {

@@ -12,6 +12,7 @@ mod export;
 mod maintenance;
 mod messages;
 mod postgres;
+mod postgres_url;
 mod receipts;
 mod registry;
 mod sqlite;

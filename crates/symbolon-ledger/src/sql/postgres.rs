@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use secrecy::{ExposeSecret, SecretString};
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection, Executor};
+use secrecy::SecretString;
+use sqlx::any::AnyRow;
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{Connection, Executor, PgConnection, PgPool};
 use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
@@ -12,7 +13,8 @@ use tokio_util::task::TaskTracker;
 use super::LedgerError;
 use super::database::{TIMEOUT, migrate, with_timeout};
 use super::error::cause;
-use super::statement::{Statement, Transaction, check_guard};
+use super::postgres_url::connect_options;
+use super::statement::{Statement, Transaction, taken_over};
 
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/postgres/0001_ledger.sql"),
@@ -21,6 +23,8 @@ const MIGRATIONS: &[&str] = &[
 
 const CONNECTIONS: u32 = 8;
 const HEARTBEAT: Duration = Duration::from_secs(1);
+/// A server that does not answer must not keep the process from ending.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A restart or a failover frees every lock. Live processes get this long to take theirs again.
 const GRACE: Duration = Duration::from_secs(5);
@@ -43,7 +47,7 @@ const KEEPALIVES: &str = "
     SET tcp_user_timeout = 30000;";
 
 pub(super) struct Postgres {
-    pub pool: AnyPool,
+    pool: PgPool,
     runner: i64,
     /// When this process last set out to take its lock again.
     relocked: watch::Receiver<Option<Instant>>,
@@ -62,7 +66,7 @@ impl Postgres {
         liveness.spawn(hold_lock(connection, options.clone(), runner, on_relock, stop.clone()));
         liveness.close();
 
-        let pool = AnyPoolOptions::new()
+        let pool = PgPoolOptions::new()
             .max_connections(CONNECTIONS)
             .acquire_timeout(TIMEOUT)
             .after_connect(|connection, _| {
@@ -70,6 +74,10 @@ impl Postgres {
             })
             .connect_lazy_with(options);
         Ok(Self { pool, runner, relocked, stop: stop.drop_guard(), liveness })
+    }
+
+    pub async fn read(&self, statement: Statement) -> sqlx::Result<Vec<AnyRow>> {
+        statement.into_query().fetch_all(&self.pool).await?.iter().map(AnyRow::try_from).collect()
     }
 
     pub async fn write(&self, transaction: Transaction) -> Result<u64, LedgerError> {
@@ -80,8 +88,10 @@ impl Postgres {
             }
             // Dropping it rolls it back.
             let mut open = connection.begin().await?;
-            if let Err(error) = check_guard(transaction.guard, &mut open).await {
-                return Ok(Err(error));
+            if let Some(guard) = transaction.guard
+                && execute_all(vec![guard], &mut open).await? == 0
+            {
+                return Ok(Err(taken_over()));
             }
             let changed = execute_all(transaction.statements, &mut open).await?;
             open.commit().await?;
@@ -97,14 +107,21 @@ impl Postgres {
     }
 
     pub async fn close(&self) {
-        self.stop.token().cancel();
-        self.liveness.wait().await;
+        let closed = async {
+            self.pool.close().await;
+            self.stop.token().cancel();
+            self.liveness.wait().await;
+        };
+        if tokio::time::timeout(CLOSE_TIMEOUT, closed).await.is_err() {
+            self.stop.token().cancel();
+            tracing::warn!("the database did not answer while the ledger was closed");
+        }
     }
 }
 
 async fn execute_all(
     statements: Vec<Statement>,
-    connection: &mut AnyConnection,
+    connection: &mut PgConnection,
 ) -> sqlx::Result<u64> {
     let mut changed = 0;
     for statement in statements {
@@ -113,19 +130,8 @@ async fn execute_all(
     Ok(changed)
 }
 
-fn connect_options(url: &SecretString) -> sqlx::Result<AnyConnectOptions> {
-    let options = url.expose_secret().trim().parse::<AnyConnectOptions>().ok();
-    options
-        .filter(|options| matches!(options.database_url.scheme(), "postgres" | "postgresql"))
-        .map(ConnectOptions::disable_statement_logging)
-        .ok_or_else(|| {
-            std::io::Error::other("its URL is not like postgres://user:password@host/database")
-                .into()
-        })
-}
-
-async fn take_lock(options: &AnyConnectOptions, runner: i64) -> sqlx::Result<AnyConnection> {
-    let mut connection = AnyConnection::connect_with(options).await?;
+async fn take_lock(options: &PgConnectOptions, runner: i64) -> sqlx::Result<PgConnection> {
+    let mut connection = PgConnection::connect_with(options).await?;
     connection.execute(KEEPALIVES).await?;
     connection.execute(sqlx::query("SELECT 1 FROM pg_advisory_lock($1)").bind(runner)).await?;
     Ok(connection)
@@ -134,8 +140,8 @@ async fn take_lock(options: &AnyConnectOptions, runner: i64) -> sqlx::Result<Any
 /// Takes the lock again whenever its connection breaks. If no other's broke, they meanwhile take
 /// this process for dead, which is safe: a claim that was taken over cannot be marked as sent.
 async fn hold_lock(
-    mut connection: AnyConnection,
-    options: AnyConnectOptions,
+    mut connection: PgConnection,
+    options: PgConnectOptions,
     runner: i64,
     on_relock: watch::Sender<Option<Instant>>,
     stop: CancellationToken,

@@ -75,6 +75,7 @@ impl Sqlite {
     }
 
     pub async fn close(&self) {
+        self.readers.close().await;
         self.writer.close().await;
         self.liveness.remove();
     }

@@ -1,9 +1,8 @@
 //! Fixed SQL with bound values, in the dialect that SQLite and PostgreSQL have in common.
 
 use sha2::{Digest as _, Sha256};
-use sqlx::any::AnyArguments;
 use sqlx::query::Query;
-use sqlx::{Any, AnyConnection};
+use sqlx::{Database, Encode, Type};
 
 use super::LedgerError;
 use super::compression::decompress;
@@ -57,7 +56,12 @@ impl Statement {
         self
     }
 
-    pub fn into_query(self) -> Query<'static, Any, AnyArguments> {
+    pub fn into_query<Driver: Database>(self) -> Query<'static, Driver, Driver::Arguments>
+    where
+        Option<i64>: Encode<'static, Driver> + Type<Driver>,
+        Option<String>: Encode<'static, Driver> + Type<Driver>,
+        Option<Vec<u8>>: Encode<'static, Driver> + Type<Driver>,
+    {
         self.values.into_iter().fold(sqlx::query(self.text), |query, value| match value {
             Value::Integer(integer) => query.bind(integer),
             Value::Text(text) => query.bind(text),
@@ -84,24 +88,6 @@ impl Transaction {
 impl From<Statement> for Transaction {
     fn from(statement: Statement) -> Self {
         Self { guard: None, statements: vec![statement] }
-    }
-}
-
-/// Runs a transaction's guard, if it has one.
-pub(super) async fn check_guard(
-    guard: Option<Statement>,
-    connection: &mut AnyConnection,
-) -> Result<(), LedgerError> {
-    let Some(guard) = guard else { return Ok(()) };
-    match guard
-        .into_query()
-        .execute(connection)
-        .await
-        .map_err(LedgerError::writing)?
-        .rows_affected()
-    {
-        0 => Err(taken_over()),
-        _ => Ok(()),
     }
 }
 

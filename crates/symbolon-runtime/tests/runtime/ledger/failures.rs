@@ -72,6 +72,10 @@ async fn an_error_names_the_cause_and_no_password() {
             Location::Postgres("postgres://me:hunter2@localhost:port/db".into()),
             "is not like postgres://",
         ),
+        (
+            Location::Postgres("postgres://me@localhost:1/db?sslpassword=hunter2".into()),
+            "does not know the parameter \"sslpassword\"",
+        ),
     ] {
         let error = Ledger::open(&location).await.unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
