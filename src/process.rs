@@ -2,6 +2,7 @@
 
 use std::io::{IsTerminal, stderr};
 
+use futures::stream::{self, Stream, StreamExt};
 use tokio::runtime::Builder;
 use tracing_subscriber::EnvFilter;
 
@@ -61,6 +62,18 @@ pub async fn person_left() {
         }
     }
     stop_requested().await;
+}
+
+/// Yields at each SIGHUP, which from now on does not end the process.
+pub fn reload_requests() -> impl Stream<Item = ()> + Send + Unpin {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        if let Ok(mut hang_up) = signal(SignalKind::hangup()) {
+            return stream::poll_fn(move |context| hang_up.poll_recv(context)).boxed();
+        }
+    }
+    stream::empty().boxed()
 }
 
 /// Completes on Ctrl-C or, on Unix, SIGTERM.

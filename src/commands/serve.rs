@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use futures::FutureExt;
-use symbolon_runtime::folder::{Folder, FolderError};
+use futures::{FutureExt, Stream, StreamExt};
+use symbolon_runtime::folder::{Folder, FolderError, Reloader};
 
 use crate::failure::{Answer, Failure, Outcome};
 use crate::{log_queue, output, process};
@@ -21,6 +21,7 @@ pub fn run(args: Args) -> Outcome {
     process::start_logs("warn,symbolon=info");
     let folder = Folder::open(args.dir)?;
     process::run_server(async {
+        let reload_requests = process::reload_requests();
         let listening = folder.listen(args.listen.as_deref()).await?;
         let (public, address) = (listening.agent().url(), listening.address());
         // Polled before the line is printed, so that a signal which follows it is caught.
@@ -35,13 +36,27 @@ pub fn run(args: Args) -> Outcome {
         }
         // Scripts read the agent's URL from stdout, which holds nothing else.
         log_queue::push(format!("MCP at {}\n", listening.agent().mcp_url()).as_bytes());
+        let reloads = tokio::spawn(reload_on_request(listening.reloader(), reload_requests));
         let stopping = async {
             stop.await;
+            reloads.abort();
             tracing::info!("stopping once calls have finished");
         };
         listening.serve(stopping).await;
         Ok(Answer::Yes)
     })
+}
+
+async fn reload_on_request(reloader: Reloader, mut requests: impl Stream<Item = ()> + Unpin) {
+    while requests.next().await.is_some() {
+        match reloader.reload().await {
+            Ok(()) => tracing::info!("reloaded the folder"),
+            Err(error) => tracing::error!(
+                "the folder did not reload, so the agent goes on as it was: {}",
+                output::printable(&error.to_string())
+            ),
+        }
+    }
 }
 
 impl From<FolderError> for Failure {

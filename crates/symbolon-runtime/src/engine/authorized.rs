@@ -282,12 +282,10 @@ struct CallerScope {
 
 impl Scope for CallerScope {
     fn allows(&self, action: &Action, target: NamedNodeRef<'_>) -> bool {
-        self.engine.routes.of_type(action.type_iri()).is_some_and(|route| {
+        let engine = self.engine.latest();
+        engine.routes.of_type(action.type_iri()).is_some_and(|route| {
             let access = Access::to_target(route, target.as_str());
-            matches!(
-                self.engine.policy.decide(&self.caller, route, &access),
-                Decision::Allow { .. }
-            )
+            matches!(engine.policy.decide(&self.caller, route, &access), Decision::Allow { .. })
         })
     }
 }

@@ -106,6 +106,7 @@ mod policy;
 mod read;
 mod record;
 mod refusal;
+mod reload;
 mod routes;
 mod rule;
 mod run;
@@ -139,6 +140,7 @@ pub(crate) use offers::{Offers, ProtocolSource};
 pub(crate) use outcome::Identified;
 pub use outcome::{Outcome, State};
 pub(crate) use policy::{Access, Policy};
+pub(crate) use reload::Latest;
 pub(crate) use routes::{Route, Routes};
 pub use rule::Rule;
 pub(crate) use run::{Job, Response, ResponseMode, Submission};
@@ -149,8 +151,9 @@ use crate::ledger::Ledger;
 use crate::receipt::SigningKey;
 use crate::wire::ErrorCode;
 
-/// What a shutdown allows, beyond a call's own time, for its receipt and its reply.
-const SHUTDOWN_MARGIN: Duration = Duration::from_secs(5);
+/// What a shutdown allows, beyond a call's own time, for its receipt and its reply. Closing the
+/// ledger may take a second more, and so may the log.
+const SHUTDOWN_MARGIN: Duration = Duration::from_secs(3);
 
 /// All that a request meets between a door and its binding.
 #[doc(hidden)]
@@ -169,12 +172,13 @@ pub struct Engine {
     pub(crate) key: SigningKey,
     /// Reads an answer in the ledger's first format, which was a door's own.
     pub(crate) read_version_1: fn(&str) -> Option<Stored>,
-    pub(crate) metrics: Metrics,
+    pub(crate) metrics: Arc<Metrics>,
     pub(crate) live: LiveTasks,
     pub(crate) streams: Shares,
     /// Calls run apart from their connections, so that a caller who leaves aborts nothing.
     pub(crate) calls: TaskTracker,
     pub(crate) stopping: CancellationToken,
+    pub(crate) latest: Latest,
 }
 
 impl Engine {

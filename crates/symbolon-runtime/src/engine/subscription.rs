@@ -47,16 +47,15 @@ impl Run {
 
         let mut is_storable = true;
         let ending = loop {
-            let is_withdrawn = || !call.changes() && (self.is_withdrawn)();
             let reply = tokio::select! {
                 reply = replies.next() => reply,
                 () = self.cancelled() => break self.canceled(),
                 () = self.abandoned() => break self.canceled(),
-                () = until(is_withdrawn) => return Err(withdrawn()),
+                refusal = self.until_forbidden(), if !call.changes() => return Err(refusal),
                 () = self.engine.stopping.cancelled() => return Err(stopped()),
             };
-            if is_withdrawn() {
-                return Err(withdrawn());
+            if !call.changes() {
+                self.check_still_allowed()?;
             }
             let Some(reply) = reply else {
                 self.trace.lineage.succeed(&Reply::new(""));
@@ -72,6 +71,25 @@ impl Run {
             }
         };
         Ok(Ending { is_storable, ..ending })
+    }
+
+    /// Fails once the caller's credential is withdrawn, or a reloaded policy denies the request.
+    fn check_still_allowed(&self) -> Result<(), Refusal> {
+        if (self.is_withdrawn)() {
+            return Err(denied("The token has expired or been revoked, so the events end here."));
+        }
+        self.engine.reauthorize(&self.caller, self.trace.access.as_ref()).map_err(|_| {
+            denied("The agent's policy no longer allows this, so the events end here.")
+        })
+    }
+
+    async fn until_forbidden(&self) -> Refusal {
+        loop {
+            let _ = tokio::time::timeout(RECHECK_EVERY, self.engine.reloaded()).await;
+            if let Err(refusal) = self.check_still_allowed() {
+                return refusal;
+            }
+        }
     }
 
     async fn add_event(&self, reply: wire::Reply) {
@@ -94,22 +112,8 @@ impl Run {
     }
 }
 
-async fn until(holds: impl Fn() -> bool) {
-    loop {
-        tokio::time::sleep(RECHECK_EVERY).await;
-        if holds() {
-            return;
-        }
-    }
-}
-
-/// Its caller could no longer cancel it, so it would keep its permit for ever.
-fn withdrawn() -> Refusal {
-    Refusal::new(
-        ErrorCode::Denied,
-        "The token has expired or been revoked, so the events end here.",
-    )
-    .with_effect(Effect::Ran)
+fn denied(sentence: &str) -> Refusal {
+    Refusal::new(ErrorCode::Denied, sentence).with_effect(Effect::Ran)
 }
 
 fn stopped() -> Refusal {

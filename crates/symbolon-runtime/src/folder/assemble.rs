@@ -24,12 +24,29 @@ impl Folder {
     /// All that the folder says, on a builder to which a program can add its own.
     pub async fn builder(&self, public_url: Url) -> Result<AgentBuilder, FolderError> {
         let outbound = self.outbound()?;
-        let mut builder = self.assemble(public_url, outbound.clone()).await?;
+        let builder = self.assemble(public_url, outbound.clone()).await?;
         let (ledger, key) = self.ledger_and_key().await?;
+        Ok(self.add_callers(builder, &outbound, &ledger).ledger(ledger, key))
+    }
+
+    /// The same, for an agent that takes the place of a running one.
+    pub(super) async fn successor(&self, running: &Agent) -> Result<AgentBuilder, FolderError> {
+        let outbound = self.outbound()?;
+        let builder = self.assemble(running.url().clone(), outbound.clone()).await?;
+        Ok(self.add_callers(builder, &outbound, &running.engine().ledger).replacing(running))
+    }
+
+    /// Adds the ways in that rest on the ledger.
+    fn add_callers(
+        &self,
+        mut builder: AgentBuilder,
+        outbound: &Outbound,
+        ledger: &Ledger,
+    ) -> AgentBuilder {
         if let Some(origins) = self.webid_origins() {
-            builder = builder.authenticator(WebIdCallers::new(&outbound, origins, ledger.clone()));
+            builder = builder.authenticator(WebIdCallers::new(outbound, origins, ledger.clone()));
         }
-        Ok(builder.ledger(ledger, key))
+        builder
     }
 
     /// Takes every step of start-up but opening the ledger and a port, and writes nothing.

@@ -120,7 +120,7 @@ pub(super) struct Outbound {
     pub private_origins: Vec<Url>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Ledger {
     pub url: Option<String>,
@@ -144,7 +144,7 @@ pub(super) struct WebId {
     pub any_public: bool,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 pub(super) struct Time(#[serde(deserialize_with = "duration")] pub Duration);
 
 pub(super) struct Iri(pub NamedNode);

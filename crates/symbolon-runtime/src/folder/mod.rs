@@ -18,6 +18,7 @@ mod hosted;
 mod imported;
 mod plan;
 mod pod;
+mod reload;
 mod start;
 mod upstream;
 
@@ -25,6 +26,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use error::FolderError;
+pub use reload::Reloader;
 pub use start::{InProcessAgent, Listening, LocalAgent};
 
 use crate::ledger::{Ledger, Location};

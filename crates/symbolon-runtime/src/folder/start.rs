@@ -9,10 +9,10 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::Url;
 
-use super::{Folder, FolderError};
+use super::{Folder, FolderError, Reloader};
 use crate::client::{BearerToken, ClientBuilder};
 use crate::engine::Caller;
-use crate::server::{Agent, AgentBuilder, BuildError, StaticToken, random_token};
+use crate::server::{self, Agent, AgentBuilder, BuildError, StaticToken, random_token};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 /// The URL of an agent that has no port. No name under `.invalid` ever resolves.
@@ -25,6 +25,7 @@ pub struct Listening {
     agent: Agent,
     listener: TcpListener,
     address: Url,
+    reloader: Reloader,
 }
 
 /// A folder's agent that has no port, for this process to call as `local`.
@@ -54,7 +55,8 @@ impl Folder {
         let address = url_of(bound)?;
         let url = self.config.public_url.clone().unwrap_or_else(|| address.clone());
         let agent = self.build(self.builder(url).await?).await?;
-        Ok(Listening { agent, listener, address })
+        let reloader = Reloader::new(self.clone(), &agent);
+        Ok(Listening { agent, listener, address, reloader })
     }
 
     /// Starts the agent for this process alone. It opens no port.
@@ -80,7 +82,7 @@ impl Folder {
         Ok(InProcessAgent { agent, token })
     }
 
-    async fn build(&self, builder: AgentBuilder) -> Result<Agent, FolderError> {
+    pub(super) async fn build(&self, builder: AgentBuilder) -> Result<Agent, FolderError> {
         builder.build().await.map_err(|error| match error {
             BuildError::Invalid(cause) => self.misconfigured(cause),
             error => FolderError::unavailable(error),
@@ -89,7 +91,7 @@ impl Folder {
 }
 
 impl Listening {
-    /// The agent.
+    /// The agent as it started.
     pub fn agent(&self) -> &Agent {
         &self.agent
     }
@@ -99,9 +101,18 @@ impl Listening {
         &self.address
     }
 
+    /// What reloads the agent while it serves, and gives it as it then is.
+    pub fn reloader(&self) -> Reloader {
+        self.reloader.clone()
+    }
+
     /// Serves until `stop` completes, then lets calls finish.
     pub async fn serve(self, stop: impl Future<Output = ()>) {
-        self.agent.serve(self.listener, stop).await;
+        let Self { agent, listener, reloader, .. } = self;
+        // The first engine holds its services, which must end once it is replaced.
+        drop(agent);
+        server::serve(|| reloader.agent().engine().clone(), reloader.router(), listener, stop)
+            .await;
     }
 }
 

@@ -48,6 +48,7 @@ pub struct AgentBuilder {
     a2a: Settings,
     capacity: Capacity,
     state: Option<State>,
+    previous: Option<Arc<Server>>,
 }
 
 enum State {
@@ -88,6 +89,7 @@ impl AgentBuilder {
             a2a: Settings::default(),
             capacity: Capacity::default(),
             state: None,
+            previous: None,
         }
     }
 
@@ -218,6 +220,14 @@ impl AgentBuilder {
         self
     }
 
+    /// Takes the place of a running agent, with its ledger, key, tasks, limits and metrics. Its calls
+    /// finish as they began, and its subscriptions meet the new policy. Shut down only the newest.
+    pub fn replacing(mut self, previous: &Agent) -> Self {
+        self.previous = Some(previous.server.clone());
+        self.capacity = previous.engine().capacity.clone();
+        self.ledger(previous.engine().ledger.clone(), previous.engine().key.clone())
+    }
+
     /// Finds what [`build`](Self::build) would refuse before it opens the ledger.
     pub(crate) fn check(mut self) -> Result<(), String> {
         self.tables().map(drop)
@@ -249,7 +259,7 @@ impl AgentBuilder {
             || self.offer_sources.as_ref().is_some_and(Guarded::allows_any);
         self.about.requires_extension = self.a2a.requires_extension;
         let nowhere = || Outbound::new().guarded(Origins::none());
-        let engine = Arc::new(Engine {
+        let mut engine = Engine {
             iri: self.iri.unwrap_or_else(|| url.to_string()),
             routes,
             policy,
@@ -260,22 +270,34 @@ impl AgentBuilder {
             ledger,
             key,
             read_version_1: version_1::read,
-            metrics: Metrics::new(),
+            metrics: Arc::new(Metrics::new()),
             live: Default::default(),
             streams: Shares::new(self.capacity.streams.get() as usize),
             capacity: self.capacity,
             calls: Default::default(),
             stopping: Default::default(),
-        });
+            latest: Default::default(),
+        };
+        let admission = match &self.previous {
+            Some(previous) => {
+                engine.inherit(&previous.engine);
+                previous.admission.clone()
+            }
+            None => Arc::new(Admission::new(&engine.capacity)),
+        };
+        let engine = Arc::new(engine);
         let name = self.about.name.clone();
         let published = card::publish(self.about, &url, &engine, &self.authenticators.schemes())
             .map_err(invalid)?;
         let is_public = self.a2a.executor.is_some() || engine.policy.knows(&Caller::ANONYMOUS);
+        engine.make_latest();
         let server = Server {
             name,
             url,
             documents: Documents::new(&published, &engine.routes),
-            admission: Admission::new(self.authenticators, &engine.capacity, is_public),
+            is_public,
+            authenticators: self.authenticators,
+            admission,
             engine,
         };
         Ok(Agent { server: Arc::new(server), a2a: self.a2a })

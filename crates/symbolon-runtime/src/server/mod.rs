@@ -79,8 +79,7 @@ impl Agent {
 
     /// Serves until `stop` completes, then shuts down.
     pub async fn serve(&self, listener: TcpListener, stop: impl Future<Output = ()>) {
-        let open = listener::accept(listener, self.router(), &self.engine().capacity, stop).await;
-        self.engine().shutdown(open.shutdown()).await;
+        serve(|| self.engine().clone(), self.router(), listener, stop).await;
     }
 
     /// Refuses new requests, ends subscriptions, lets calls finish, and closes the ledger.
@@ -95,4 +94,16 @@ impl Agent {
     pub(crate) fn engine(&self) -> &Arc<Engine> {
         &self.server.engine
     }
+}
+
+/// Serves a router until `stop` completes, then shuts down the engine that is current.
+pub(crate) async fn serve(
+    engine: impl Fn() -> Arc<Engine>,
+    router: Router,
+    listener: TcpListener,
+    stop: impl Future<Output = ()>,
+) {
+    let capacity = engine().capacity.clone();
+    let open = listener::accept(listener, router, &capacity, stop).await;
+    engine().shutdown(open.shutdown()).await;
 }

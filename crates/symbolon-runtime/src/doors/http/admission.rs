@@ -17,7 +17,7 @@ use symbolon_rdf::media_type::is_json;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Server;
-use super::auth::{AuthError, Authenticators, Identity};
+use super::auth::{AuthError, Identity};
 use super::body::{Bodies, LargePart, Memory, discard};
 use crate::doors::mcp;
 use crate::engine::{Caller, Capacity};
@@ -48,9 +48,6 @@ impl RequestContext {
 }
 
 pub(crate) struct Admission {
-    /// Whether there is anything for an anonymous caller.
-    is_public: bool,
-    authenticators: Authenticators,
     rates: DefaultKeyedRateLimiter<Sender>,
     requests: AtomicUsize,
     permits: Arc<Semaphore>,
@@ -126,10 +123,8 @@ pub(crate) async fn admit(
 }
 
 impl Admission {
-    pub fn new(authenticators: Authenticators, capacity: &Capacity, is_public: bool) -> Self {
+    pub fn new(capacity: &Capacity) -> Self {
         Self {
-            is_public,
-            authenticators,
             rates: RateLimiter::keyed(Quota::per_second(capacity.requests_per_second)),
             requests: AtomicUsize::new(0),
             permits: Arc::new(Semaphore::new(capacity.concurrent_requests.get() as usize)),
@@ -171,7 +166,7 @@ impl Server {
     }
 
     async fn identify(&self, head: &Parts) -> Result<Identity, Rejection> {
-        let identity = self.admission.authenticators.identify(head, &self.url).await;
+        let identity = self.authenticators.identify(head, &self.url).await;
         let sender = match &identity {
             Ok(Identity { caller, .. }) if caller.name().is_some() => {
                 Sender::Caller(caller.clone())
@@ -180,7 +175,7 @@ impl Server {
         };
         self.count(&sender)?;
         let identity = identity?;
-        if identity.caller.name().is_none() && !self.admission.is_public {
+        if identity.caller.name().is_none() && !self.is_public {
             return Err(Rejection::unauthorized(
                 "nothing here is public, so a credential is needed",
             ));
@@ -189,7 +184,7 @@ impl Server {
     }
 
     fn count(&self, sender: &Sender) -> Result<(), Rejection> {
-        let Admission { rates, requests, .. } = &self.admission;
+        let Admission { rates, requests, .. } = &*self.admission;
         if requests.fetch_add(1, Ordering::Relaxed).is_multiple_of(SWEEP_EVERY) {
             rates.retain_recent();
         }
@@ -208,7 +203,7 @@ impl Server {
             (status, Json(wire::http_refusal(status, code, &sentence))).into_response();
         let headers = response.headers_mut();
         if status == StatusCode::UNAUTHORIZED {
-            let schemes = self.admission.authenticators.schemes().into_iter();
+            let schemes = self.authenticators.schemes().into_iter();
             headers.extend(schemes.filter_map(|name| Some((WWW_AUTHENTICATE, name.parse().ok()?))));
         } else if matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE)
         {

@@ -20,6 +20,10 @@ pub(crate) struct Server {
     /// The public URL, ending in `/`.
     pub url: Url,
     pub engine: Arc<Engine>,
-    pub admission: admission::Admission,
+    /// Whether there is anything for an anonymous caller.
+    pub is_public: bool,
+    pub authenticators: auth::Authenticators,
+    /// It outlives a reload, since requests under way hold parts of it.
+    pub admission: Arc<admission::Admission>,
     pub documents: documents::Documents,
 }
