@@ -24,6 +24,7 @@ pub struct Answer {
     summary: Option<String>,
     warnings: Vec<String>,
     verdict: Option<bool>,
+    version: Option<String>,
     receipt: Option<String>,
     went_in_words: bool,
     lowered: OnceLock<Option<String>>,
@@ -75,6 +76,11 @@ impl Answer {
     /// Sentences that qualify it.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Names the state of the target, for [`Ask::expected_version`](crate::Ask::expected_version).
+    pub fn version(&self) -> Option<&str> {
+        self.version.as_deref()
     }
 
     /// Whether the data conforms, if that was the question.
@@ -135,7 +141,8 @@ impl Client {
         form: &Form,
         artifacts: &[Artifact],
     ) -> Result<Answer, ClientError> {
-        let Reply { envelope, attachment, summary, warnings, .. } = self.only_reply(artifacts)?;
+        let Reply { envelope, attachment, summary, warnings, version, .. } =
+            self.only_reply(artifacts)?;
         let graph = Reader::message(&self.limits).graph(envelope.text.as_bytes(), envelope.syntax);
         let graph = graph.unwrap_or_default();
         if graph.id(ActionStatus::Potential.iri()).is_none() {
@@ -148,7 +155,7 @@ impl Client {
             return Err(ClientError::upstream("the reply does not name its attachment's digest"));
         }
         let protocol = form.protocol().cloned();
-        Ok(Answer { protocol, attachment, summary, warnings, ..Answer::default() })
+        Ok(Answer { protocol, attachment, summary, warnings, version, ..Answer::default() })
     }
 
     fn only_reply(&self, artifacts: &[Artifact]) -> Result<Reply, ClientError> {
@@ -228,7 +235,7 @@ impl Client {
     }
 
     fn gate_envelope(&self, request: &Admitted, reply: Reply) -> Result<Answer, ClientError> {
-        let Reply { envelope, attachment, summary, warnings, verdict, route, .. } = reply;
+        let Reply { envelope, attachment, summary, warnings, verdict, version, route, .. } = reply;
         route.iter().for_each(|route| self.report_route(route));
         if let Some(other) = envelope.protocol.filter(|named| named != request.hash()) {
             return Err(ClientError::upstream(format!("it is under another protocol, {other}")));
@@ -242,7 +249,16 @@ impl Client {
         let digest = if attachment.is_some() { ", and its attachment has its digest" } else { "" };
         self.steps.report(StepKind::ReplyGate, format_args!("the reply conforms{digest}"));
         let (protocol, reply) = (Some(protocol), Some(reply));
-        Ok(Answer { protocol, reply, attachment, summary, warnings, verdict, ..Answer::default() })
+        Ok(Answer {
+            protocol,
+            reply,
+            attachment,
+            summary,
+            warnings,
+            verdict,
+            version,
+            ..Answer::default()
+        })
     }
 
     /// An agent with the extension answers words in RDF too, under a protocol on its card.

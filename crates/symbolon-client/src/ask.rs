@@ -37,6 +37,7 @@ pub(super) struct Extras {
     /// The conversation in which the protocol was agreed.
     pub(super) context_id: Option<String>,
     pub(super) dry_run: bool,
+    pub(super) expected_version: Option<String>,
     pub(super) requires_pin: bool,
     pub(super) words: Option<Wording>,
 }
@@ -118,6 +119,12 @@ impl Ask {
     /// Names the message, so that asking again gets the first answer and runs nothing twice.
     pub fn message_id(mut self, id: impl Into<String>) -> Self {
         self.extras.message_id = Some(id.into());
+        self
+    }
+
+    /// Has a change made only if its target still has this [version](crate::Answer::version).
+    pub fn expected_version(mut self, version: impl Into<String>) -> Self {
+        self.extras.expected_version = Some(version.into());
         self
     }
 

@@ -235,6 +235,7 @@ pub(super) fn message(
     let words = words.filter(|_| matches!(form, Form::Rdf(..)));
     (request.response, request.attachment) = (response, attachment);
     (request.dry_run, request.words) = (dry_run, words);
+    request.expected_version.clone_from(&extras.expected_version);
     let message_id = message_id.unwrap_or_else(a2a::new_message_id);
     Message { context_id, ..request.into_message_in(dialect, message_id) }
 }

@@ -129,6 +129,11 @@ impl Client {
             let danger = "the agent's card promises no dry runs, so it might carry the request out";
             return Err(ClientError::new(ErrorCode::Denied, danger));
         }
+        if extras.expected_version.is_some() && !self.params.as_ref().is_some_and(|it| it.versions)
+        {
+            let danger = "the agent's card promises no check of versions, so it might overwrite";
+            return Err(ClientError::new(ErrorCode::Denied, danger));
+        }
         Ok(())
     }
 

@@ -25,6 +25,8 @@ pub struct CardParams {
     pub protocol_documents: Vec<ListedProtocol>,
     /// Whether the agent honours [`DRY_RUN`](super::DRY_RUN). One that does not would act.
     pub dry_run: bool,
+    /// Whether the agent honours [`EXPECTED_VERSION`](super::EXPECTED_VERSION), or refuses it.
+    pub versions: bool,
     /// Whether the agent takes requests in plain JSON.
     pub json: bool,
     /// Whether every request must activate the extension.
@@ -76,6 +78,7 @@ impl CardParams {
             nl_negotiation: true,
             protocol_documents,
             dry_run: true,
+            versions: true,
             json: true,
             ..Self::default()
         }
@@ -100,6 +103,7 @@ impl CardParams {
             nl_negotiation: super::entry(params, "nlNegotiation").unwrap_or(true),
             protocol_documents: protocol_documents.unwrap_or_default(),
             dry_run: super::entry(params, "dryRun").unwrap_or(false),
+            versions: super::entry(params, "versions").unwrap_or(false),
             json: super::entry(params, "json").unwrap_or(false),
             is_required: *required == Some(true),
             dialect: match description.as_deref() {

@@ -65,6 +65,10 @@ pub const DETAILS: &str = "urn:symbolon:vocab:details";
 pub const RESULTS: &str = ext!("/results");
 /// Request message metadata: `true` asks what would happen, and that it not happen.
 pub const DRY_RUN: &str = ext!("/dryRun");
+/// Request message metadata: the [`VERSION`] that the target must still have.
+pub const EXPECTED_VERSION: &str = ext!("/expectedVersion");
+/// Artifact metadata: names the state of the target that was read, written or seen by a dry run.
+pub const VERSION: &str = ext!("/version");
 /// Request message metadata: the [`Wording`] that an RDF request was made from.
 pub const WORDS: &str = ext!("/words");
 /// Task metadata: the id of the call's receipt.

@@ -9,7 +9,7 @@ use symbolon_rdf::Limits;
 
 use super::json::{ReplyForm, result_part};
 use super::parts::{self, Kind, RdfPart, WireError, only};
-use super::{Dialect, ROUTE, VERDICT, WARNINGS};
+use super::{Dialect, ROUTE, VERDICT, VERSION, WARNINGS};
 
 /// One reply: its envelope, and what travels beside it. Its serde form is for storage.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +28,9 @@ pub struct Reply {
     /// Whether the data conforms, if that was the question.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<bool>,
+    /// Names the state of the target, for a later request to require.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
     /// The way that the request took.
     pub route: Option<Route>,
     /// The parts in which it is shown.
@@ -57,7 +60,17 @@ impl Reply {
     /// A reply that is only its envelope.
     pub fn new(envelope: RdfPart) -> Self {
         let (attachment, summary, warnings, verdict, route, form, lowered) = Default::default();
-        Self { envelope, attachment, summary, warnings, verdict, route, form, lowered }
+        Self {
+            envelope,
+            attachment,
+            summary,
+            warnings,
+            verdict,
+            version: None,
+            route,
+            form,
+            lowered,
+        }
     }
 
     /// Its result, if that is JSON.
@@ -88,6 +101,7 @@ impl Reply {
             summary,
             warnings: super::entry(&artifact.metadata, WARNINGS).unwrap_or_default(),
             verdict: super::entry(&artifact.metadata, VERDICT),
+            version: super::entry(&artifact.metadata, VERSION),
             route: super::entry(&artifact.metadata, ROUTE),
             form: ReplyForm::Rdf,
             lowered: None,
@@ -138,6 +152,7 @@ impl Reply {
             metadata: super::metadata([
                 (WARNINGS, (!self.warnings.is_empty()).then(|| self.warnings.into())),
                 (VERDICT, self.verdict.map(Into::into)),
+                (VERSION, self.version.map(Into::into)),
                 (ROUTE, self.route.map(|route| json!(route))),
             ]),
             extensions: super::extensions(),

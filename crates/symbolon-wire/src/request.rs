@@ -9,7 +9,7 @@ use symbolon_rdf::{Digest, Limit, Limits};
 
 use super::json::{self, JsonPart, ReplyForm};
 use super::parts::{self, Kind, RdfPart, WireError, only};
-use super::{ATTACHMENT, DRY_RUN, Dialect, PROTOCOL_HASH, WORDS};
+use super::{ATTACHMENT, DRY_RUN, Dialect, EXPECTED_VERSION, PROTOCOL_HASH, WORDS};
 
 /// A caller's message, sorted by what each part is for. It has a body, a handshake, or both.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub struct Request {
     pub attachment: Option<Attachment>,
     /// Whether the caller only wants to know what would happen.
     pub dry_run: bool,
+    /// The version that the target must still have, from an earlier reply.
+    pub expected_version: Option<String>,
     /// The words that the caller says it made its RDF from.
     pub words: Option<Wording>,
     /// Prose beside an offer or an RDF request. It is for the receipt, and is never acted on.
@@ -102,6 +104,7 @@ impl Request {
             limits.check(Limit::TextBytes, text.len())?;
         }
         let mut request = Self { dry_run: dry_run(message)?, words, ..Self::default() };
+        request.expected_version = expected_version(message)?;
         let has_label = message.parts.iter().any(is_labelled_request);
         let (mut first, mut later) = (None, Vec::new());
         let in_json = json::request_part(message);
@@ -222,6 +225,7 @@ impl Request {
         let is_plain = matches!(self.body, Some(Body::Words(_)))
             && self.offer.is_none()
             && self.response.is_none()
+            && self.expected_version.is_none()
             && !self.dry_run;
         let remarks = self.remarks.into_iter().map(Part::text);
         let parts = [
@@ -243,6 +247,7 @@ impl Request {
             message_id,
             metadata: super::metadata([
                 (DRY_RUN, self.dry_run.then_some(Value::Bool(true))),
+                (EXPECTED_VERSION, self.expected_version.map(Value::String)),
                 (WORDS, self.words.map(|words| json!(words))),
             ]),
             extensions: super::extensions().filter(|_| !is_plain),
@@ -261,13 +266,31 @@ pub(super) fn is_labelled_request(part: &Part) -> bool {
     }
 }
 
+/// A version that cannot be read is an error: left out, it would let the change through unchecked.
+fn expected_version(message: &Message) -> Result<Option<String>, WireError> {
+    const LONGEST: usize = 256;
+    let mut version = None;
+    for value in entries(message, EXPECTED_VERSION) {
+        let text = value.as_str().filter(|text| (1..=LONGEST).contains(&text.len()));
+        if text.is_none() || version.is_some_and(|other| Some(other) != text) {
+            let rule = format!("{EXPECTED_VERSION} must be one string of 1 to {LONGEST} bytes");
+            return Err(WireError::malformed(rule));
+        }
+        version = text;
+    }
+    Ok(version.map(str::to_owned))
+}
+
 /// A flag of the wrong type is an error: read as false, it would have the action carried out.
 fn dry_run(message: &Message) -> Result<bool, WireError> {
-    let of_parts = message.parts.iter().map(|part| &part.metadata);
-    let mut flags =
-        of_parts.chain([&message.metadata]).filter_map(|map| map.as_ref()?.get(DRY_RUN));
-    flags.try_fold(false, |any, flag| match flag {
+    entries(message, DRY_RUN).try_fold(false, |any, flag| match flag {
         Value::Bool(flag) => Ok(any || *flag),
         _ => Err(WireError::malformed(format!("{DRY_RUN} must be true or false"))),
     })
+}
+
+/// The values of a key in the metadata of a message and of its parts.
+fn entries<'a>(message: &'a Message, key: &'a str) -> impl Iterator<Item = &'a Value> {
+    let of_parts = message.parts.iter().map(|part| &part.metadata);
+    of_parts.chain([&message.metadata]).filter_map(move |map| map.as_ref()?.get(key))
 }

@@ -170,6 +170,7 @@ impl Printer {
         let mut result = fields([
             ("values", values.into()),
             ("summary", json!(answer.summary())),
+            ("version", json!(answer.version())),
             ("conforms", json!(answer.verdict())),
             ("warnings", json!(Some(answer.warnings()).filter(|all| !all.is_empty()))),
         ]);
@@ -191,6 +192,7 @@ impl Printer {
         for warning in answer.warnings() {
             step("warning", warning);
         }
+        answer.version().into_iter().for_each(|version| step("version", version));
         let lowered = self.result(answer).filter(|_| answer.attachment().is_none());
         let lowered =
             lowered.map(|json| Attachment::new(json.get().to_owned(), "application/json"));

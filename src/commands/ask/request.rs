@@ -59,6 +59,10 @@ pub struct RequestArgs {
     #[arg(long, value_name = "ID", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     message_id: Option<String>,
 
+    /// Make the change only if the target still has this version, which a read or a dry run gave
+    #[arg(long, value_name = "VERSION", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    if_version: Option<String>,
+
     /// Show what would happen, without doing it
     #[arg(long)]
     dry_run: bool,
@@ -74,6 +78,7 @@ impl RequestArgs {
         if let Some(path) = &self.protocol {
             ask = ask.under(read_protocol(path, &limits)?);
         }
+        ask = self.if_version.iter().fold(ask, Ask::expected_version);
         ask = self.skill.iter().fold(ask, Ask::skill);
         if let Some(source) = &self.protocol_source {
             ask = ask.source(source.clone());

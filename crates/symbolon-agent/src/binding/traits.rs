@@ -21,6 +21,8 @@ pub struct Traits {
     pub is_confined: bool,
     /// What it reads is never stored, so a retried read runs again.
     pub has_private_reads: bool,
+    /// It honours [`Call::expected_version`](crate::Call::expected_version), so callers may give one.
+    pub checks_versions: bool,
 }
 
 impl Traits {
@@ -32,6 +34,11 @@ impl Traits {
     /// Sets [`is_confined`](Self::is_confined).
     pub fn confined(self) -> Self {
         Self { is_confined: true, ..self }
+    }
+
+    /// Sets [`checks_versions`](Self::checks_versions).
+    pub fn versioned(self) -> Self {
+        Self { checks_versions: true, ..self }
     }
 
     /// Sets [`has_private_reads`](Self::has_private_reads).

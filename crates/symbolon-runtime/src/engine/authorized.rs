@@ -34,11 +34,18 @@ impl Engine {
         self: &Arc<Self>,
         caller: &Caller,
         Routed { route, request, theirs, pinned }: Routed,
-        Request { attachment, attachment_may_be_remark, dry_run, reply_form, .. }: Request,
+        Request {
+            attachment, attachment_may_be_remark, dry_run, expected_version, reply_form, ..
+        }: Request,
         trace: &mut Trace,
     ) -> Result<Authorized, Refusal> {
         self.enforce_policy(caller, &route, Access::new(&route, request.intent()), trace)?;
+        if expected_version.is_some() && !route.traits.checks_versions {
+            let why = format!("`{}` has no versions, so none can be required.", route.name);
+            return Err(Refusal::of_call(&CallError::unsupported(why), false));
+        }
         let mut call = Call::new(request);
+        call.expected_version = expected_version;
         call.attachment = attachment;
         call.dry_run = dry_run;
         call.caller = caller.name().map(str::to_owned);
@@ -268,6 +275,7 @@ impl Authorized {
         route.continuity = reply.attested;
         let mut gated = wire::Reply::new(envelope);
         (gated.attachment, gated.summary) = (reply.attachment, Some(reply.summary));
+        gated.version = reply.version;
         (gated.warnings, gated.verdict, gated.route) =
             (reply.warnings, reply.conforms, Some(route));
         gated
