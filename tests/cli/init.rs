@@ -67,6 +67,27 @@ fn a_pod_agent_has_a_sound_model_and_nothing_public() {
 }
 
 #[test]
+fn an_older_pod_folder_gains_just_the_actions_that_its_rules_name() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["init", "a", "--pod", "http://localhost:1/"]).exits(0);
+    sandbox
+        .write("a/architecture.ttl", include_str!("../../src/commands/init/pod/architecture.ttl"));
+    let files = "[model]\narchitecture = ['architecture.ttl']\ndeployments = ['deployments.ttl']";
+    for (named, expected) in [("'read'", &["read"][..]), ("'read', 'move'", &["move", "read"])] {
+        let rule = format!(
+            "callers = ['local']\nwithin = ['http://localhost:1/']\ncapabilities = [{named}]"
+        );
+        sandbox.write("a/agent.toml", format!("environment = 'live'\n{files}\n[[allow]]\n{rule}"));
+        let skills = sandbox.run(&["skills", "--local", "a"]).exits(0).stdout;
+        let has = |name: &&str| skills.lines().any(|line| line.split(' ').next() == Some(name));
+        assert_eq!(
+            Vec::from_iter(["copy", "find", "move", "read"].into_iter().filter(has)),
+            expected
+        );
+    }
+}
+
+#[test]
 fn a_url_that_is_no_pod_writes_nothing() {
     let sandbox = Sandbox::new();
     for (url, cause) in [

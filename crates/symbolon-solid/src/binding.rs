@@ -1,6 +1,7 @@
 //! The binding that carries out intents on a pod.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use symbolon_agent::{Binding, Call, CallError, Provenance, Replies, Traits, Transport};
@@ -13,7 +14,8 @@ use crate::order::{Order, Verb};
 use crate::pod::Pod;
 use crate::{Target, TargetError};
 
-/// Carries out the nine built-in actions, and [revoke](crate::revoke_action), on one pod.
+/// Carries out the nine built-in actions, [revoke](crate::revoke_action) and each
+/// [further action](crate::PodAction), on one pod.
 ///
 /// It refuses any target outside the pod before it sends anything. Who may ask for what is left to
 /// policy, in front of it. Cheap to clone.
@@ -49,6 +51,14 @@ impl PodBinding {
         self
     }
 
+    /// Sets the time after which its calls are given up, in place of a minute. A search or a move
+    /// stops early enough to say how far it came.
+    #[must_use]
+    pub fn with_call_timeout(mut self, timeout: Duration) -> Self {
+        self.pod.time_limit = timeout / 4 * 3;
+        self
+    }
+
     /// Sets what the lineage of every call records.
     #[must_use]
     pub fn with_provenance(mut self, provenance: Provenance) -> Self {
@@ -65,8 +75,13 @@ impl Binding for PodBinding {
 
     async fn call(&self, call: &Call) -> Result<Replies, CallError> {
         let Order { target, verb } = Order::read(call, &self.pod.root)?;
-        let job =
-            Job { pod: &self.pod, target: &target, scope: &call.scope, dry_run: call.dry_run };
+        let job = Job {
+            pod: &self.pod,
+            target: &target,
+            scope: &call.scope,
+            dry_run: call.dry_run,
+            expected_version: call.expected_version.as_deref(),
+        };
         let reply = match verb {
             Verb::Read { query } => actions::read(job, query).await,
             Verb::List => actions::list(job).await,
@@ -75,6 +90,9 @@ impl Binding for PodBinding {
             Verb::Append(body) => actions::append(job, body).await,
             Verb::Delete => actions::delete(job).await,
             Verb::Query(search) => actions::query(job, search).await,
+            Verb::Transfer(transfer) => actions::transfer(job, transfer).await,
+            Verb::Find(sought) => actions::find(job, sought).await,
+            Verb::Browse(page) => actions::browse(job, page).await,
             Verb::Subscribe => return actions::subscribe(job).await,
             Verb::Grant(access) => actions::grant(job, access, &self.changing_access).await,
             Verb::Revoke(access) => actions::revoke(job, access, &self.changing_access).await,
@@ -87,6 +105,6 @@ impl Binding for PodBinding {
     }
 
     fn traits(&self) -> Traits {
-        Traits::default().confined().private_reads()
+        Traits::default().confined().private_reads().versioned()
     }
 }

@@ -1,18 +1,22 @@
 //! What is stored, and under which media type. A pod may store RDF that it cannot parse and then
-//! fail on every read of it, so RDF is parsed here first.
+//! fail on every read of it, so RDF is parsed here first. JSON-LD with a remote context is the
+//! exception, since nothing is fetched.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use bytes::Bytes;
 use http::HeaderValue;
 use symbolon_agent::{Attachment, CallError, CallErrorKind};
 use symbolon_rdf::media_type::essence;
-use symbolon_rdf::{Graph, Limit, Limits, ReadError, Reader, Syntax, text};
+use symbolon_rdf::{Graph, Limit, Limits, ReadError, ReadErrorKind, Reader, Syntax, text};
 
 use crate::{Target, media_type_by_name};
 
 const PLAIN_TEXT: &str = "text/plain";
 const BYTES: &str = "application/octet-stream";
+/// Nobody reviews a longer text.
+pub const LONGEST_REVIEWED: usize = 1 << 20;
 
 /// Content as the caller gave it.
 #[derive(Clone, Copy)]
@@ -27,6 +31,20 @@ pub struct Content {
     pub media_type: String,
     /// Its triples, if it is RDF.
     pub graph: Option<Graph>,
+    /// That it could not be checked.
+    pub warning: Option<String>,
+}
+
+impl Content {
+    /// Its media type and bytes, for a request.
+    pub fn to_body(&self) -> (&str, Bytes) {
+        (&self.media_type, self.bytes.clone())
+    }
+
+    /// Itself, if it is a text to review.
+    pub fn text(&self) -> Option<Cow<'_, str>> {
+        reviewable(&self.bytes, &self.media_type)
+    }
 }
 
 impl Body<'_> {
@@ -47,16 +65,23 @@ impl Body<'_> {
         };
         check_size(bytes.len(), limits)?;
         let Some(syntax) = rdf_syntax(&media_type) else {
-            return Ok(Content { bytes, media_type, graph: None });
+            return Ok(Content { bytes, media_type, graph: None, warning: None });
         };
         let reader = Reader::data(limits).with_base(target.clone().into());
-        let graph = reader.graph(&bytes, syntax).map_err(|error| unreadable(syntax, &error))?;
+        let (graph, warning) = match reader.graph(&bytes, syntax) {
+            Ok(graph) => (Some(graph), None),
+            // The reader has found it to be JSON by then.
+            Err(error) if matches!(error.kind(), ReadErrorKind::RemoteContext(_)) => {
+                (None, Some(format!("It was checked only as JSON: {}.", error.kind())))
+            }
+            Err(error) => return Err(unreadable(syntax, &error)),
+        };
         // Pods read UTF-8 with no mark. XML states its own encoding, so it stays as it is.
         let bytes = match text::decode(&bytes) {
             Ok(text) if syntax != Syntax::RdfXml => text.into_owned().into(),
             _ => bytes,
         };
-        Ok(Content { bytes, media_type: syntax.media_type().to_owned(), graph: Some(graph) })
+        Ok(Content { bytes, media_type: syntax.media_type().to_owned(), graph, warning })
     }
 
     fn media_type_at(self, target: &Target, held: Option<&str>) -> Result<String, CallError> {
@@ -110,6 +135,12 @@ pub fn is_textual(media_type: &str) -> bool {
         || essence.ends_with("json")
         || essence.ends_with("xml")
         || rdf_syntax(media_type).is_some()
+}
+
+/// Content as a text to review, if it is one.
+pub fn reviewable<'a>(bytes: &'a [u8], media_type: &str) -> Option<Cow<'a, str>> {
+    let is_fit = is_textual(media_type) && bytes.len() <= LONGEST_REVIEWED;
+    is_fit.then(|| text::decode(bytes).ok())?.filter(|text| !text.contains('\0'))
 }
 
 pub fn check_size(bytes: usize, limits: &Limits) -> Result<(), CallError> {

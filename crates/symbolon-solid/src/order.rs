@@ -4,11 +4,11 @@ use symbolon_agent::{Call, CallError, CallErrorKind};
 use symbolon_protocol::{Action, Intent, Parameter};
 use symbolon_rdf::oxrdf::NamedNodeRef;
 
-use crate::actions::Search;
+use crate::actions::{Page, Search, Sought, Transfer};
 use crate::content::Body;
 use crate::vocab::{acl, foaf};
 use crate::wac::Access;
-use crate::{Target, TargetError, revoke_action};
+use crate::{PodAction, Target, TargetError, revoke_action};
 
 /// The parameter that stands in for an attachment, or that holds the words to search for.
 pub const TEXT: &str = "text";
@@ -32,6 +32,9 @@ pub enum Verb<'a> {
     Revoke(Access<'a>),
     Query(Search<'a>),
     Subscribe,
+    Transfer(Transfer<'a>),
+    Find(Sought),
+    Browse(Page<'a>),
 }
 
 impl<'a> Order<'a> {
@@ -43,6 +46,8 @@ impl<'a> Order<'a> {
         let action = intent.action();
         let needed_body =
             || body_of(call, intent)?.ok_or_else(|| lacks(intent, "an attachment, or text=\"…\""));
+        let no_container =
+            || cannot(intent, format!("{target}: a container's URL ends in a slash"));
         let verb = match action {
             Action::Read
                 if target.is_container() && !call.scope.allows(&Action::List, target.iri()) =>
@@ -52,9 +57,7 @@ impl<'a> Order<'a> {
                 )));
             }
             Action::Read => Verb::Read { query },
-            Action::List if !target.is_container() => {
-                return Err(cannot(intent, format!("{target}: a container's URL ends in a slash")));
-            }
+            Action::List if !target.is_container() => return Err(no_container()),
             Action::List => Verb::List,
             Action::Create if target.is_container() => match body_of(call, intent)? {
                 Some(_) => {
@@ -79,7 +82,17 @@ impl<'a> Order<'a> {
             Action::Query => Verb::Query(Search::new(intent.parameters())?),
             Action::Subscribe => Verb::Subscribe,
             _ if *action == revoke_action() => Verb::Revoke(access_of(intent)?),
-            _ => return Err(CallError::unsupported(format!("a pod has no action {action}"))),
+            _ => match PodAction::of(action) {
+                Some(action @ (PodAction::COPY | PodAction::MOVE | PodAction::RENAME)) => {
+                    Verb::Transfer(Transfer::new(action, intent, &target, root)?)
+                }
+                Some(PodAction::FIND | PodAction::BROWSE) if !target.is_container() => {
+                    return Err(no_container());
+                }
+                Some(PodAction::FIND) => Verb::Find(Sought::new(intent)?),
+                Some(PodAction::BROWSE) => Verb::Browse(Page::new(intent)?),
+                _ => return Err(CallError::unsupported(format!("a pod has no action {action}"))),
+            },
         };
         Ok(Self { target, verb })
     }
@@ -89,7 +102,17 @@ fn refuse_unused(call: &Call, intent: &Intent) -> Result<(), CallError> {
     let action = intent.action();
     let takes_body = matches!(action, Action::Create | Action::Update | Action::Append);
     let changes_access = *action == Action::Grant || *action == revoke_action();
-    let is_used = |key: &str| *action == Action::Query || (takes_body && key == TEXT);
+    let further = PodAction::of(action);
+    let keys = match further {
+        Some(PodAction::COPY) => Transfer::PARAMETERS_OF_COPY,
+        Some(PodAction::MOVE | PodAction::RENAME) => Transfer::PARAMETERS_OF_MOVE,
+        Some(PodAction::FIND) => Sought::PARAMETERS,
+        Some(PodAction::BROWSE) => Page::PARAMETERS,
+        _ if takes_body => &[TEXT],
+        _ => &[],
+    };
+    let only_reads = action.only_reads() || further.is_some_and(|it| it.only_reads);
+    let is_used = |key: &str| *action == Action::Query || keys.contains(&key);
     let parameter = intent.parameters().iter().find(|parameter| !is_used(&parameter.key));
     let recipient = intent.recipient().filter(|_| !changes_access);
     let mode = intent.modes().first().filter(|_| !changes_access);
@@ -98,6 +121,7 @@ fn refuse_unused(call: &Call, intent: &Intent) -> Result<(), CallError> {
         recipient.map(|recipient| format!("the recipient {recipient}")),
         mode.map(|mode| format!("the access mode {mode}")),
         call.attachment.as_ref().filter(|_| !takes_body).map(|_| "an attachment".to_owned()),
+        call.expected_version.as_ref().filter(|_| only_reads).map(|_| "a version".to_owned()),
         call.request.extras().next().map(|triple| format!("the property {}", triple.predicate)),
     ];
     unused.into_iter().flatten().next().map_or(Ok(()), |what| Err(cannot(intent, what)))
@@ -147,7 +171,11 @@ fn is_webid(iri: NamedNodeRef<'_>) -> bool {
 }
 
 fn name(intent: &Intent) -> &str {
-    if *intent.action() == revoke_action() { "revoke" } else { intent.action().name() }
+    match PodAction::of(intent.action()) {
+        Some(further) => further.name,
+        None if *intent.action() == revoke_action() => "revoke",
+        None => intent.action().name(),
+    }
 }
 
 fn cannot(intent: &Intent, what: impl std::fmt::Display) -> CallError {

@@ -131,6 +131,12 @@ impl Target {
         percent_decode_str(segment).decode_utf8_lossy().into_owned()
     }
 
+    /// The decoded path from this container to a resource below it.
+    pub(crate) fn path_to(&self, below: &Self) -> String {
+        let path = below.as_str().strip_prefix(self.as_str()).unwrap_or(below.as_str());
+        percent_decode_str(path).decode_utf8_lossy().into_owned()
+    }
+
     /// The document in this container that has this name.
     pub(crate) fn child(&self, name: &str) -> Result<Self, TargetError> {
         if name.is_empty() {

@@ -36,6 +36,18 @@ const fn term(iri: &'static str) -> NamedNodeRef<'static> {
 
 pub const ACCESS_CONTROL_RESOURCE: &str = "http://www.w3.org/ns/solid/acp#AccessControlResource";
 pub const CONTAINS: NamedNodeRef<'_> = term("http://www.w3.org/ns/ldp#contains");
+pub const FORMAT: NamedNodeRef<'_> = term("http://www.w3.org/ns/ma-ont#format");
+/// The namespace of the classes that stand for media types.
+pub const MEDIA_TYPES: &str = "http://www.w3.org/ns/iana/media-types/";
+pub const MODIFIED: NamedNodeRef<'_> = term("http://purl.org/dc/terms/modified");
+/// The namespaces of what servers themselves state of a resource.
+pub const SERVER_NAMESPACES: [&str; 4] = [
+    MEDIA_TYPES,
+    "http://www.w3.org/ns/ldp#",
+    "http://www.w3.org/ns/posix/stat#",
+    "urn:npm:solid:community-server:",
+];
+pub const SIZE: NamedNodeRef<'_> = term("http://www.w3.org/ns/posix/stat#size");
 pub const RESOURCE: NamedNodeRef<'_> = term("http://www.w3.org/ns/ldp#Resource");
 pub const STATE: NamedNodeRef<'_> = term("http://www.w3.org/ns/solid/notifications#state");
 pub const STORAGE: &str = "http://www.w3.org/ns/pim/space#Storage";

@@ -3,6 +3,7 @@
 mod agent;
 mod connection;
 mod dialogue;
+mod entries;
 mod findings;
 mod print;
 mod request;

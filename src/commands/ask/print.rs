@@ -15,8 +15,9 @@ use symbolon_protocol::words::Source;
 use symbolon_rdf::{Prefixes, text};
 use symbolon_runtime::client::{self, ClientError, Prepared, Remedy};
 use symbolon_runtime::wire::ran;
+use symbolon_solid::Entries;
 
-use super::findings;
+use super::{entries, findings};
 use crate::failure::{Answer, Failure, Outcome};
 use crate::output::{self, Format};
 
@@ -161,6 +162,11 @@ impl Printer {
 
     /// The result as JSON, for a caller who asked in JSON or under a protocol that speaks it.
     fn result<'a>(&self, answer: &'a client::Answer) -> Option<&'a RawValue> {
+        if let Some(entries) =
+            answer.attachment().filter(|it| it.media_type() == Entries::MEDIA_TYPE)
+        {
+            return serde_json::from_slice(entries.bytes()).ok();
+        }
         let speaks_json = answer.protocol().is_some_and(|it| it.is_from_json_schema());
         serde_json::from_str((self.is_json || speaks_json).then(|| answer.json())??).ok()
     }
@@ -284,6 +290,9 @@ fn details(answer: &client::Answer) -> Vec<String> {
 
 /// Content as whole lines of text, or a remark if it is not text.
 fn readable(content: &Attachment) -> String {
+    if let Some(entries) = Entries::read(content) {
+        return entries::table(&entries);
+    }
     match text::decode(content.bytes()) {
         Ok(text) if !text.contains('\0') => text.lines().flat_map(|line| [line, "\n"]).collect(),
         _ => {

@@ -8,5 +8,7 @@ mod offers;
 pub mod people;
 mod publish;
 mod resources;
+mod search;
 pub mod servers;
 mod subscribe;
+mod versions;

@@ -85,8 +85,9 @@ fn a_query_searches_the_rdf_in_a_container() {
 
     let result = agent.result(&format!("search {} for year=1969", agent.container), &[]);
     assert_eq!(result["values"], json!([agent.url("books.ttl#a"), agent.url("film#c")]));
-    assert_eq!(result["warnings"].as_array().unwrap().len(), 1, "{result}");
+    assert_eq!(result["warnings"].as_array().unwrap().len(), 2, "{result}");
     assert!(result["warnings"][0].as_str().unwrap().contains("broken.ttl"));
+    assert!(result["warnings"][1].as_str().unwrap().contains("readme.md"));
     let words = format!("search {} for author=\"Le Guin\" and year=1974", agent.url("books.ttl"));
     assert_eq!(agent.result(&words, &[])["values"], json!([agent.url("books.ttl#b")]));
 }

@@ -59,6 +59,8 @@ pub struct Reply {
     pub version: Option<String>,
     /// What a dry run would do to a text, for a person to review.
     pub text_change: Option<TextChange>,
+    /// The documents other than the target whose content was read, which the receipt names.
+    pub sources: Vec<NamedNode>,
 }
 
 /// A text as it is and as a call would leave it. One that does not exist is empty.
@@ -86,6 +88,7 @@ impl Reply {
             attested: false,
             version: None,
             text_change: None,
+            sources: Vec::new(),
         }
     }
 

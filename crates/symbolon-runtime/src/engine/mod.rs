@@ -141,7 +141,7 @@ pub(crate) use outcome::Identified;
 pub use outcome::{Outcome, State};
 pub(crate) use policy::{Access, Policy};
 pub(crate) use reload::Latest;
-pub(crate) use routes::{Route, Routes};
+pub(crate) use routes::{Route, Routes, name_of};
 pub use rule::Rule;
 pub(crate) use run::{Job, Response, ResponseMode, Submission};
 pub(crate) use shares::{Share, Shares};

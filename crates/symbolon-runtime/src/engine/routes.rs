@@ -228,7 +228,7 @@ impl Route {
 }
 
 /// `…#ClassifyAction` is `classify`, unless the protocol has verbs and that is not one of them.
-fn name_of(request_type: NamedNodeRef<'_>, verbs: &[String]) -> String {
+pub(crate) fn name_of(request_type: NamedNodeRef<'_>, verbs: &[String]) -> String {
     let local = request_type.as_str().rsplit(['#', '/', ':']).next().unwrap_or_default();
     let name = local.strip_suffix("Action").unwrap_or(local).to_lowercase();
     match verbs.first() {

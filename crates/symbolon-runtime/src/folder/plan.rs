@@ -39,15 +39,15 @@ impl Folder {
     /// This reasons over ontologies, so it blocks.
     pub(super) fn discover(&self, url: &Url) -> Result<Discovered, FolderError> {
         let files = &self.config.model;
-        let (graph, sources) = self.read_model(&files.architecture)?;
-        let graph = self.with_named_pod_actions(graph)?;
-        let model = sources.into_iter().fold(Model::new(graph), Model::with_source);
+        let (architecture, entities) = self.read_model(&files.architecture)?;
         let (graph, sources) = self.read_model(&files.deployments)?;
         let deployments = Deployments::new(graph).relative_to(url.clone());
         let deployments = sources.into_iter().fold(deployments, Deployments::with_source);
         let protocol_files = self.protocol_files()?;
         let listed = protocol_files.iter().map(|file| self.read_protocol(file));
         let mut protocols = Protocols::new(listed.collect::<Result<_, _>>()?);
+        let architecture = self.with_named_pod_actions(architecture, &protocols.listed)?;
+        let model = entities.into_iter().fold(Model::new(architecture), Model::with_source);
 
         let discovery = model.discover()?;
         let agent = discovery.agent(files.agent.as_ref().map(|iri| iri.0.as_ref()))?.clone();

@@ -11,6 +11,7 @@ use symbolon_solid::{PodAction, PodBinding, revoke_protocol};
 use url::Url;
 
 use super::{Folder, FolderError};
+use crate::engine::name_of;
 use crate::outbound::{Origins, Outbound};
 use crate::webid::CredentialSource;
 
@@ -36,7 +37,9 @@ impl Folder {
             let binding = PodBinding::new(url, transport).map_err(|why| {
                 FolderError::input(format!("the pod {url} cannot be used, because {why}"))
             })?;
-            let binding = binding.with_unsafe_writes(self.config.pod.unsafe_writes);
+            let binding = binding
+                .with_unsafe_writes(self.config.pod.unsafe_writes)
+                .with_call_timeout(self.config.limits.call_timeout);
             Ok(Pod {
                 url: url.clone(),
                 binding: binding.with_limits(self.config.limits.rdf),
@@ -60,9 +63,16 @@ impl Folder {
     }
 
     /// The model, with a capability for each further action that a rule names and that `init` did
-    /// not know when it wrote the model.
-    pub(super) fn with_named_pod_actions(&self, model: Graph) -> Result<Graph, FolderError> {
-        let is_named = |name| self.config.allow.iter().any(|rule| rule.names(name));
+    /// not know when it wrote the model. A name that one of the folder's `own` protocols has stays its.
+    pub(super) fn with_named_pod_actions(
+        &self,
+        model: Graph,
+        own: &[PinnedProtocol],
+    ) -> Result<Graph, FolderError> {
+        let is_named = |name| {
+            self.config.allow.iter().any(|rule| rule.names(name))
+                && !own.iter().any(|protocol| answers_to(protocol, name))
+        };
         let missing =
             PodAction::ALL.iter().filter(|it| is_named(it.name) && it.is_missing_from(&model));
         let added: Vec<_> = missing
@@ -112,6 +122,13 @@ impl Pod {
         let provenance = Provenance::of(&contract, &deployment);
         Ok(Arc::new(self.binding.clone().with_provenance(provenance)))
     }
+}
+
+/// Whether a rule could mean the protocol by this name.
+fn answers_to(protocol: &PinnedProtocol, name: &str) -> bool {
+    protocol.skill() == Some(name)
+        || protocol.verbs().iter().any(|verb| verb == name)
+        || protocol.route_types().any(|it| name_of(it, &[]) == name)
 }
 
 /// The protocols that a capability can name with no file.

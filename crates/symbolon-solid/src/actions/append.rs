@@ -8,6 +8,7 @@ use symbolon_rdf::media_type::essence;
 use symbolon_rdf::{Graph, Reader, TermKind, text, write};
 
 use super::Job;
+use super::version::{self, PRESENT, Seen};
 use crate::content::{self, Body, Content, counted, rdf_syntax};
 use crate::pod::{Only, Race};
 
@@ -19,7 +20,7 @@ pub async fn append(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
         return add_member(job, body.prepare(target, None, &pod.limits)?).await;
     }
     let head = pod.head(target).await?;
-    if head.is_forbidden() && !job.dry_run {
+    if head.is_forbidden() && !job.dry_run && job.expected_version.is_none() {
         // A patch needs Append alone, which does not let the agent look first.
         let content = body.prepare(target, None, &pod.limits)?;
         if content.graph.is_some() {
@@ -44,18 +45,23 @@ pub async fn append(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
 
 async fn add_member(job: Job<'_>, content: Content) -> Result<Reply, CallError> {
     let Job { pod, target, .. } = job;
-    let reply = job.reply(VERB, format_args!("a member to {target} ({content})"));
+    job.check_version(PRESENT)?;
+    let mut reply = job.reply(VERB, format_args!("a member to {target} ({content})"));
+    reply.warnings.extend(content.warning.clone());
     if job.dry_run {
         pod.head(target).await?.ok()?.require(Mode::Append)?;
-        return Ok(reply);
+        let reply =
+            content.text().into_iter().fold(reply, |it, text| it.with_text_change("", text));
+        return Ok(reply.with_version(PRESENT));
     }
-    let body = (&*content.media_type, content.bytes);
+    let body = content.to_body();
     let written = pod.write(Method::POST, target.as_str(), Only::Always, body).await?.ok()?;
     let location = written.header(LOCATION).and_then(|location| written.resolve(location));
     let member = location.and_then(|location| target.member(location.as_str()));
     let member = member
         .ok_or_else(|| CallError::bad_reply(format!("{target} did not name its new member")))?;
-    Ok(Reply::new(reply.summary).with_values([member.into()]))
+    reply.values = vec![member.into()];
+    Ok(reply)
 }
 
 async fn add_triples(job: Job<'_>, content: &Content) -> Result<Reply, CallError> {
@@ -70,18 +76,29 @@ async fn add_triples(job: Job<'_>, content: &Content) -> Result<Reply, CallError
     if graph.is_empty() {
         return Err(CallError::unsupported("the content holds no triple to add"));
     }
-    if !job.dry_run {
-        let (media_type, patch) = patch(&graph);
-        // Without the condition, a patch creates a missing document.
-        let body = (media_type, patch.into());
-        let written = pod.write(Method::PATCH, target.as_str(), Only::IfPresent, body).await?;
-        if written.status == StatusCode::PRECONDITION_FAILED {
-            let why = format!("{target} does not exist, so check the URL or create it");
-            return Err(CallError::new(CallErrorKind::Conflict, why));
-        }
-        written.ok()?;
+    let mut reply = job.reply(VERB, format_args!("{} to {target}", counted(graph.len(), "triple")));
+    let seen = match job.dry_run || job.expected_version.is_some() {
+        true => Some(Seen::read(job).await?),
+        false => None,
+    };
+    // Without a condition, a patch creates a missing document.
+    let only = match seen.as_ref().filter(|_| job.expected_version.is_some()) {
+        Some(seen) => pod.condition(&seen.answer)?,
+        None => Only::IfPresent,
+    };
+    reply.warnings.extend(only.warning());
+    if let Some(seen) = seen.as_ref().filter(|_| job.dry_run) {
+        // The server chooses the layout, so this shows only what is added.
+        return Ok(seen.preview(job, reply, |old| Some(joined(old, &write::n_triples(&graph)))));
     }
-    Ok(job.reply(VERB, format_args!("{} to {target}", counted(graph.len(), "triple"))))
+    let (media_type, patch) = patch(&graph);
+    let written =
+        pod.write(Method::PATCH, target.as_str(), only, (media_type, patch.into())).await?;
+    if written.status == StatusCode::PRECONDITION_FAILED && seen.is_none() {
+        let why = format!("{target} does not exist, so check the URL or create it");
+        return Err(CallError::new(CallErrorKind::Conflict, why));
+    }
+    written.ok().map(|_| reply)
 }
 
 /// A fixed frame around serialised terms: none of the caller's text reaches it unparsed.
@@ -109,7 +126,8 @@ async fn add_lines(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
         .ok_or_else(|| CallError::unsupported(format!("only text can be added to {target}")))?;
     let mut race = Race::default();
     loop {
-        let old = pod.get_settled(target.as_str(), "*/*").await?.ok()?;
+        let seen = Seen::read_whole(job).await?;
+        let old = &seen.answer;
         let old_text = str::from_utf8(&old.body).ok().filter(|text| !text.contains('\0'));
         let old_text = old_text.filter(|_| rdf_syntax(old.media_type()).is_none());
         let old_text = old_text.ok_or_else(|| {
@@ -119,12 +137,18 @@ async fn add_lines(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
         })?;
         let new = joined(old_text, &added);
         content::check_size(new.len(), &pod.limits)?;
-        let (only, body) = (pod.condition(&old)?, (old.media_type(), new.into()));
-        if job.dry_run
-            || race.is_won(pod.write(Method::PUT, target.as_str(), only, body).await?).await?
-        {
-            let lines = counted(added.lines().count(), "line");
-            return Ok(job.reply(VERB, format_args!("{lines} to {target}")));
+        let only = pod.condition(old)?;
+        let lines = counted(added.lines().count(), "line");
+        let mut reply = job.reply(VERB, format_args!("{lines} to {target}"));
+        reply.warnings.extend(only.warning());
+        if job.dry_run {
+            return Ok(seen.preview(job, reply, |_| Some(new)));
+        }
+        // Only a caller who knew what was there knows what is there now.
+        reply.version = job.expected_version.map(|_| version::of_content(new.as_bytes()));
+        let body = (old.media_type(), new.into());
+        if race.is_won(pod.write(Method::PUT, target.as_str(), only, body).await?).await? {
+            return Ok(reply);
         }
     }
 }

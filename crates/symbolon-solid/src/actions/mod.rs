@@ -1,12 +1,18 @@
-//! The ten actions, as sequences of requests.
+//! The actions, as sequences of requests.
 
 mod append;
+mod browse;
+mod find;
 mod grant;
 mod members;
 mod query;
 mod read;
 mod revoke;
+mod skipped;
 mod subscribe;
+mod transfer;
+mod tree;
+mod version;
 mod write;
 
 use std::sync::Arc;
@@ -14,11 +20,14 @@ use std::sync::Arc;
 use symbolon_agent::{Reply, Scope};
 
 pub use append::append;
+pub use browse::{Page, browse};
+pub use find::{Sought, find};
 pub use grant::grant;
 pub use query::{Search, query};
 pub use read::{list, read};
 pub use revoke::revoke;
 pub use subscribe::subscribe;
+pub use transfer::{Transfer, transfer};
 pub use write::{create, delete, update};
 
 use crate::Target;
@@ -35,6 +44,8 @@ pub struct Job<'a> {
     pub scope: &'a Arc<dyn Scope>,
     /// A dry run reads what the real one would, and writes nothing.
     pub dry_run: bool,
+    /// The version that the target must still have.
+    pub expected_version: Option<&'a str>,
 }
 
 impl Job<'_> {

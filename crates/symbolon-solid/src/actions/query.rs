@@ -10,18 +10,18 @@ use symbolon_protocol::{Action, Parameter};
 use symbolon_rdf::oxrdf::{NamedNode, TermRef};
 use symbolon_rdf::{Graph, GraphBuilder, Prefixes, Syntax, TermId, TermKind, text, write};
 
+use super::skipped::{Cause, Skipped};
 use super::{Job, PARALLEL_REQUESTS};
 use crate::Target;
 use crate::content::{check_size, counted, is_textual, rdf_syntax};
 use crate::order::TEXT;
+use crate::parameters::LIMIT;
 use crate::pod::Answer;
 
 /// Each member costs a request, and a call has to end while its caller still waits.
 const MOST_MEMBERS: usize = 500;
 /// Each filter is a pass over the triples.
 const MOST_FILTERS: usize = 16;
-/// The one parameter that is no filter.
-const LIMIT: &str = "limit";
 
 /// Finds the subjects that have every one of some properties.
 pub struct Search<'a> {
@@ -84,12 +84,14 @@ struct Findings {
     documents: usize,
     bytes: usize,
     warnings: Vec<String>,
+    sources: Vec<NamedNode>,
+    skipped: Skipped,
 }
 
 pub async fn query(job: Job<'_>, search: Search<'_>) -> Result<Reply, CallError> {
     let Job { pod, target, .. } = job;
     let mut findings = Findings::default();
-    let documents = documents_of(job, &mut findings.warnings).await?;
+    let documents = documents_of(job, &mut findings).await?;
     if job.dry_run {
         pod.head(target).await?.ok()?;
         let documents = counted(documents.len(), "document");
@@ -103,6 +105,9 @@ pub async fn query(job: Job<'_>, search: Search<'_>) -> Result<Reply, CallError>
     let mut answers = stream::iter(documents).map(fetch).buffered(PARALLEL_REQUESTS);
     while let Some((answer, document)) = answers.next().await {
         let answer = answer?;
+        if answer.status.is_success() && target.is_container() {
+            findings.sources.push(document.clone().into());
+        }
         findings.bytes = findings.bytes.saturating_add(answer.body.len());
         check_size(findings.bytes, &pod.limits)?;
         if search.is_for_text()
@@ -113,7 +118,11 @@ pub async fn query(job: Job<'_>, search: Search<'_>) -> Result<Reply, CallError>
         }
         let graph = match graph_of(job, answer) {
             Ok(Some(graph)) => graph,
-            Ok(None) if target.is_container() => continue,
+            Ok(None) if target.is_container() => {
+                let cause = if search.is_for_text() { Cause::NotText } else { Cause::NotRdf };
+                findings.skipped.add(cause, document);
+                continue;
+            }
             Ok(None) => {
                 return Err(CallError::unsupported(format!(
                     "{target} is not RDF, so it cannot be searched"
@@ -131,20 +140,21 @@ pub async fn query(job: Job<'_>, search: Search<'_>) -> Result<Reply, CallError>
 }
 
 /// The target or, of a container, the documents that the caller may search.
-async fn documents_of(job: Job<'_>, warnings: &mut Vec<String>) -> Result<Vec<Target>, CallError> {
-    let Job { pod, target, scope, .. } = job;
+async fn documents_of(job: Job<'_>, findings: &mut Findings) -> Result<Vec<Target>, CallError> {
+    let Job { pod, target, .. } = job;
     if !target.is_container() {
         return Ok(vec![target.clone()]);
     }
-    let members = pod.list(target).await?.members.into_iter();
-    let allowed = members.filter(|member| scope.allows(&Action::Query, member.iri()));
-    let (containers, documents): (Vec<_>, Vec<_>) = allowed.partition(Target::is_container);
+    let allowed =
+        findings.skipped.usable_members(job, &Action::Query, target, &pod.list(target).await?);
+    let (containers, documents): (Vec<_>, Vec<_>) =
+        allowed.into_iter().map(|member| member.url).partition(Target::is_container);
     if documents.len() > MOST_MEMBERS {
         let why = format!("{target} is over the limit of {MOST_MEMBERS} documents for one query");
         return Err(CallError::new(CallErrorKind::Limit, why));
     }
     if !containers.is_empty() {
-        warnings.push(format!(
+        findings.warnings.push(format!(
             "Not searched: {} inside {target}.",
             counted(containers.len(), "container")
         ));
@@ -211,7 +221,8 @@ impl Findings {
         }
         let mut seen = HashSet::new();
         reply.values.extend(self.values.into_iter().filter(|value| seen.insert(value.clone())));
-        reply.warnings = self.warnings;
+        (reply.warnings, reply.sources) = (self.warnings, self.sources);
+        reply.warnings.extend(self.skipped.warnings());
         let turtle = write::turtle(&self.descriptions.build(), &Prefixes::common());
         reply.with_attachment(Attachment::new(turtle, Syntax::Turtle.media_type()))
     }

@@ -4,7 +4,7 @@ use percent_encoding::{CONTROLS, utf8_percent_encode};
 use symbolon_agent::{Attachment, CallError, Reply};
 use symbolon_protocol::Action;
 
-use super::Job;
+use super::{Job, version};
 use crate::content::{counted, describe};
 
 pub async fn read(job: Job<'_>, query: Option<&str>) -> Result<Reply, CallError> {
@@ -21,9 +21,16 @@ pub async fn read(job: Job<'_>, query: Option<&str>) -> Result<Reply, CallError>
     let answer =
         if target.is_container() { pod.get_turtle(&url).await } else { pod.get(&url, "*/*").await };
     let answer = answer?.ok()?;
-    let reply =
+    let mut reply =
         job.reply(VERB, format_args!("{target} ({})", describe(&answer.body, answer.media_type())));
-    Ok(reply.with_attachment(Attachment::new(answer.body.clone(), answer.media_type())).private())
+    let content = Attachment::new(answer.body.clone(), answer.media_type());
+    // A query may select a part, or another form.
+    reply.version = match query {
+        Some(_) => None,
+        None if target.is_container() => Some(version::PRESENT.to_owned()),
+        None => Some(content.digest().to_string()),
+    };
+    Ok(reply.with_attachment(content).private())
 }
 
 pub async fn list(job: Job<'_>) -> Result<Reply, CallError> {

@@ -1,7 +1,7 @@
 //! A pod's response, and what its refusals mean.
 
 use bytes::Bytes;
-use http::header::{AsHeaderName, CONTENT_TYPE, LINK};
+use http::header::{AsHeaderName, CONTENT_LENGTH, CONTENT_TYPE, LINK};
 use http::{HeaderMap, Method, StatusCode, response};
 use symbolon_agent::{CallError, CallErrorKind, Effect};
 use symbolon_protocol::Mode;
@@ -50,6 +50,10 @@ impl Answer {
 
     pub fn media_type(&self) -> &str {
         self.header(CONTENT_TYPE).unwrap_or("application/octet-stream")
+    }
+
+    pub fn content_length(&self) -> Option<u64> {
+        self.header(CONTENT_LENGTH)?.parse().ok()
     }
 
     /// The ETag that a change can be made conditional on.

@@ -2,23 +2,27 @@
 
 mod answer;
 mod headers;
+mod listing;
 mod validators;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, IF_MATCH, IF_NONE_MATCH};
 use http::{Method, Request, StatusCode, request};
 use symbolon_agent::{ByteStream, CallError, CallErrorKind, Effect, Transport};
-use symbolon_rdf::oxrdf::TermRef;
 use symbolon_rdf::{Limits, Syntax};
 use url::Url;
 
 pub use answer::Answer;
+pub use listing::{Listing, Member};
 
-use crate::{Target, vocab};
+use crate::Target;
 
 const TURTLE: &str = Syntax::Turtle.media_type();
+/// Within the minute that an agent gives a call by default.
+const TIME_LIMIT: Duration = Duration::from_secs(45);
 
 #[derive(Clone)]
 pub struct Pod {
@@ -26,6 +30,8 @@ pub struct Pod {
     pub limits: Limits,
     /// Whether the operator accepts writes that the server cannot make conditional.
     pub allows_unsafe_writes: bool,
+    /// How long an action on many resources may go on before it must answer.
+    pub time_limit: Duration,
     transport: Arc<dyn Transport>,
 }
 
@@ -39,18 +45,15 @@ pub enum Only<'a> {
     IfStill(&'a str),
 }
 
-/// A container, as it was when it was read.
-pub struct Listing {
-    /// Its ordinary members, in order.
-    pub members: Vec<Target>,
-    /// Whether it holds nothing at all, not even a member with a name that is refused.
-    pub is_empty: bool,
-    pub answer: Answer,
-}
-
 impl Pod {
     pub fn new(root: Target, transport: Arc<dyn Transport>) -> Self {
-        Self { root, limits: Limits::peer(), allows_unsafe_writes: false, transport }
+        Self {
+            root,
+            limits: Limits::peer(),
+            allows_unsafe_writes: false,
+            time_limit: TIME_LIMIT,
+            transport,
+        }
     }
 
     /// Asks for the resource as it is stored, since converting it could fail.
@@ -64,20 +67,6 @@ impl Pod {
 
     pub async fn get_turtle(&self, url: &str) -> Result<Answer, CallError> {
         self.get(url, TURTLE).await
-    }
-
-    pub async fn list(&self, container: &Target) -> Result<Listing, CallError> {
-        let answer = self.get_turtle(container.as_str()).await?.ok()?;
-        let graph = answer.graph(&self.limits)?;
-        let contained = graph.triples_of(vocab::CONTAINS).map(|triple| triple.object);
-        let is_empty = contained.clone().next().is_none();
-        let mut members = Vec::from_iter(contained.filter_map(|member| match member {
-            TermRef::NamedNode(iri) => container.member(iri.as_str()),
-            _ => None,
-        }));
-        members.sort();
-        members.dedup();
-        Ok(Listing { members, is_empty, answer })
     }
 
     /// Sends a PUT, POST or PATCH.
@@ -159,7 +148,7 @@ impl Race {
         }
         self.lost += 1;
         let pause = getrandom::u32().unwrap_or_default() % (Self::PAUSE_MILLISECONDS * self.lost);
-        tokio::time::sleep(std::time::Duration::from_millis(pause.into())).await;
+        tokio::time::sleep(Duration::from_millis(pause.into())).await;
         Ok(false)
     }
 }

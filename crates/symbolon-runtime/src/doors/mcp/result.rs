@@ -11,6 +11,7 @@ use symbolon_protocol::{AdmittedReply, PinnedProtocol};
 use symbolon_rdf::media_type::{essence, is_json};
 use symbolon_rdf::vocab::{rdf, schema};
 use symbolon_rdf::{Graph, Limits, Prefixes, text, write};
+use symbolon_solid::Entries;
 
 use super::cut::{self, Cut};
 use super::raw::{Members, Raw, compact, raw};
@@ -109,16 +110,11 @@ impl Answered {
         draft.fields.set("dryRun", self.is_dry_run.then_some(true));
         let attachment = self.attachment.as_ref()?;
         let text = is_json(attachment.media_type()).then(|| text::decode(attachment.bytes()));
-        let Some(mut json) = text.and_then(|text| compact(&text.ok()?)) else {
+        let Some(json) = text.and_then(|text| compact(&text.ok()?)) else {
             draft.add_content(attachment);
             return None;
         };
-        if json.get().len() > draft.cap {
-            let Cut { kept, extent } = cut::json(&json, draft.cap);
-            json = kept;
-            draft.cuts.push(extent);
-        }
-        draft.blocks.push(ContentBlock::text(json.get()));
+        let json = draft.add_json(json);
         if !self.is_dry_run && draft.cuts.is_empty() {
             let is_object = json.get().starts_with('{');
             if output.is_wrapped.unwrap_or(!is_object) {
@@ -133,6 +129,13 @@ impl Answered {
 
     /// Shows the reply of a hand-written protocol.
     fn show_fields(&mut self, draft: &mut Draft, protocol: &PinnedProtocol, limits: &Limits) {
+        let entries = self.attachment.as_ref().filter(|it| it.media_type() == Entries::MEDIA_TYPE);
+        // A pod's entries hold their URLs, so the values would only repeat them.
+        if let Some(json) = entries.and_then(|it| compact(str::from_utf8(it.bytes()).ok()?)) {
+            let json = draft.add_json(json);
+            draft.fields.0.insert("json".into(), json);
+            return;
+        }
         self.attachment.iter().for_each(|attachment| draft.add_content(attachment));
         draft.fields.set("conforms", self.verdict);
         let values = self.reply.iter().flat_map(AdmittedReply::values).map(|it| it.as_str());
@@ -169,6 +172,17 @@ impl Draft {
         let fits = value.len() <= self.cap;
         self.cuts.extend((!fits).then(|| format!("{field} is left out")));
         fits
+    }
+
+    /// Adds JSON as a block, and gives as much of it as was kept.
+    fn add_json(&mut self, mut json: Raw) -> Raw {
+        if json.get().len() > self.cap {
+            let Cut { kept, extent } = cut::json(&json, self.cap);
+            json = kept;
+            self.cuts.push(extent);
+        }
+        self.blocks.push(ContentBlock::text(json.get()));
+        json
     }
 
     fn add_content(&mut self, attachment: &Attachment) {

@@ -2,17 +2,20 @@
 
 mod access;
 mod guards;
+mod intercept;
 mod mock;
 mod query;
 mod resources;
+mod search;
 mod subscribe;
+mod versions;
 
 use std::sync::Arc;
 
 use symbolon_agent::{Attachment, Binding, Call, CallError, CallErrorKind, Replies, Reply};
 use symbolon_protocol::{Action, Intent, Limits, PinnedProtocol};
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
-use symbolon_solid::{PodBinding, revoke_action, revoke_protocol};
+use symbolon_solid::{PodAction, PodBinding, revoke_action, revoke_protocol};
 
 use self::mock::MockPod;
 
@@ -44,7 +47,8 @@ fn attached(action: Action, path: &str, media_type: &str, bytes: &[u8]) -> Call 
 fn call(intent: Intent) -> Call {
     let protocol = match intent.action() {
         action if *action == revoke_action() => revoke_protocol(),
-        action => PinnedProtocol::for_action(action.clone()),
+        action => PodAction::of(action)
+            .map_or_else(|| PinnedProtocol::for_action(action.clone()), |it| it.protocol()),
     };
     let mut call = Call::new(protocol.unwrap().admit_intent(&intent, &Limits::peer()).unwrap());
     call.scope =
@@ -58,10 +62,7 @@ impl MockPod {
     }
 
     async fn run(&self, call: Call) -> Result<Reply, CallError> {
-        match self.binding().call(&call).await? {
-            Replies::One(reply) => Ok(reply),
-            Replies::Stream(_) => panic!("a stream"),
-        }
+        intercept::run_on(&self.binding(), call).await
     }
 
     /// Asserts that the call fails in this way, and that nothing was changed.

@@ -3,6 +3,7 @@
 use futures::future::join_all;
 use symbolon_agent::CallErrorKind::{Conflict, Denied, Limit, Unsupported};
 
+use super::intercept::dry;
 use super::*;
 
 #[tokio::test]
@@ -102,10 +103,6 @@ async fn dry_runs_only_read() {
     let pod = MockPod::new();
     pod.put("a.ttl", "text/turtle", "");
     let _channel = pod.next_channel();
-    let dry = |mut call: Call| {
-        call.dry_run = true;
-        call
-    };
     let bare = [Action::List, Action::Read, Action::Query, Action::Subscribe];
     for call in bare.map(|action| call(intent(action, "notes/"))).into_iter().chain([
         with_text(Action::Create, "new.txt", "x"),
