@@ -20,6 +20,16 @@ pub trait Transport: Send + Sync {
     async fn open(&self, request: Request<Bytes>) -> Result<Response<ByteStream>, TransportError> {
         Ok(self.send(request).await?.map(|body| stream::iter([Ok(body)]).boxed()))
     }
+
+    /// Opens a WebSocket that only listens, with a GET of its `http` or `https` URL. If the status
+    /// is 101, each chunk of the body is one whole message. By default nothing is sent.
+    async fn open_websocket(
+        &self,
+        request: Request<Bytes>,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        let host = request.uri().host().unwrap_or_default();
+        Err(TransportError::NotSent(format!("this transport cannot open a WebSocket to {host}")))
+    }
 }
 
 /// Why there is no response. Each message is a whole sentence that names the peer.

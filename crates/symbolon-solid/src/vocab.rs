@@ -30,6 +30,19 @@ pub mod foaf {
     symbolon_rdf::vocabulary!("http://xmlns.com/foaf/0.1/": AGENT = "Agent");
 }
 
+pub mod notify {
+    symbolon_rdf::vocabulary! { "http://www.w3.org/ns/solid/notifications#":
+        STREAMING_HTTP_CHANNEL = "StreamingHTTPChannel2023",
+        WEB_SOCKET_CHANNEL = "WebSocketChannel2023",
+        CHANNEL = "channel",
+        CHANNEL_TYPE = "channelType",
+        RECEIVE_FROM = "receiveFrom",
+        STATE = "state",
+        SUBSCRIPTION = "subscription",
+        TOPIC = "topic",
+    }
+}
+
 const fn term(iri: &'static str) -> NamedNodeRef<'static> {
     NamedNodeRef::new_unchecked(iri)
 }
@@ -49,7 +62,7 @@ pub const SERVER_NAMESPACES: [&str; 4] = [
 ];
 pub const SIZE: NamedNodeRef<'_> = term("http://www.w3.org/ns/posix/stat#size");
 pub const RESOURCE: NamedNodeRef<'_> = term("http://www.w3.org/ns/ldp#Resource");
-pub const STATE: NamedNodeRef<'_> = term("http://www.w3.org/ns/solid/notifications#state");
 pub const STORAGE: &str = "http://www.w3.org/ns/pim/space#Storage";
+pub const STORAGE_DESCRIPTION: &str = "http://www.w3.org/ns/solid/terms#storageDescription";
 pub const UPDATES_VIA_STREAMING_HTTP: &str =
     "http://www.w3.org/ns/solid/terms#updatesViaStreamingHttp2023";

@@ -16,6 +16,7 @@ use url::Url;
 
 use super::origins::Reach;
 use super::pools::Pools;
+use super::websocket;
 use super::{DEFAULT_TIMEOUT, Guarded, Origins, collect, not_sent, redacted, url_of, with_timeout};
 
 /// The limit on an attachment, or on a reply from a service.
@@ -173,9 +174,18 @@ impl Transport for Outbound {
         let url = url_of(&request)?;
         with_timeout(self.timeout, &url, self.start(request, &url)).await
     }
+
+    async fn open_websocket(
+        &self,
+        request: Request<Bytes>,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        let url = url_of(&request)?;
+        let client = self.pools.client(&url, self.reach).map_err(|cause| not_sent(&url, &cause))?;
+        with_timeout(self.timeout, &url, websocket::open(&client, request, &url)).await
+    }
 }
 
-fn failure(url: &Url, error: &reqwest::Error) -> TransportError {
+pub(super) fn failure(url: &Url, error: &reqwest::Error) -> TransportError {
     // The outer layers say only "error sending request", and repeat the URL with its query.
     let mut cause: &dyn Error = error;
     while let Some(inner) = cause.source() {

@@ -161,4 +161,11 @@ impl Transport for Guarded {
     async fn open(&self, request: Request<Bytes>) -> Result<Response<ByteStream>, TransportError> {
         self.transport_for(&request)?.open(request).await
     }
+
+    async fn open_websocket(
+        &self,
+        request: Request<Bytes>,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        self.transport_for(&request)?.open_websocket(request).await
+    }
 }

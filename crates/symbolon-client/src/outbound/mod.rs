@@ -6,6 +6,8 @@ mod guarded;
 mod origins;
 #[cfg(feature = "http")]
 mod pools;
+#[cfg(feature = "http")]
+mod websocket;
 
 use std::fmt;
 use std::time::Duration;

@@ -37,4 +37,8 @@ impl Authenticator for WebIdCallers {
             Err(error) => Err(AuthError::Unavailable(error.to_string())),
         }
     }
+
+    fn is_withdrawn(&self, token: &str) -> bool {
+        self.0.has_expired(token)
+    }
 }

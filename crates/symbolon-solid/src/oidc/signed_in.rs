@@ -77,4 +77,11 @@ impl Transport for SignedIn {
     async fn open(&self, request: Request<Bytes>) -> Result<Response<ByteStream>, TransportError> {
         self.exchange(request, |signed| self.inner.open(signed)).await
     }
+
+    async fn open_websocket(
+        &self,
+        request: Request<Bytes>,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        self.exchange(request, |signed| self.inner.open_websocket(signed)).await
+    }
 }

@@ -139,6 +139,18 @@ impl Verifier {
         }
     }
 
+    /// Whether a token that [`verify`](Self::verify) accepted has since expired.
+    pub fn has_expired(&self, token: &str) -> bool {
+        #[derive(Deserialize)]
+        struct Lifetime {
+            exp: f64,
+        }
+        let now = Utc::now().timestamp().saturating_sub_unsigned(CLOCK_SKEW_SECONDS);
+        // Its signature was checked when it was accepted.
+        let token = jsonwebtoken::dangerous::insecure_decode::<Lifetime>(token);
+        !token.is_ok_and(|token| token.claims.exp >= now as f64)
+    }
+
     async fn check_issuer(&self, webid: &str, issuer: &str) -> Result<(), VerifyError> {
         for age in [TRUST_FOR, RECHECK_AFTER] {
             let named =

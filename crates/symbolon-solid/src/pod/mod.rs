@@ -3,6 +3,7 @@
 mod answer;
 mod headers;
 mod listing;
+mod notifications;
 mod validators;
 
 use std::sync::Arc;

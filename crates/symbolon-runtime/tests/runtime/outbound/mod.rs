@@ -2,6 +2,7 @@
 
 mod guard;
 mod tls;
+mod websocket;
 
 use std::time::Duration;
 

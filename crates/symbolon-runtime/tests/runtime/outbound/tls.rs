@@ -65,6 +65,10 @@ async fn a_private_ca_is_trusted_only_when_added_and_only_for_its_names() {
     let misnamed = outbound.send(at("localhost")).await.unwrap_err();
     assert!(misnamed.to_string().contains("not valid for name"), "{misnamed}");
     assert_eq!(outbound.send(at("127.0.0.1")).await.unwrap().body(), "private");
+
+    let untrusted = Outbound::new().open_websocket(at("127.0.0.1")).await.err().unwrap();
+    assert!(untrusted.to_string().contains("certificate"), "{untrusted}");
+    assert_eq!(outbound.open_websocket(at("127.0.0.1")).await.unwrap().status(), 200);
 }
 
 #[test]

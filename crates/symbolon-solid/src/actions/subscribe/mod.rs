@@ -1,6 +1,8 @@
 //! Subscribe: a pod's notifications as a stream of replies.
 
 mod channel;
+mod discovery;
+mod notification;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +13,8 @@ use symbolon_agent::{CallError, CallErrorKind, Replies, Reply, Scope};
 use symbolon_protocol::Action;
 use tokio::time::{Instant, sleep, timeout};
 
-use self::channel::{Change, Channel, Notification};
+use self::channel::Channel;
+use self::notification::{Change, Notification};
 use super::Job;
 use crate::Target;
 use crate::pod::{Answer, Pod};
@@ -23,17 +26,18 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(300);
 
 pub async fn subscribe(job: Job<'_>) -> Result<Replies, CallError> {
     let head = job.pod.head(job.target).await?.ok()?;
-    let channel = Channel::open(job.pod, &head).await?;
     if job.dry_run {
+        discovery::offers(job.pod, job.target, &head).await?;
         return Ok(job.reply(("Watching", "watch"), job.target).into());
     }
+    let channel = Channel::open(job.pod, job.target, &head).await?;
     let watch = Watch {
         pod: job.pod.clone(),
         topic: job.target.clone(),
         scope: Arc::clone(job.scope),
         channel: Some(channel),
-        is_greeted: false,
-        state: head.header(ETAG).map(str::to_owned),
+        state: None,
+        etag: etag(&head),
         pause: SHORTEST_PAUSE,
         paused_at: Instant::now(),
     };
@@ -53,10 +57,10 @@ struct Watch {
     topic: Target,
     scope: Arc<dyn Scope>,
     channel: Option<Channel>,
-    /// Whether the channel has sent its first notification.
-    is_greeted: bool,
-    /// The topic's last known ETag.
+    /// The state that the last notification gave, which need not be an ETag.
     state: Option<String>,
+    /// The topic's ETag at the start, or when the caller last had an event.
+    etag: Option<String>,
     pause: Duration,
     paused_at: Instant,
 }
@@ -73,7 +77,7 @@ impl Watch {
             match timeout(LONGEST_SILENCE, channel.next()).await.unwrap_or(Ok(None))? {
                 Some(notification) => {
                     if let Some(event) = self.news_in(notification) {
-                        self.check_access().await?;
+                        self.etag = etag(&self.check_access().await?);
                         return Ok(event);
                     }
                 }
@@ -84,14 +88,11 @@ impl Watch {
 
     /// What the caller should hear of a notification.
     fn news_in(&mut self, notification: Notification) -> Option<(Change, Target)> {
-        let Notification { change, object, state } = notification;
-        // A channel opens with an update to the present state. It is news only if something
-        // changed while there was no connection.
-        let is_greeting =
-            !std::mem::replace(&mut self.is_greeted, true) && change == Change::Updated;
-        let is_known = state.is_some() && state == self.state;
+        let Notification { change, object, state, is_initial } = notification;
+        let is_known = state.is_some() && (state == self.state || state == self.etag);
         self.state = state;
-        if is_greeting && is_known {
+        // The state at which a channel opens is news only if the topic changed in the meantime.
+        if is_initial && is_known {
             return None;
         }
         let object = Target::parse(object.as_str()).ok()?;
@@ -109,7 +110,7 @@ impl Watch {
             }
             let head = self.pod.head(&self.topic).await;
             match head.and_then(|head| if head.is_missing() { Ok(head) } else { head.ok() }) {
-                Err(error) if is_passing(&error) => self.wait().await,
+                Err(error) if is_transient(&error) => self.wait().await,
                 outcome => return outcome,
             }
         }
@@ -122,9 +123,9 @@ impl Watch {
         if head.is_missing() {
             return Ok(false);
         }
-        match Channel::open(&self.pod, &head).await {
-            Ok(channel) => (self.channel, self.is_greeted) = (Some(channel), false),
-            Err(error) if is_passing(&error) => tracing::warn!(%error, "cannot reconnect yet"),
+        match Channel::open(&self.pod, &self.topic, &head).await {
+            Ok(channel) => self.channel = Some(channel),
+            Err(error) if is_transient(&error) => tracing::warn!(%error, "cannot reconnect yet"),
             Err(error) => return Err(error),
         }
         Ok(true)
@@ -140,6 +141,10 @@ impl Watch {
     }
 }
 
-fn is_passing(error: &CallError) -> bool {
+fn etag(head: &Answer) -> Option<String> {
+    head.header(ETAG).map(str::to_owned)
+}
+
+fn is_transient(error: &CallError) -> bool {
     matches!(error.kind(), CallErrorKind::Upstream | CallErrorKind::Limit)
 }

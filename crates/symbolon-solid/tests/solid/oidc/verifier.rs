@@ -63,6 +63,17 @@ async fn a_proof_works_once_and_documents_are_fetched_once() {
     assert_eq!((web.requests_to("/card"), web.requests_to("/keys")), (1, 1));
 }
 
+#[test]
+fn a_token_has_expired_once_its_time_and_the_clock_skew_have_passed() {
+    let verifier = Web::new(600).verifier();
+    for (seconds_left, has_expired) in [(600, false), (-600, true)] {
+        let mut request = Presented::new();
+        request.token["exp"] = (Utc::now().timestamp() + seconds_left).into();
+        assert_eq!(verifier.has_expired(&sign(&request.token, &request.token_key)), has_expired);
+    }
+    assert!(verifier.has_expired("no token"));
+}
+
 #[tokio::test]
 async fn each_fault_is_refused_by_name() {
     type Fault = fn(&mut Presented);

@@ -177,4 +177,14 @@ impl Transport for MockPod {
         let channel = self.state().channels.pop_front();
         channel.map(|it| Response::new(it.boxed())).ok_or(TransportError::NotSent("down".into()))
     }
+
+    async fn open_websocket(
+        &self,
+        request: Request<Bytes>,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        self.state().requests.push(request.clone());
+        let mut response = self.open(request).await?;
+        *response.status_mut() = http::StatusCode::SWITCHING_PROTOCOLS;
+        Ok(response)
+    }
 }
