@@ -29,6 +29,9 @@ pub struct Args {
     pod: Option<Target>,
 
     #[command(flatten)]
+    login: pod::LoginFlags,
+
+    #[command(flatten)]
     openapi: openapi::Flags,
 
     #[command(flatten)]
@@ -58,34 +61,51 @@ pub fn run(args: Args) -> Outcome {
         // The deployment says where the server is, so `[import]` need not.
         return import::init(mcp::import(server), &Origin::default(), &args.folder, args.format);
     }
-    let template = args.pod.as_ref().map_or_else(|| Ok(pizzeria::template()), pod::template)?;
+    if let Some(root) = &args.pod {
+        return pod::init(root, &args.login, &args.folder, args.format);
+    }
+    let template = pizzeria::template();
     write(&template.files, &args.folder)?;
-    if args.format == Format::Json {
-        output::json(&serde_json::json!({ "folder": args.folder.to_string_lossy() }))?;
+    print(&template, &args.folder, args.format)
+}
+
+fn print(template: &Template, folder: &Path, format: Format) -> Outcome {
+    if format == Format::Json {
+        output::json(&serde_json::json!({ "folder": folder.to_string_lossy() }))?;
         return Ok(Answer::Yes);
     }
     output::line(format_args!(
         "Wrote an agent to {}. {}:\n\n    symbolon ask --local {} {}",
-        args.folder.display(),
+        folder.display(),
         template.next_step,
-        quoted(&args.folder.to_string_lossy()),
+        quoted(&folder.to_string_lossy()),
         quoted(&template.first_request),
     ))?;
     Ok(Answer::Yes)
 }
 
 fn write(files: &[(String, Cow<'_, str>)], folder: &Path) -> Result<(), Failure> {
-    let files = files.iter().map(|(name, content)| (folder.join(name), content));
-    // Checked first, so that a clash leaves no half-written folder.
-    if let Some((path, _)) = files.clone().find(|(path, _)| path.symlink_metadata().is_ok()) {
-        let path = path.display();
-        return Err(Failure::input(format!("{path} already exists, so nothing was written")));
-    }
-    for (path, content) in files {
-        create(&path, content)
-            .map_err(|error| Failure::input(format!("cannot write {}: {error}", path.display())))?;
+    check_absent(files.iter().map(|(name, _)| name.as_str()), folder)?;
+    for (name, content) in files {
+        let path = folder.join(name);
+        create(&path, content).map_err(|error| cannot_write(&path, &error))?;
     }
     Ok(())
+}
+
+/// This comes first, so that a clash leaves no half-written folder.
+fn check_absent<'a>(names: impl Iterator<Item = &'a str>, folder: &Path) -> Result<(), Failure> {
+    match names.map(|name| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
+        Some(path) => {
+            let path = path.display();
+            Err(Failure::input(format!("{path} already exists, so nothing was written")))
+        }
+        None => Ok(()),
+    }
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Failure {
+    Failure::input(format!("cannot write {}: {error}", path.display()))
 }
 
 fn create(path: &Path, content: &str) -> io::Result<()> {
