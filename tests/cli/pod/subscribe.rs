@@ -3,16 +3,29 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
 
-use http::Request;
-use serde_json::Value;
+use bytes::Bytes;
+use futures::StreamExt;
+use http::{Request, Response};
+use serde_json::{Value, json};
+use symbolon_agent::{Binding, ByteStream, Call, Replies, Transport, TransportError};
+use symbolon_protocol::{Action, Intent, Limits, PinnedProtocol, iri};
+use symbolon_rdf::oxrdf::NamedNodeRef;
+use symbolon_runtime::outbound::Outbound;
+use symbolon_solid::PodBinding;
+use symbolon_solid::oidc::{ClientCredentials, Login, SignedIn};
+use tokio::time::timeout;
 
 use super::agent::PodAgent;
 use super::people::{ALICE, BOB};
+use super::servers::{PodServer, on_every_server};
 use crate::support::Server;
+
+const NO_CHANNEL: &str = "offers no WebSocketChannel2023";
 
 /// A running `ask`, and the lines that it prints.
 struct Watcher {
@@ -53,22 +66,88 @@ impl Watcher {
     }
 }
 
-#[test]
-#[ignore = "needs a pod"]
-fn a_containers_changes_arrive_over_a2a_without_its_acls() {
-    let agent = PodAgent::new("watch");
+on_every_server!(a_containers_changes_arrive_over_a2a_without_its_acls, a_tool_waits_for_a_change);
+
+fn a_containers_changes_arrive_over_a2a_without_its_acls(server: PodServer) {
+    let (agent, [alice, bob, _]) = (PodAgent::on(server, "watch"), server.people());
     let (served, mut names) = (agent.serve(), 0..);
     let place = ["--agent", &served.url, "--token-file", "token"];
+    if server == PodServer::Node {
+        agent.ask(&format!("watch {}", agent.container)).exits(1).on_stderr(NO_CHANNEL);
+        return;
+    }
     let mut watcher = Watcher::start(&agent, &place, &agent.container, || {
         agent.note(&format!("early-{}.txt", names.next().unwrap()));
     });
     let note = agent.note("late.txt");
     watcher.until(&format!("Added {note}"));
-    agent.ask(&format!("share read access to {note} with {}", BOB.webid)).exits(0);
-    ALICE.send(Request::delete(&note), "");
+    if server == PodServer::Wac {
+        agent.ask(&format!("share read access to {note} with {}", bob.webid)).exits(0);
+    }
+    alice.send(Request::delete(&note), "");
     let seen = watcher.until(&format!("Removed {note}\""));
     assert!(!seen.contains(".acl"), "{seen}");
     assert!(watcher.command.process.try_wait().unwrap().is_none());
+}
+
+fn a_tool_waits_for_a_change(server: PodServer) {
+    let agent = PodAgent::on(server, "waiting");
+    let (note, mut host) = (agent.note("a.txt"), agent.host());
+    let arguments = json!({"target": note.strip_prefix(&agent.alice.pod), "waitSeconds": 120});
+    let result = thread::scope(|scope| {
+        let call = scope.spawn(|| host.call("subscribe", arguments));
+        while !call.is_finished() {
+            agent.note("a.txt");
+            thread::sleep(Duration::from_millis(300));
+        }
+        call.join().unwrap()
+    });
+    match server {
+        PodServer::Node => assert!(result["error"].to_string().contains(NO_CHANNEL), "{result}"),
+        _ => assert_eq!(result["summary"], format!("Updated {note}")),
+    }
+    host.close();
+}
+
+/// The server's own link to a stream would hide a fault in discovery, so this does not follow it.
+#[test]
+#[ignore = "needs a pod"]
+fn the_storage_description_alone_leads_to_a_websocket() {
+    struct NoLink(SignedIn);
+    #[async_trait::async_trait]
+    impl Transport for NoLink {
+        async fn send(&self, request: Request<Bytes>) -> Result<Response<Bytes>, TransportError> {
+            self.0.send(request).await
+        }
+
+        async fn open(&self, _: Request<Bytes>) -> Result<Response<ByteStream>, TransportError> {
+            Err(TransportError::NotSent("the link was followed".into()))
+        }
+
+        async fn open_websocket(
+            &self,
+            request: Request<Bytes>,
+        ) -> Result<Response<ByteStream>, TransportError> {
+            self.0.open_websocket(request).await
+        }
+    }
+    let (container, root) = (ALICE.new_container("socket"), ALICE.pod.parse().unwrap());
+    let credentials = ClientCredentials::from_json(ALICE.credentials.to_string().as_bytes(), None);
+    let login = Login::new(Arc::new(Outbound::new()), credentials.unwrap()).unwrap();
+    let binding = PodBinding::new(&root, Arc::new(NoLink(login.transport_to(&root)))).unwrap();
+    let intent = Intent::new(iri("urn:example:1").unwrap(), Action::Subscribe);
+    let intent = intent.with_target(iri(&container).unwrap());
+    let protocol = PinnedProtocol::for_action(Action::Subscribe).unwrap();
+    let mut call = Call::new(protocol.admit_intent(&intent, &Limits::peer()).unwrap());
+    call.scope = Arc::new(|_: &Action, _: NamedNodeRef<'_>| true);
+
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let Replies::Stream(mut events) = runtime.block_on(binding.call(&call)).unwrap() else {
+        panic!("no stream");
+    };
+    ALICE.put(&format!("{container}a.txt"), "text/plain", "new");
+    let event = runtime.block_on(async { timeout(Duration::from_secs(120), events.next()).await });
+    assert_eq!(event.unwrap().unwrap().unwrap().summary, format!("Added {container}a.txt"));
 }
 
 #[test]
