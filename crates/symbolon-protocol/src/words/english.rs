@@ -7,7 +7,7 @@ use super::automaton::Automaton;
 use super::rules::Rules;
 use super::symbols::{Lexicon, Symbol, Symbols};
 
-const FILES: [&str; 14] = [
+const FILES: [&str; 16] = [
     include_str!("english/words.rules"),
     include_str!("english/courtesy.rules"),
     include_str!("english/things.rules"),
@@ -15,6 +15,7 @@ const FILES: [&str; 14] = [
     include_str!("english/changes.rules"),
     include_str!("english/access.rules"),
     include_str!("english/request.rules"),
+    include_str!("english/pod.rules"),
     include_str!("english/obstacles.rules"),
     include_str!("english/likely/things.rules"),
     include_str!("english/likely/values.rules"),
@@ -22,6 +23,7 @@ const FILES: [&str; 14] = [
     include_str!("english/likely/changes.rules"),
     include_str!("english/likely/access.rules"),
     include_str!("english/likely/request.rules"),
+    include_str!("english/likely/pod.rules"),
 ];
 
 /// The rules that explain a refusal, the most telling first.
@@ -45,6 +47,17 @@ pub(super) static ENGLISH: LazyLock<English> =
 pub(super) static WIDER: LazyLock<Wider> =
     LazyLock::new(|| Wider::compile().expect("the built-in rules are well formed"));
 
+/// The exact requests for a pod's further actions.
+#[expect(clippy::expect_used, reason = "the rules are constant, and tests read them")]
+pub(super) static POD: LazyLock<Automaton> = LazyLock::new(|| {
+    let request = ENGLISH.rules.clone().compile("<pod-request>");
+    Automaton::new(&request.expect("the built-in rules are well formed"))
+});
+
+#[expect(clippy::expect_used, reason = "the rules are constant, and tests read them")]
+pub(super) static WIDER_POD: LazyLock<WiderPod> =
+    LazyLock::new(|| WiderPod::compile().expect("the built-in rules are well formed"));
+
 /// What every request needs.
 pub(super) struct English {
     pub lexicon: Arc<Lexicon>,
@@ -67,6 +80,15 @@ pub(super) struct Wider {
     pub mendable: Vec<(&'static str, Symbol)>,
     /// The words that speak of sharing.
     pub sharing: Arc<Symbols>,
+    /// The rules, compiled as far as these.
+    rules: Rules,
+}
+
+/// What only a likely request for a pod's further actions needs.
+pub(super) struct WiderPod {
+    pub request: Automaton,
+    /// The words that may be a folder's name.
+    pub folder_names: Arc<Symbols>,
 }
 
 pub(super) struct Obstacle {
@@ -97,6 +119,14 @@ impl Wider {
             automaton(name).map(|pattern| Obstacle { pattern, cause, complaint })
         };
         let obstacles = OBSTACLES.into_iter().map(obstacle).collect::<Result<_, _>>()?;
-        Ok(Self { request, gist, harmless, obstacles, mendable, sharing })
+        Ok(Self { request, gist, harmless, obstacles, mendable, sharing, rules })
+    }
+}
+
+impl WiderPod {
+    fn compile() -> Result<Self, String> {
+        let mut rules = WIDER.rules.clone();
+        let request = Automaton::new(&*rules.compile("<likely-pod-request>")?);
+        Ok(Self { request, folder_names: rules.compile("<folder-name>")?.first.clone() })
     }
 }

@@ -1,5 +1,7 @@
 //! Sentences that show how to ask for an action.
 
+use super::phrasing::sentence;
+use super::pod::PodVerb;
 use super::vocabulary::{REVOKE, Vocabulary};
 use crate::Action;
 
@@ -24,6 +26,9 @@ pub(super) fn examples(action: &Action, vocabulary: &Vocabulary) -> Vec<String> 
             format!("stop sharing {NOTE} with {BOB}"),
             format!("revoke {BOB}'s access to {NOTE}"),
         ],
+        Action::Custom(_) if let Some(verb) = PodVerb::of(action) => {
+            vec![sentence(&verb.example([NOTE, NOTES, BOB]), None)]
+        }
         Action::Custom(_) => {
             let object = if vocabulary.needs_target(action) {
                 let own = vocabulary.serving(action).flat_map(|protocol| protocol.prefixes());

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use super::PodVerb;
 use crate::Mode;
 
 /// The part that an IRI plays.
@@ -10,6 +11,7 @@ pub(super) enum Role {
     Target,
     Recipient,
     Agent,
+    Destination,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,6 +26,7 @@ pub(super) enum Verb {
     Subscribe,
     Query,
     Revoke,
+    Pod(PodVerb),
     /// The verb of a protocol.
     Brought,
 }
@@ -53,6 +56,8 @@ pub(super) enum Note {
     Now,
     /// The wording fits only if the target is a container.
     Container,
+    /// The destination is a container to put the target in.
+    Into,
     /// The word order leaves the roles open, so the IRIs' form must settle them.
     ByForm,
     /// The word order suggests the roles, and the IRIs' form may overrule it.
@@ -89,6 +94,9 @@ impl Tag {
         if let Some(mode) = name.strip_prefix('-') {
             return Mode::from_name(mode).map(Self::Withhold);
         }
+        if let Some(verb) = name.strip_prefix("pod-") {
+            return PodVerb::named(verb).map(|verb| Self::Verb(Verb::Pod(verb)));
+        }
         Some(match name {
             "read" => Self::Verb(Verb::Read),
             "create" => Self::Verb(Verb::Create),
@@ -110,6 +118,7 @@ impl Tag {
             "should" => Self::Note(Note::Should),
             "now" => Self::Note(Note::Now),
             "container" => Self::Note(Note::Container),
+            "into" => Self::Note(Note::Into),
             "by-form" => Self::Note(Note::ByForm),
             "purpose" => Self::Note(Note::Purpose),
             "impersonal" => Self::Note(Note::Impersonal),
@@ -131,7 +140,7 @@ impl Tag {
 pub(super) struct Frame {
     pub verb: Option<Verb>,
     /// For each role, the position of the token that fills it, counted from 1.
-    roles: [Option<NonZeroU32>; 3],
+    roles: [Option<NonZeroU32>; 4],
     given: u8,
     withheld: u8,
     notes: u32,

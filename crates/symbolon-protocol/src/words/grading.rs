@@ -7,6 +7,7 @@ use super::english::ENGLISH;
 use super::frame::{Note, Role};
 use super::guess::{Guess, GuessKind};
 use super::marks::{Mark, Parse};
+use super::pod::{PodVerb, only_reads};
 use super::spelling::{self, is_space};
 use super::symbols::Symbol;
 use super::tokens::{Sentence, Token};
@@ -30,10 +31,12 @@ impl Grader<'_> {
         guesses.extend(self.parse.marks.iter().filter_map(|(mark, run)| self.of_mark(*mark, run)));
         let signs = self.sentence.signs.iter();
         guesses.extend(signs.map(|sign| Guess::new(GuessKind::SetAside, sign, "was set aside")));
-        guesses.extend([Role::Target, Role::Recipient].into_iter().filter_map(|it| self.end(it)));
+        let roles = [Role::Target, Role::Recipient, Role::Destination];
+        guesses.extend(roles.into_iter().filter_map(|it| self.end(it)));
         let parameters = self.sentence.indexed_parameters();
         guesses.extend(parameters.filter_map(|(at, it)| self.bare_value(at, &it.key, &it.value)));
         guesses.extend(self.kind_of_target());
+        guesses.extend(self.kind_of_destination());
         guesses.extend(self.roles());
         guesses.extend(self.extent());
         if guesses.is_empty() && self.parse.cost > 0 {
@@ -68,15 +71,21 @@ impl Grader<'_> {
             guess(GuessKind::Address, &format!("was taken to be {iri}"))
         };
         let is_target = self.parse.frame.token(Role::Target).is_some_and(|at| run.contains(&at));
-        let destroys = matches!(self.intent.action(), Action::Delete | Action::Update);
+        let action = self.intent.action();
+        let is_risky = matches!(action, Action::Delete | Action::Update)
+            || matches!(
+                PodVerb::of(action),
+                Some(PodVerb::Move | PodVerb::Rename | PodVerb::SharePublic)
+            );
         match mark {
             Mark::Aside | Mark::Skip | Mark::Unknown => guess(GuessKind::SetAside, "was set aside"),
             Mark::Sense if self.is_usual_verb(words) => None,
             Mark::Sense => Some(self.sense(words)),
             Mark::Text => Some(Guess::new(GuessKind::Value, &value(), "was taken as the text")),
+            Mark::Term => Some(Guess::new(GuessKind::Value, &value(), "was taken as the name")),
             Mark::Key => guess(GuessKind::Value, "was taken as the name of a parameter"),
             Mark::Value => Some(Guess::new(GuessKind::Value, &value(), "was taken as a value")),
-            Mark::Quote if names_file(&value()) && !self.intent.action().only_reads() => {
+            Mark::Quote if names_file(&value()) && !only_reads(action) => {
                 Some(Guess::new(GuessKind::Value, &value(), "was taken as text, not as a file"))
             }
             Mark::Mended => {
@@ -87,10 +96,10 @@ impl Grader<'_> {
             }
             Mark::Relative => address(),
             // "Delete photos" may use the word in its everyday sense.
-            Mark::Name if is_target && destroys && words.starts_with(spelling::is_letter) => {
+            Mark::Name if is_target && is_risky && words.starts_with(spelling::is_letter) => {
                 address()
             }
-            Mark::Closing | Mark::Quote | Mark::Name => None,
+            Mark::Closing | Mark::Quote | Mark::Label | Mark::Name => None,
         }
     }
 
@@ -175,6 +184,15 @@ impl Grader<'_> {
         Some(Guess::new(GuessKind::Address, target, what))
     }
 
+    /// The guess that "/archive" is a document's new name, and no container that lacks its slash.
+    fn kind_of_destination(&self) -> Option<Guess> {
+        let given = self.sentence.iri(self.parse.frame.token(Role::Destination)?)?.as_str();
+        let is_plain =
+            is_complete(given) || names_container(given) || self.is_bracketed(Role::Destination);
+        let what = "was taken as the new address, not as a container to go in";
+        (!is_plain).then(|| Guess::new(GuessKind::Address, given, what))
+    }
+
     fn roles(&self) -> Option<Guess> {
         let frame = self.parse.frame;
         let recipient = self.intent.recipient()?.as_str();
@@ -189,9 +207,9 @@ impl Grader<'_> {
         self.parse.frame.token(role).is_some_and(|at| self.sentence.word(at).starts_with('<'))
     }
 
-    /// The guess that a built-in change is to all of its target, where something suggests less.
+    /// The guess that a change is to all of its target, where something suggests less.
     fn extent(&self) -> Option<Guess> {
-        let action = Some(self.intent.action()).filter(|action| is_built_in_change(action))?;
+        let action = Some(self.intent.action()).filter(|action| is_known_change(action))?;
         let target = self.intent.target()?.as_str();
         let after = self.sentence.after(self.parse.frame.token(Role::Target)?).trim_start();
         if after.starts_with("..") || after.starts_with('…') {
@@ -209,13 +227,14 @@ impl Grader<'_> {
     }
 }
 
-fn is_built_in_change(action: &Action) -> bool {
-    !action.only_reads() && !matches!(action, Action::Custom(_))
+/// Whether it is a change whose meaning the grammar knows, unlike that of a protocol's own verb.
+fn is_known_change(action: &Action) -> bool {
+    !only_reads(action) && (action.is_built_in() || PodVerb::of(action).is_some())
 }
 
 /// The guess that nothing in a change's target or parameters limits it to less than a resource.
 pub(super) fn narrowing(intent: &Intent) -> Option<Guess> {
-    let target = intent.target().filter(|_| is_built_in_change(intent.action()))?.as_str();
+    let target = intent.target().filter(|_| is_known_change(intent.action()))?.as_str();
     if target.contains('#') || names_party(target) || target.split('/').any(|it| it == "..") {
         return Some(Guess::new(GuessKind::Address, target, "was taken to name a whole resource"));
     }

@@ -13,6 +13,10 @@ pub(super) enum Mark {
     Quote,
     /// Text to store or to find, where only the words around it show its ends.
     Text,
+    /// A file's name or a quoted one, to find or to give.
+    Label,
+    /// The same, where only the words around it show its ends.
+    Term,
     /// The key of a parameter that has no `=`.
     Key,
     /// The value of the key before it, or more of the value of the `key=value` before it.
@@ -40,6 +44,8 @@ impl Mark {
             "CLOSING" => Self::Closing,
             "QUOTE" => Self::Quote,
             "TEXT" => Self::Text,
+            "LABEL" => Self::Label,
+            "TERM" => Self::Term,
             "KEY" => Self::Key,
             "VALUE" => Self::Value,
             "SENSE" => Self::Sense,
@@ -53,10 +59,10 @@ impl Mark {
     /// The cost of each token. The cheapest reading is the one that carries the most words.
     pub fn cost(self) -> u32 {
         match self {
-            Self::Closing | Self::Quote | Self::Name => 0,
+            Self::Closing | Self::Quote | Self::Label | Self::Name => 0,
             Self::Key | Self::Sense => 1,
             Self::Relative | Self::Value => 2,
-            Self::Text => 3,
+            Self::Text | Self::Term => 3,
             Self::Aside => 4,
             Self::Skip | Self::Mended => 5,
             Self::Unknown => 9,

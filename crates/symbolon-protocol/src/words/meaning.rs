@@ -6,10 +6,12 @@ use super::addresses::{names_container, names_party, names_picture, party_likene
 use super::frame::{Frame, Note, Role, Verb};
 use super::grading::is_bare;
 use super::marks::{Mark, Parse};
+use super::pod::only_reads;
+use super::spelling::is_letter;
 use super::tokens::Sentence;
 use super::values::{self, holds_prose};
 use super::vocabulary::{REVOKE, Vocabulary};
-use super::{Cause, Reason};
+use super::{Cause, PodVerb, Reason};
 use crate::{Action, IdBase, Intent};
 
 /// Keys that would say in a parameter what a grant's own fields must say.
@@ -33,6 +35,7 @@ pub(super) enum Fault {
     Inexact,
     Party,
     Roles,
+    Destination,
     TwoReadings,
     Part,
     Entry,
@@ -74,11 +77,14 @@ impl Judge<'_> {
             .with_recipient(self.iri(frame, Role::Recipient).cloned())
             .with_agent(self.iri(frame, Role::Agent).cloned())
             .with_modes(frame.modes());
-        let parameters = values::parameters(self.sentence, parse).into_iter();
-        parameters.fold(intent, |intent, next| intent.with_parameter(next.key, next.value))
+        let parameters = match frame.verb {
+            Some(Verb::Pod(verb)) => self.pod_parameters(parse, verb).unwrap_or_default(),
+            _ => values::parameters(self.sentence, parse),
+        };
+        parameters.into_iter().fold(intent, |all, next| all.with_parameter(next.key, next.value))
     }
 
-    fn iri(&self, frame: Frame, role: Role) -> Option<&NamedNode> {
+    pub fn iri(&self, frame: Frame, role: Role) -> Option<&NamedNode> {
         self.sentence.iri(frame.token(role)?)
     }
 
@@ -94,6 +100,7 @@ impl Judge<'_> {
             Verb::Subscribe => Action::Subscribe,
             Verb::Query => Action::Query,
             Verb::Revoke => Action::from_type(REVOKE),
+            Verb::Pod(verb) => Some(verb.action()).filter(|it| self.vocabulary.offers(it))?,
             Verb::Brought => self.brought?.clone(),
         })
     }
@@ -104,22 +111,31 @@ impl Judge<'_> {
         let action = self.action(verb).ok_or(Fault::Misfit)?;
         let changes_access = matches!(verb, Verb::Grant | Verb::Revoke);
         let (target, recipient) = (frame.token(Role::Target), frame.token(Role::Recipient));
-        require(changes_access || (recipient.is_none() && !frame.names_modes()), Fault::Misfit)?;
-        let has_room = target.is_none() || (changes_access && recipient.is_none());
+        let on_pod = if let Verb::Pod(verb) = verb { Some(verb) } else { None };
+        let takes_recipient = changes_access || on_pod == Some(PodVerb::Shared);
+        let takes_modes = changes_access || on_pod.is_some_and(PodVerb::takes_modes);
+        require(takes_recipient || recipient.is_none(), Fault::Misfit)?;
+        require(takes_modes || !frame.names_modes(), Fault::Misfit)?;
+        let has_room = target.is_none()
+            || (takes_recipient && recipient.is_none())
+            || (on_pod.is_some_and(PodVerb::transfers) && frame.token(Role::Destination).is_none());
         require(has_room || !parse.has(Mark::Unknown), Fault::Misfit)?;
         require(self.values_fit(parse, verb), Fault::Misfit)?;
         require(frame.has(Note::Asks) || !frame.has(Note::QuestionMark), Fault::Question)?;
         require(!(frame.has(Note::Should) && frame.has(Note::Now)), Fault::Report)?;
         require(self.vocabulary.offers(&action), Fault::Revocation)?;
-        require(action.only_reads() || !frame.has(Note::Loose), Fault::Misfit)?;
+        require(only_reads(&action) || !frame.has(Note::Loose), Fault::Misfit)?;
         match target {
             Some(token) => self.check_target(frame, &action, token)?,
             // With no target to tell them apart, wording that may read or list is taken to read.
             None => require(!frame.has(Note::Container), Fault::Misfit)?,
         }
+        let is_qualified = target.is_some_and(|token| self.is_qualified_name(parse, token));
+        require(only_reads(&action) || !is_qualified, Fault::Inexact)?;
         if changes_access {
             self.check_access(frame)?;
         }
+        on_pod.map_or(Ok(()), |verb| self.check_pod(parse, verb))?;
         Ok(action)
     }
 
@@ -135,7 +151,8 @@ impl Judge<'_> {
         }
         let stores = matches!(verb, Verb::Create | Verb::Update | Verb::Append | Verb::Brought);
         if !stores {
-            return verb == Verb::Query || !(parse.frame.has(Note::Text) || parse.has(Mark::Key));
+            let seeks = matches!(verb, Verb::Query | Verb::Pod(PodVerb::Find));
+            return seeks || !(parse.frame.has(Note::Text) || parse.has(Mark::Key));
         }
         let Some(closing) = parse.marked(Mark::Closing).next() else { return true };
         let first = &self.sentence.tokens[closing.start];
@@ -147,18 +164,29 @@ impl Judge<'_> {
         first.is_stop() || !(first.pause.colon || (ends_prose && !first.is_after_pause()))
     }
 
+    /// Whether a known name follows a word that is set aside. "The wedding photos" may be only some
+    /// of what "photos" stands for, and "the old budget" another document.
+    fn is_qualified_name(&self, parse: &Parse, token: usize) -> bool {
+        parse.mark_of(token) == Some(Mark::Name)
+            && self.sentence.word(token).starts_with(is_letter)
+            && self.sentence.tokens.get(token).is_some_and(|it| !it.is_after_pause())
+            && token.checked_sub(1).and_then(|before| parse.mark_of(before)) == Some(Mark::Aside)
+    }
+
     fn check_target(&self, frame: Frame, action: &Action, token: usize) -> Result<(), Fault> {
         let target = self.sentence.iri(token).ok_or(Fault::Misfit)?.as_str();
         let is_container = names_container(target);
         let misfit = if is_container { Note::Document } else { Note::Container };
         require(!(frame.has(Note::Impersonal) && names_party(target)), Fault::Party)?;
-        if action.only_reads() {
+        if only_reads(action) {
             return require(!frame.has(misfit), Fault::Misfit);
         }
         require(!frame.has(misfit), Fault::Part)?;
         let holds_picture = frame.has(Note::Picture) && !names_picture(target);
+        let may_be_entry = holds_picture || frame.has(Note::Entry) || frame.has(Note::Within);
         let may_be_part = match action {
-            Action::Delete => holds_picture || frame.has(Note::Entry) || frame.has(Note::Within),
+            Action::Delete => may_be_entry,
+            _ if PodVerb::of(action).is_some() => may_be_entry,
             Action::Create => is_container && frame.has(Note::Within),
             Action::Update => holds_picture,
             _ => false,
@@ -192,7 +220,7 @@ impl Judge<'_> {
     }
 }
 
-fn require(holds: bool, fault: Fault) -> Result<(), Fault> {
+pub(super) fn require(holds: bool, fault: Fault) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(fault) }
 }
 
@@ -216,6 +244,10 @@ impl Fault {
             Self::Roles => (
                 Cause::Ambiguous,
                 "leaves in doubt which IRI is the recipient; write “give B read access to X”",
+            ),
+            Self::Destination => (
+                Cause::Ambiguous,
+                "leaves the destination in doubt; give its whole path, and end a container's in /",
             ),
             Self::TwoReadings => (Cause::Ambiguous, "has two readings; use a plainer verb"),
             Self::Part => {

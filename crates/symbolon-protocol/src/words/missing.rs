@@ -6,6 +6,7 @@ use symbolon_rdf::oxrdf::NamedNode;
 use super::addresses::names_container;
 use super::guess::{Guess, GuessKind};
 use super::marks::Mark;
+use super::pod::only_reads;
 use super::tokens::Sentence;
 use super::values::TEXT;
 use super::{Cause, Grammar, Reading, Reason, Resolution};
@@ -56,6 +57,7 @@ impl Missing {
             (Slot::Target, Action::Grant) => "Access to what? Give its address.".to_owned(),
             (Slot::Target, _) => format!("What is the address to {}?", self.partial.verb()),
             (Slot::Recipient, Action::Grant) => "Who should get access?".to_owned(),
+            (Slot::Recipient, action) if only_reads(action) => "Shared with whom?".to_owned(),
             (Slot::Recipient, _) => "Who should lose access?".to_owned(),
             (Slot::Text, _) => "What is the text?".to_owned(),
         }

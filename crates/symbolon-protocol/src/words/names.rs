@@ -11,7 +11,7 @@ use super::tokens::{Alias, Sentence, Token};
 use super::{addresses, spelling, values};
 
 /// What `encodeURIComponent` escapes, which is how a pod spells a file's name.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+pub(super) const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_')
     .remove(b'.')
@@ -115,8 +115,26 @@ impl Names {
         self.known.values().map(|(name, iri)| (name.as_str(), iri.as_ref()))
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&NamedNode> {
+    /// What a name stands for, in any case.
+    pub fn get(&self, name: &str) -> Option<&NamedNode> {
         self.known.get(&folded(name)).map(|(_, iri)| iri)
+    }
+
+    /// What a name stands for, or else a path from the root. With no first slash, a path must end
+    /// in a slash or an extension, since anything else may be a name that is not known.
+    ///
+    /// ```
+    /// let names = symbolon_protocol::words::Names::new().with_root("https://alice.pod/")?;
+    /// assert_eq!(names.locate("notes/a b.txt").unwrap().as_str(), "https://alice.pod/notes/a%20b.txt");
+    /// assert_eq!([names.locate("/../a.txt"), names.locate("Bob")], [None, None]);
+    /// # Ok::<(), symbolon_protocol::words::NameError>(())
+    /// ```
+    pub fn locate(&self, text: &str) -> Option<NamedNode> {
+        match self.get(text) {
+            Some(iri) => Some(iri.clone()),
+            None if text.starts_with('/') => self.file(text),
+            None => self.relative(text),
+        }
     }
 
     /// The IRI of a path that is written as in a URL, so that it may have a query or a fragment.

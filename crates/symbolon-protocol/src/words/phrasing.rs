@@ -4,6 +4,7 @@ use symbolon_rdf::oxrdf::NamedNodeRef;
 
 use super::addresses::{bare_address, is_absolute, party_likeness};
 use super::grading::narrowing;
+use super::pod::PodVerb;
 use super::spelling::{self, closing_quote};
 use super::vocabulary::REVOKE;
 use crate::{Action, Intent, Parameter};
@@ -14,12 +15,11 @@ pub(super) fn sentence(intent: &Intent, verb: Option<&str>) -> String {
     let target = intent.target().map(|iri| address(iri, narrowing(intent).is_some()));
     let recipient = intent.recipient().map(|iri| address(iri, party_likeness(iri.as_str()) < 0));
     let (target, recipient) = (target.unwrap_or_default(), recipient.unwrap_or_default());
-    let parameters: Vec<_> = intent.parameters().iter().map(parameter).collect();
-    let parameters = parameters.join(" ");
-    let after =
-        |word, text: &str| if text.is_empty() { String::new() } else { format!("{word} {text}") };
+    let parameters = parameters(intent.parameters());
     let (with, modes) = (after("with", &parameters), modes(intent));
+    let on_pod = PodVerb::of(action).and_then(|it| it.sentence(intent, &target, &recipient));
     let request = match action {
+        _ if let Some(request) = on_pod => request,
         Action::Grant => joined(&["give", &recipient, &modes, "access to", &target, &with]),
         _ if action.type_iri() == REVOKE => {
             joined(&["revoke", &modes, "access to", &target, &after("from", &recipient), &with])
@@ -39,11 +39,20 @@ pub(super) fn sentence(intent: &Intent, verb: Option<&str>) -> String {
     }
 }
 
-fn joined(parts: &[&str]) -> String {
+/// The text after a word, or nothing if there is no text.
+pub(super) fn after(word: &str, text: &str) -> String {
+    if text.is_empty() { String::new() } else { format!("{word} {text}") }
+}
+
+pub(super) fn parameters(all: &[Parameter]) -> String {
+    all.iter().map(parameter).collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn joined(parts: &[&str]) -> String {
     parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-fn modes(intent: &Intent) -> String {
+pub(super) fn modes(intent: &Intent) -> String {
     let names: Vec<_> = intent.modes().iter().map(|mode| mode.name().to_lowercase()).collect();
     match names.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
@@ -52,7 +61,7 @@ fn modes(intent: &Intent) -> String {
 }
 
 /// An IRI, in angle brackets if it would not be read whole, or only as a guess, without them.
-fn address(iri: NamedNodeRef<'_>, is_doubtful: bool) -> String {
+pub(super) fn address(iri: NamedNodeRef<'_>, is_doubtful: bool) -> String {
     let text = iri.as_str();
     if !is_doubtful && is_absolute(text) && bare_address(text, None) == text {
         text.to_owned()

@@ -2,6 +2,7 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use super::pod::{PodVerb, only_reads};
 use super::vocabulary::REVOKE;
 use super::{Cause, Grade, Guess, Reason, phrasing};
 use crate::Intent;
@@ -127,7 +128,7 @@ impl Resolution {
     /// Whether a person must see the intent and agree before it is sent: it is only likely, and
     /// it changes something.
     pub fn needs_confirmation(&self) -> bool {
-        self.grade() == Grade::Likely && !self.intent.action().only_reads()
+        self.grade() == Grade::Likely && !only_reads(self.intent.action())
     }
 
     /// The whole intent as one plain sentence, with full IRIs. Its values are as they were given,
@@ -140,6 +141,7 @@ impl Resolution {
     pub(super) fn verb(&self) -> &str {
         match self.intent.action() {
             action if action.type_iri() == REVOKE => "revoke",
+            action if let Some(verb) = PodVerb::of(action) => verb.word(),
             action => self.brought_verb.as_deref().unwrap_or(action.name()),
         }
     }

@@ -6,6 +6,7 @@ use super::frame::Verb;
 use super::grading::Grader;
 use super::marks::{Mark, Parse};
 use super::meaning::{Fault, Judge};
+use super::pod::{DESTINATION, PodVerb};
 use super::tokens::Sentence;
 use super::walk::{Guessing, Run};
 use super::{
@@ -29,9 +30,18 @@ impl Grammar {
     pub(super) fn resolve(&self, mut sentence: Sentence) -> Result<Resolution, Reason> {
         let sentence = &mut sentence;
         let mut outcome = self.pass(sentence, &ENGLISH.request, Guessing::Forbidden);
+        // "Browse" and "find" list and query, unless a pod offers more under those words.
+        let may_be_pods = |outcome: &Outcome| {
+            self.vocabulary.has_pod_actions
+                && matches!(outcome, Err(_) | Ok((_, Action::List | Action::Query)))
+        };
+        if may_be_pods(&outcome)
+            && let Ok(found) = self.exact_on_pod(sentence)
+        {
+            outcome = Ok(found);
+        }
         if outcome.is_err() && sentence.tokens.len() <= MOST_LIKELY_TOKENS {
-            mending::mend(sentence);
-            outcome = self.pass(sentence, &WIDER.request, Guessing::Allowed);
+            outcome = self.likely(sentence);
         }
         match outcome {
             Ok((parse, action)) => match obstacles::skipped(sentence, &parse) {
@@ -40,6 +50,17 @@ impl Grammar {
             },
             Err(Miss::Stuck(_) | Miss::Fault(Fault::Misfit)) => Err(self.explain(sentence)),
             Err(Miss::Fault(fault)) => Err(fault.reason(sentence)),
+        }
+    }
+
+    fn likely(&self, sentence: &mut Sentence) -> Outcome {
+        match self.vocabulary.has_pod_actions.then(|| self.likely_on_pod(sentence)) {
+            Some(Ok(found)) => Ok(found),
+            None | Some(Err(Fault::Misfit)) => {
+                mending::mend(sentence);
+                self.pass(sentence, &WIDER.request, Guessing::Allowed)
+            }
+            Some(Err(fault)) => Err(Miss::Fault(fault)),
         }
     }
 
@@ -84,6 +105,24 @@ impl Grammar {
         let mut found = self.resolution(intent, Source::Deterministic);
         let grader = Grader { sentence, parse, intent: &found.intent, verb: found.verb() };
         found.guesses = grader.guesses();
+        let on_pod = PodVerb::of(found.intent.action());
+        if on_pod.is_some_and(PodVerb::searches)
+            && found.intent.target().is_none()
+            && !parse.has(Mark::Unknown)
+            && let Some(root) = self.vocabulary.names.root()
+        {
+            let what = "no container is named, so all of the pod is searched";
+            found.guesses.push(Guess::whole(GuessKind::Address, what));
+            found.intent = found.intent.with_target(root.into_owned());
+        }
+        let has_destination = found.intent.parameters().iter().any(|it| it.key == DESTINATION);
+        if on_pod.is_some_and(PodVerb::transfers)
+            && !(has_destination && found.intent.target().is_some())
+        {
+            // The destination depends on the target, so neither can be given later.
+            let complaint = "needs a target and a destination, as in “move /a.txt to /old/”";
+            return Err(self.lacking(sentence, parse, complaint));
+        }
         if let Some(slot) = self.lack(&found, parse) {
             return Err(self.incomplete(sentence, parse, Missing { slot, partial: found }));
         }
@@ -104,7 +143,8 @@ impl Grammar {
                 || parse.has(Mark::Text)
                 || self.vocabulary.needs_target(intent.action())
         };
-        let needs_recipient = matches!(verb, Some(Verb::Grant | Verb::Revoke));
+        let needs_recipient =
+            matches!(verb, Some(Verb::Grant | Verb::Revoke | Verb::Pod(PodVerb::Shared)));
         if needs_recipient && intent.recipient().is_none() {
             return Some(Slot::Recipient);
         }
@@ -116,10 +156,13 @@ impl Grammar {
             Slot::Recipient => "names no recipient; give their IRI",
             _ => "names no target; give its IRI",
         };
+        self.lacking(sentence, parse, complaint).with_missing(missing)
+    }
+
+    fn lacking(&self, sentence: &Sentence, parse: &Parse, complaint: &str) -> Reason {
         let unknown = parse.marked(Mark::Unknown).next();
         let reason = unknown.and_then(|words| self.unknown_name(sentence.words(words)));
-        let whole = || Reason::at(Cause::Incomplete, sentence.text.trim(), complaint);
-        reason.unwrap_or_else(whole).with_missing(missing)
+        reason.unwrap_or_else(|| Reason::at(Cause::Incomplete, sentence.text.trim(), complaint))
     }
 
     /// The reason for a request that no rule reads.

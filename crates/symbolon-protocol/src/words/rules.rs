@@ -177,6 +177,7 @@ impl Rules {
             "TARGET" => one(Symbol::IRI, Some(Role::Target)),
             "RECIPIENT" => one(Symbol::IRI, Some(Role::Recipient)),
             "AGENT" => one(Symbol::IRI, Some(Role::Agent)),
+            "DESTINATION" => one(Symbol::IRI, Some(Role::Destination)),
             "HOLDER" => one(Symbol::HOLDER, Some(Role::Recipient)),
             _ if let Some(boundary) = Boundary::named(piece) => {
                 Pattern::optional(Arc::default(), Form::Boundary(boundary))

@@ -7,6 +7,7 @@ use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
 use super::addresses;
 use super::english::ENGLISH;
 use super::names::Names;
+use super::pod::PodVerb;
 use super::symbols::Symbol;
 use super::tokens::Sentence;
 use super::walk::{Guessing, Run};
@@ -19,6 +20,8 @@ pub(super) const REVOKE: NamedNodeRef<'static> =
 pub(crate) struct Vocabulary {
     pub protocols: Vec<PinnedProtocol>,
     pub names: Names,
+    /// Whether any protocol is for one of a pod's further actions.
+    pub(super) has_pod_actions: bool,
     /// Each verb as its words in lower case.
     verbs: Vec<(Vec<String>, Action)>,
 }
@@ -29,9 +32,10 @@ impl Vocabulary {
             return;
         }
         self.protocols.push(protocol.clone());
+        self.has_pod_actions |= protocol.actions().iter().any(|it| PodVerb::of(it).is_some());
         // With several actions, nothing says which of them a verb means.
         let [action] = protocol.actions() else { return };
-        if action.type_iri() != REVOKE {
+        if action.type_iri() != REVOKE && PodVerb::of(action).is_none() {
             let verbs = protocol.verbs().iter().filter_map(|verb| free_verb(verb));
             self.verbs.extend(verbs.map(|words| (words, action.clone())));
         }

@@ -3,6 +3,7 @@
 mod corpus;
 mod grades;
 mod names;
+mod pod;
 mod properties;
 mod protocols;
 mod readings;

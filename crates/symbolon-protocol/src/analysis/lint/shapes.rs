@@ -13,7 +13,7 @@ use crate::analysis::proof::Proof;
 use crate::analysis::rules::Place;
 use crate::analysis::{Bounded, PlainShapes};
 use crate::gate::{Gate, Rooting};
-use crate::words::Grammar;
+use crate::words::{Grammar, PodVerb};
 use crate::{PinnedProtocol, describe};
 
 pub(super) fn findings(protocol: &PinnedProtocol, limits: &Limits) -> Bounded<Vec<Finding>> {
@@ -181,7 +181,10 @@ fn idle_words(protocol: &PinnedProtocol) -> Vec<Finding> {
         findings.push(Finding::new(Rule::NoEffect, message, remedy));
     }
     let grammar = Grammar::new().with_protocol(protocol);
-    for verb in protocol.verbs().iter().filter(|_| own_actions == 1) {
+    // The grammar has its own words for a pod's actions.
+    let brings_verbs =
+        own_actions == 1 && protocol.actions().iter().all(|it| PodVerb::of(it).is_none());
+    for verb in protocol.verbs().iter().filter(|_| brings_verbs) {
         let reading = grammar.parse(&format!("{verb} https://example.org/thing")).into_result();
         if !reading.is_ok_and(|resolved| !resolved.intent().action().is_built_in()) {
             let message = format!(

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde_json::Value;
 use symbolon_protocol::words::{Grammar, Reading};
 
-use super::fields;
+use super::pod::{graded, names, with_pod};
+use super::{expand, fields, with_revocation};
 
 /// Each case, with `expect` in the JSON form of an intent, which leaves out what is empty.
 fn cases(name: &str, count: usize) -> Vec<Value> {
@@ -64,5 +65,41 @@ fn requests_are_all_read_as_labelled() {
         if is_final.contains(&case["kind"].as_str().unwrap()) {
             assert!(matches!(reading, Reading::Refused(_)), "{text}: {reading:?}");
         }
+    }
+}
+
+/// The sets' labels know only the built-in actions, so they decline a copy and list for "browse".
+#[test]
+#[ignore = "needs ../shared"]
+fn a_pods_actions_change_only_the_readings_that_name_them() {
+    let (plain, with_pod) = (with_revocation(), with_pod());
+    let sets = [("wording.jsonl", 199), ("traps.jsonl", 35), ("requests.jsonl", 221)];
+    let mut changed = Vec::new();
+    for case in sets.into_iter().flat_map(|(name, count)| cases(name, count)) {
+        let text = case["text"].as_str().unwrap();
+        let reading = with_pod.read(text);
+        if reading.intent() != plain.read(text).intent() {
+            let reading = graded(&reading).replace("likely ", "");
+            let verb = reading.split(' ').next().unwrap().to_owned();
+            assert!(text.to_lowercase().contains(&verb), "{text}: {reading}");
+            changed.push(verb);
+        }
+    }
+    changed.sort();
+    assert_eq!(changed, ["browse", "browse", "copy", "copy", "copy", "move", "rename"]);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn what_owners_say_is_read_as_labelled_or_declined() {
+    let labels = include_str!("sentences/owner.txt").lines().filter(|it| !it.starts_with('#'));
+    let labels: Vec<_> = labels.filter_map(|line| line.split_once(": ")).collect();
+    let known = labels.iter().filter(|(key, _)| key.parse::<u8>().is_err());
+    let grammar = with_pod().with_names(names(&known.copied().collect::<Vec<_>>()));
+    for (line, case) in (1..).zip(cases("owner.jsonl", 80)) {
+        let label = labels.iter().find(|(key, _)| key.parse() == Ok(line));
+        let text = case["text"].as_str().unwrap();
+        let expected = expand(label.map_or("none", |(_, label)| label));
+        assert_eq!(graded(&grammar.read(text)), expected, "{text}");
     }
 }
