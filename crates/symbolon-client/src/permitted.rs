@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use symbolon_rdf::Digest;
+use symbolon_wire::Coverage;
 
 use super::Client;
 
@@ -10,6 +11,14 @@ impl Client {
     /// Whether the caller is more than anonymous, so that the agent remembers its message ids.
     pub fn has_credentials(&self) -> bool {
         self.has_credentials
+    }
+
+    /// The places that the caller's rules cover, if the agent says. It is asked each time.
+    pub async fn coverage(&self) -> Vec<Coverage> {
+        match self.is_symbolon() && self.has_credentials {
+            true => self.channel.coverage().await.unwrap_or_default(),
+            false => Vec::new(),
+        }
     }
 
     /// The pins of the [protocols](Self::protocols) that the caller may use, as far as can be known.

@@ -59,7 +59,7 @@ impl Client {
 
     /// The root and names that the agent lets this caller use. They are never remembered, as a
     /// stale name would send a change to the wrong place.
-    async fn names(&self) -> Option<Names> {
+    pub async fn names(&self) -> Option<Names> {
         if !self.has_credentials || self.params.is_none() {
             return None;
         }

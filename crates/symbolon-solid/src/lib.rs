@@ -36,7 +36,7 @@ mod vocab;
 mod wac;
 
 pub use binding::PodBinding;
-pub use destination::destination;
+pub use destination::{DESTINATION, destination};
 pub use entries::{Entries, Entry};
 pub use further::PodAction;
 pub use media_type::media_type_by_name;

@@ -6,6 +6,7 @@
 mod card;
 pub mod card_payload;
 mod code;
+mod coverage;
 pub mod description;
 mod dialect;
 mod digest;
@@ -25,6 +26,7 @@ use serde_json::Value;
 
 pub use card::{CardParams, ListedProtocol};
 pub use code::{ErrorCode, http_refusal, ran};
+pub use coverage::Coverage;
 pub use dialect::Dialect;
 pub use digest::content_digest;
 pub use json::{JsonPart, ReplyForm};

@@ -2,7 +2,9 @@
 
 mod access;
 pub mod agent;
+mod assistant;
 mod callers;
+mod login;
 mod names;
 mod offers;
 pub mod people;
@@ -12,3 +14,4 @@ mod search;
 pub mod servers;
 mod subscribe;
 mod versions;
+mod words;

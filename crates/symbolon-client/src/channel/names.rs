@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use symbolon_protocol::words::{NameError, Names};
 use symbolon_rdf::Digest;
+use symbolon_wire::Coverage;
 
 use super::{Channel, Fault, Outgoing};
 
@@ -19,6 +20,8 @@ struct Listing {
 #[derive(Deserialize)]
 struct Permissions {
     protocols: HashSet<Digest>,
+    #[serde(default)]
+    rules: Vec<Coverage>,
 }
 
 impl Channel {
@@ -30,6 +33,10 @@ impl Channel {
     /// The pins of the protocols that the caller may use.
     pub(crate) async fn permissions(&self) -> Result<HashSet<Digest>, Fault> {
         Ok(self.get_beside::<Permissions>("permissions").await?.protocols)
+    }
+
+    pub(crate) async fn coverage(&self) -> Result<Vec<Coverage>, Fault> {
+        Ok(self.get_beside::<Permissions>("permissions").await?.rules)
     }
 
     /// Fetches a route beside the interface, with the caller's credentials.

@@ -227,7 +227,8 @@ async fn names(State(server): State<Arc<Server>>) -> Response {
     ([(CACHE_CONTROL, "no-store")], Json(listing)).into_response()
 }
 
-/// The pins of the protocols that the caller may use on some target.
+/// The pins of the protocols that the caller may use on some target, and the places that its
+/// rules cover.
 async fn permissions(State(server): State<Arc<Server>>) -> Response {
     let context = RequestContext::current();
     let all = server.engine.routes.protocols().iter().map(|served| &served.protocol);
@@ -235,7 +236,9 @@ async fn permissions(State(server): State<Arc<Server>>) -> Response {
         context.as_ref().is_some_and(|it| server.engine.permits(&it.identity.caller, protocol))
     });
     let hashes: Vec<_> = permitted.map(|protocol| protocol.hash()).collect();
-    ([(CACHE_CONTROL, "no-store")], Json(json!({ "protocols": hashes }))).into_response()
+    let rules = context.map(|it| server.engine.coverage(&it.identity.caller)).unwrap_or_default();
+    let listing = json!({ "protocols": hashes, "rules": rules });
+    ([(CACHE_CONTROL, "no-store")], Json(listing)).into_response()
 }
 
 async fn ready(State(server): State<Arc<Server>>) -> Response {

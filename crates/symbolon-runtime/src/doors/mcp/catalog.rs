@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use symbolon_protocol::{Action, PinnedProtocol};
+use symbolon_protocol::PinnedProtocol;
 
 use super::names::tool_names;
+use super::pod::only_reads;
 use super::tool::{ProtocolTool, every_action};
 use crate::client::Client;
 use crate::engine::Engine;
@@ -37,7 +38,7 @@ impl Catalog {
             listed.is_some_and(|it| !it.skills.is_empty() && it.skills.iter().all(is_tagged))
         };
         Self::new(&client.protocols().iter().collect::<Vec<_>>(), params.dry_run, |protocol| {
-            every_action(protocol, Action::only_reads) || trusts_card && card_says_so(protocol)
+            every_action(protocol, only_reads) || trusts_card && card_says_so(protocol)
         })
     }
 

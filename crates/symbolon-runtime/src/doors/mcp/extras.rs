@@ -20,6 +20,7 @@ pub(super) enum Extra {
     MediaType,
     ContentEncoding,
     DryRun,
+    ExpectedVersion,
     RetryKey,
     WaitSeconds,
 }
@@ -40,6 +41,7 @@ impl Extra {
             Self::MediaType => "mediaType",
             Self::ContentEncoding => "contentEncoding",
             Self::DryRun => "dryRun",
+            Self::ExpectedVersion => "expectedVersion",
             Self::RetryKey => "retryKey",
             Self::WaitSeconds => "waitSeconds",
         }
@@ -53,6 +55,11 @@ impl Extra {
             }
             Self::ContentEncoding => ("string", "Only for binary content."),
             Self::DryRun => ("boolean", "Say what would happen, and do nothing."),
+            Self::ExpectedVersion => (
+                "string",
+                "The version that the target must still have. By default, the one that you last \
+                 read.",
+            ),
             Self::RetryKey => (
                 "string",
                 "A unique name for this call. Calling again with it gives the first result, and \
@@ -175,6 +182,10 @@ impl Given<'_> {
 
     pub fn is_dry_run(&self) -> bool {
         self.get(Extra::DryRun) == Some(&Value::Bool(true))
+    }
+
+    pub fn expected_version(&self) -> Option<String> {
+        self.text(Extra::ExpectedVersion).map(str::to_owned)
     }
 
     /// A dry run leaves the key unused, for the call that follows it.

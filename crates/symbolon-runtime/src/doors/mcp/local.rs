@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use symbolon_agent::Effect;
 use symbolon_protocol::PinnedProtocol;
+use symbolon_protocol::words::Names;
 use tokio_util::sync::CancellationToken;
 
 use super::refusal::Refusal;
@@ -14,7 +15,7 @@ use super::tool::ToolCall;
 use crate::doors::http::admission::RequestContext;
 use crate::doors::in_process::submission;
 use crate::engine::{Caller, Engine, Outcome, Response, ResponseMode, State, Update};
-use crate::wire::{ErrorCode, JsonPart, Request};
+use crate::wire::{Coverage, ErrorCode, JsonPart, Request};
 
 pub(super) struct Local {
     engine: Arc<Engine>,
@@ -45,6 +46,19 @@ impl Local {
         self.caller.name().is_none()
     }
 
+    /// The caller, unless it is one of the many who come over HTTP with no credential.
+    pub fn sole_caller(&self) -> Option<Caller> {
+        (self.context.is_none() || !self.is_anonymous()).then(|| self.caller.clone())
+    }
+
+    pub fn names(&self) -> Names {
+        self.engine.names_for(&self.caller)
+    }
+
+    pub fn coverage(&self) -> Vec<Coverage> {
+        self.engine.coverage(&self.caller)
+    }
+
     pub fn may_use(&self, protocol: &PinnedProtocol) -> bool {
         self.engine.permits(&self.caller, protocol)
     }
@@ -54,9 +68,19 @@ impl Local {
         call: ToolCall,
         cancel: &CancellationToken,
     ) -> Result<Answered, Refusal> {
-        let ToolCall { protocol, json, attachment, is_dry_run, retry_key, wait, .. } = call;
+        let ToolCall {
+            protocol,
+            json,
+            attachment,
+            is_dry_run,
+            retry_key,
+            expected_version,
+            wait,
+            ..
+        } = call;
         let mut request = Request::from(JsonPart::new(json).under(*protocol.hash()));
         (request.attachment, request.dry_run) = (attachment, is_dry_run);
+        request.expected_version = expected_version;
         let id = retry_key.unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         let mode = if wait.is_some() { ResponseMode::Streaming } else { ResponseMode::Blocking };
         let response = self.submit(&id, request, mode).await?;
@@ -142,6 +166,7 @@ impl Local {
             summary: reply.summary.clone(),
             warnings: reply.warnings.clone(),
             verdict: reply.verdict,
+            version: reply.version.clone(),
             reply: admitted,
             attachment: reply.attachment.clone(),
             receipt,

@@ -20,6 +20,7 @@ mod extras;
 pub(crate) mod http;
 mod local;
 mod names;
+mod pod;
 mod raw;
 mod refusal;
 mod remote;
@@ -110,6 +111,7 @@ impl Tools {
             catalog: Catalog::of_client(&client, trusts_card),
             limits: Limits::peer(),
             max_result_bytes: Capacity::default().tool_result_bytes,
+            versions: Default::default(),
         };
         Self::checked(server, Backend::Remote(Box::new(client)))
     }

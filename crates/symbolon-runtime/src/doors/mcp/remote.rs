@@ -12,9 +12,12 @@ pub(super) async fn call(
     call: ToolCall,
     cancel: &CancellationToken,
 ) -> Result<Answered, Refusal> {
-    let ToolCall { protocol, json, attachment, is_dry_run, retry_key, wait, .. } = call;
+    let ToolCall {
+        protocol, json, attachment, is_dry_run, retry_key, expected_version, wait, ..
+    } = call;
     let ask = Ask::json(json).under(protocol).dry_run(is_dry_run);
     let ask = attachment.into_iter().fold(ask, Ask::attach);
+    let ask = expected_version.into_iter().fold(ask, Ask::expected_version);
     let prepared = client.prepare(retry_key.into_iter().fold(ask, Ask::message_id)).await?;
     let Some(wait) = wait.filter(|_| prepared.streams()) else {
         return Ok(answered(&client.send(prepared).await?, is_dry_run));
@@ -34,6 +37,7 @@ fn answered(answer: &Answer, is_dry_run: bool) -> Answered {
         summary: answer.summary().map(str::to_owned),
         warnings: answer.warnings().to_vec(),
         verdict: answer.verdict(),
+        version: answer.version().map(str::to_owned),
         reply: answer.reply().cloned(),
         attachment: answer.attachment().cloned(),
         receipt: answer.receipt().map(str::to_owned),

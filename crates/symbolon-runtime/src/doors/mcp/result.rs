@@ -36,6 +36,7 @@ pub(super) struct Answered {
     pub summary: Option<String>,
     pub warnings: Vec<String>,
     pub verdict: Option<bool>,
+    pub version: Option<String>,
     /// Needed only of a hand-written protocol.
     pub reply: Option<AdmittedReply>,
     pub attachment: Option<Attachment>,
@@ -138,6 +139,8 @@ impl Answered {
         }
         self.attachment.iter().for_each(|attachment| draft.add_content(attachment));
         draft.fields.set("conforms", self.verdict);
+        draft.fields.set("version", &self.version);
+        draft.lines.extend(self.version.iter().map(|version| format!("Version: {version}")));
         let values = self.reply.iter().flat_map(AdmittedReply::values).map(|it| it.as_str());
         let values: Vec<_> = values.collect();
         let Cut { kept, extent } = cut::list(&values, draft.cap);

@@ -12,6 +12,7 @@ use symbolon_rdf::{LimitExceeded, Limits, Syntax};
 use symbolon_solid::media_type_by_name;
 
 use super::extras::{Extra, Extras};
+use super::pod;
 use super::raw::{Members, Raw, raw};
 use super::refusal::Refusal;
 use super::schema::{self, Input, JsonOutput};
@@ -45,6 +46,10 @@ pub(super) struct ToolCall {
     pub attachment: Option<Attachment>,
     pub is_dry_run: bool,
     pub retry_key: Option<String>,
+    pub expected_version: Option<String>,
+    /// What a pod's tool is asked to do, and to what.
+    pub action: Option<Action>,
+    pub target: Option<String>,
     /// How long to wait for an event, if it subscribes.
     pub wait: Option<Duration>,
     /// What to add if the gate refuses it.
@@ -84,6 +89,9 @@ impl ProtocolTool {
             (input, input_schema) = (None, schema::into_object(request));
             (output, output_schema) = (None, Some(schema::fields_schema(reply)));
         }
+        if pod::is_pods(protocol) {
+            pod::accept_paths(&mut input_schema);
+        }
         let extras = Extras::add(wanted, &mut input_schema);
         let properties = input_schema.get("properties").and_then(|all| all.as_object());
         let arguments = properties.into_iter().flat_map(|all| all.keys().cloned()).collect();
@@ -103,11 +111,13 @@ impl ProtocolTool {
             _ => !action.is_built_in() && !protocol.needs_target(action),
         };
         let has_content = actions.iter().any(takes_content);
+        let replaces = actions.iter().any(|it| matches!(it, Action::Update | Action::Delete));
         let extras = [
             (Extra::Content, has_content),
             (Extra::MediaType, has_content),
             (Extra::ContentEncoding, has_content),
             (Extra::DryRun, self.has_dry_runs && !every_action(protocol, Action::only_reads)),
+            (Extra::ExpectedVersion, replaces && pod::is_pods(protocol)),
             (Extra::RetryKey, !self.only_reads),
             (Extra::WaitSeconds, actions.contains(&Action::Subscribe)),
         ];
@@ -159,23 +169,22 @@ impl ProtocolTool {
         if retry_key.as_ref().is_some_and(|key| !(1..=LONGEST_RETRY_KEY).contains(&key.len())) {
             return Err(Refusal::unfit(format!("a retry key has 1 to {LONGEST_RETRY_KEY} bytes")));
         }
-        let is = |action: Action| {
-            let named = arguments.get::<String>("action");
-            match self.protocol.actions() {
-                [only] => *only == action,
-                several => several.contains(&action) && named.as_deref() == Some(action.name()),
-            }
+        let (named, target) =
+            (arguments.get::<String>("action"), arguments.get::<String>("target"));
+        let action = match self.protocol.actions() {
+            [only] => Some(only),
+            several => several.iter().find(|it| named.as_deref() == Some(it.name())),
         };
-        let attachment =
-            given.attachment(|bytes, suggested| match arguments.get::<String>("target") {
-                // A binding gives bytes of no known type the one type that its service takes.
-                _ if interface.input.is_some() => Some("application/octet-stream"),
-                None => Some(Syntax::detect(None, bytes).media_type()),
-                // A default would relabel the document that the content replaces.
-                Some(target) => {
-                    media_type_by_name(&target).or((!is(Action::Update)).then_some(suggested))
-                }
-            })?;
+        let is = |wanted: Action| action == Some(&wanted);
+        let attachment = given.attachment(|bytes, suggested| match &target {
+            // A binding gives bytes of no known type the one type that its service takes.
+            _ if interface.input.is_some() => Some("application/octet-stream"),
+            None => Some(Syntax::detect(None, bytes).media_type()),
+            // A default would relabel the document that the content replaces.
+            Some(target) => {
+                media_type_by_name(target).or((!is(Action::Update)).then_some(suggested))
+            }
+        })?;
         let wait = (is(Action::Subscribe) && !is_dry_run).then_some(wait);
         let mut unknown =
             arguments.0.keys().filter(|key| !interface.arguments.contains(*key)).peekable();
@@ -189,7 +198,20 @@ impl ProtocolTool {
             None => raw(&arguments),
         };
         let (protocol, json) = (self.protocol.clone(), Box::<str>::from(json).into());
-        Ok(ToolCall { protocol, json, attachment, is_dry_run, retry_key, wait, advice })
+        let action = action.filter(|_| pod::is_pods(&self.protocol)).cloned();
+        let expected_version = given.expected_version();
+        Ok(ToolCall {
+            protocol,
+            json,
+            attachment,
+            is_dry_run,
+            retry_key,
+            expected_version,
+            action,
+            target,
+            wait,
+            advice,
+        })
     }
 }
 

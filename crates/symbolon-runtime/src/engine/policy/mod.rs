@@ -1,6 +1,7 @@
 //! Who may do what, and where.
 
 mod access;
+mod coverage;
 mod targets;
 
 use symbolon_protocol::Mode;

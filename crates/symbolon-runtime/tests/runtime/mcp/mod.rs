@@ -3,6 +3,7 @@
 mod http;
 mod json;
 mod notes;
+mod pod;
 mod stdio;
 
 use std::time::Duration;

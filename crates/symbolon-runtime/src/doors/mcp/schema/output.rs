@@ -69,7 +69,7 @@ pub(in super::super) fn fields_schema(reply: Option<Value>) -> JsonObject {
         (json!({"type": "string"}), json!({"type": "array", "items": {"type": "string"}}));
     let mut root = json!({"type": "object", "properties": {
         "summary": text, "values": texts, "warnings": texts, "protocolHash": text, "receipt": text,
-        "content": text, "mediaType": text, "reply": text,
+        "content": text, "mediaType": text, "reply": text, "version": text,
         "conforms": {"type": "boolean"}, "truncated": {"type": "boolean"},
         "error": {"type": "object"}, "results": {"type": "array"},
     }});
