@@ -2,4 +2,5 @@
 
 mod audit;
 mod kitchen;
+mod log;
 mod once;

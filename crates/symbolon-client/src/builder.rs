@@ -12,6 +12,7 @@ use super::address::Address;
 use super::card::{Finder, Found};
 use super::catalog::Catalog;
 use super::channel::{Channel, Endpoint, Http};
+use super::log::AgentLog;
 use super::step::Steps;
 use super::{AgentKeys, Binding, Client, ClientError, Credentials, Memory, Step, StepKind};
 #[cfg(feature = "http")]
@@ -127,7 +128,7 @@ impl ClientBuilder {
         Self { skills: Some(names.into_iter().collect()), ..self }
     }
 
-    /// Where protocols and requirements are kept between runs.
+    /// Where protocols, requirements and checkpoints are kept between runs.
     pub fn memory(self, memory: Memory) -> Self {
         Self { memory, ..self }
     }
@@ -147,7 +148,8 @@ impl ClientBuilder {
         Self { steps: Steps::to(listener), ..self }
     }
 
-    /// Reads the agent's card, and verifies the protocols that it lists.
+    /// Reads the agent's card, verifies the protocols that it lists, and [checks its
+    /// log](Client::check_log).
     pub async fn connect(self) -> Result<Client, ClientError> {
         let address = Address::new(self.agent.clone())?;
         let guarded = self.guarded(self.origins.clone().allow_private(address.card()))?;
@@ -173,6 +175,13 @@ impl ClientBuilder {
         let max_bytes = content_bytes.saturating_mul(JSON_GROWTH);
         let uses_extension = params.is_some();
         let http = Http { guarded: guarded.clone(), credentials, uses_extension, max_bytes };
+        let log = AgentLog {
+            address: address.clone(),
+            interface: endpoint.url.clone(),
+            guarded: guarded.clone(),
+            memory: self.memory.clone(),
+            keys: self.keys,
+        };
         let channel = Channel::new(endpoint, http);
         let mut catalog = Catalog::new(address, guarded, self.memory, steps.clone(), limits);
         if let Some(params) = &params {
@@ -184,7 +193,19 @@ impl ClientBuilder {
                 catalog.load(&listed, &sources).await?;
             }
         }
-        Ok(Client { card, params, catalog, channel, has_credentials, translator, steps, limits })
+        let client = Client {
+            card,
+            params,
+            catalog,
+            channel,
+            log,
+            has_credentials,
+            translator,
+            steps,
+            limits,
+        };
+        client.check_log().await?;
+        Ok(client)
     }
 
     fn check_credentials_may_go_to(&self, url: &Url) -> Result<(), ClientError> {

@@ -60,6 +60,12 @@ impl AgentKeys {
         serde_json::from_str(&signed).map_err(ClientError::upstream)
     }
 
+    pub(super) fn has_signed_checkpoint(&self, checkpoint: &symbolon_log::Checkpoint) -> bool {
+        let has_signed =
+            |key: &Key| matches!(key, Key::Ed25519(key) if checkpoint.is_signed_by(key.as_bytes()));
+        self.0.iter().any(has_signed)
+    }
+
     /// The header's `kid` and `jku` are the signer's own word, so every key is tried instead.
     fn has_signed(&self, payload: &str, entry: &Value) -> Option<bool> {
         let header: Value = serde_json::from_slice(&decoded(&entry["protected"])?).ok()?;

@@ -28,6 +28,7 @@ mod downgrade;
 mod error;
 mod exchange;
 mod keys;
+mod log;
 mod memory;
 mod offers;
 pub mod outbound;
@@ -71,6 +72,7 @@ pub struct Client {
     params: Option<CardParams>,
     catalog: catalog::Catalog,
     channel: channel::Channel,
+    log: log::AgentLog,
     has_credentials: bool,
     translator: Option<Arc<dyn Translator>>,
     steps: step::Steps,

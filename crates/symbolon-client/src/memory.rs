@@ -5,6 +5,7 @@
 //! v1/required/AGENT/ACTION     there if the agent once required a pin for the action
 //! v1/accepted/AGENT/HASH       there if the agent accepted our offer of the protocol
 //! v1/offered/AGENT/HASH        there if we accepted the agent's
+//! v1/log/AGENT/checkpoint      the latest checkpoint of the agent's log
 //! ```
 //!
 //! `AGENT` and `ACTION` are SHA-256 digests. A fact is a file of its own, so clients that run at
@@ -14,6 +15,7 @@ use std::fs::{self, DirEntry, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use symbolon_log::Checkpoint;
 use symbolon_protocol::PinnedProtocol;
 use symbolon_rdf::{Digest, Limits, Syntax};
 use url::Url;
@@ -24,6 +26,7 @@ const FORMAT_VERSION: &str = "v1";
 const REQUIRED: &str = "required";
 const ACCEPTED: &str = "accepted";
 const OFFERED: &str = "offered";
+const LOG: &str = "log";
 
 /// What can be remembered of an agent.
 #[derive(Clone, Copy)]
@@ -36,7 +39,8 @@ pub(super) enum Fact<'a> {
     Offered(&'a Digest),
 }
 
-/// Verified protocols by hash, what each agent has required, and the offers that were accepted.
+/// Verified protocols by hash, what each agent has required, the offers that were accepted, and a
+/// checkpoint of each agent's log.
 #[derive(Debug, Clone, Default)]
 pub struct Memory {
     root: Option<PathBuf>,
@@ -66,10 +70,12 @@ impl Memory {
         folder.map(Self::in_folder).unwrap_or_default()
     }
 
-    /// Forgets what an agent has required and agreed to, once its operator has confirmed a change.
+    /// Forgets what an agent has required and agreed to, and the checkpoint of its log, once its
+    /// operator has confirmed a change.
     pub fn forget(&self, agent: &Url) -> io::Result<()> {
         let agent = Address::new(agent.clone()).map_err(io::Error::other)?;
-        for folder in [REQUIRED, ACCEPTED, OFFERED].iter().filter_map(|it| self.folder(it, &agent))
+        for folder in
+            [REQUIRED, ACCEPTED, OFFERED, LOG].iter().filter_map(|it| self.folder(it, &agent))
         {
             unless_absent(fs::remove_dir_all(&folder), &folder)?;
         }
@@ -118,6 +124,25 @@ impl Memory {
         let mut all: Vec<_> = entries.into_iter().flatten().flatten().filter_map(dated).collect();
         all.sort();
         all.into_iter().rev().map(|(_, hash)| hash).collect()
+    }
+
+    pub(super) fn keeps_anything(&self) -> bool {
+        self.root.is_some()
+    }
+
+    /// The kept checkpoint. One that has been damaged is an error, or damage would excuse a log.
+    pub(super) fn checkpoint(&self, agent: &Address) -> io::Result<Option<Checkpoint>> {
+        let Some(path) = self.checkpoint_path(agent) else { return Ok(None) };
+        let parse = |text: String| text.parse().map_err(io::Error::other);
+        unless_absent(fs::read_to_string(&path).and_then(parse), &path)
+    }
+
+    pub(super) fn keep_checkpoint(&self, agent: &Address, latest: &Checkpoint) -> io::Result<()> {
+        self.checkpoint_path(agent).map_or(Ok(()), |path| write(&path, &latest.to_string()))
+    }
+
+    pub(super) fn checkpoint_path(&self, agent: &Address) -> Option<PathBuf> {
+        Some(self.folder(LOG, agent)?.join("checkpoint"))
     }
 
     fn protocol_path(&self, hash: &Digest) -> Option<PathBuf> {

@@ -14,6 +14,7 @@ pub mod webid;
 pub use doors::mcp;
 pub use symbolon_client as client;
 pub use symbolon_client::outbound;
+pub use symbolon_ledger::log;
 pub use symbolon_ledger::sql as ledger;
 pub use symbolon_wire as wire;
 

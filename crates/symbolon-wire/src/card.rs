@@ -29,6 +29,9 @@ pub struct CardParams {
     pub versions: bool,
     /// Whether the agent takes requests in plain JSON.
     pub json: bool,
+    /// Whether the agent serves checkpoints and proofs of a log of its receipts.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub log: bool,
     /// Whether every request must activate the extension.
     #[serde(skip)]
     pub is_required: bool,
@@ -105,6 +108,7 @@ impl CardParams {
             dry_run: super::entry(params, "dryRun").unwrap_or(false),
             versions: super::entry(params, "versions").unwrap_or(false),
             json: super::entry(params, "json").unwrap_or(false),
+            log: super::entry(params, "log").unwrap_or(false),
             is_required: *required == Some(true),
             dialect: match description.as_deref() {
                 Some(LEGACY_DESCRIPTION) => Dialect::Legacy,

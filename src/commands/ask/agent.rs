@@ -40,7 +40,7 @@ pub struct AgentArgs {
     #[arg(long, value_enum)]
     binding: Option<BindingArg>,
 
-    /// First forget the actions for which this agent once required a pin
+    /// First forget the actions for which this agent once required a pin, and the checkpoint of its log
     #[arg(long, conflicts_with = "local")]
     forget: bool,
 

@@ -11,7 +11,7 @@ mod request;
 use std::path::PathBuf;
 use std::pin::pin;
 
-use symbolon_runtime::client::{Ask, Client, ClientBuilder, ClientError, Prepared};
+use symbolon_runtime::client::{Ask, Client, ClientBuilder, ClientError, Prepared, StepKind};
 
 pub use self::agent::{AgentArgs, Session};
 pub use self::connection::ConnectionArgs;
@@ -112,8 +112,26 @@ impl Args {
             prepared = prepared.confirm();
             printer.confirmed();
         }
+        let result = self.send(&client, prepared, printer).await;
+        // The new checkpoint covers this call's receipt. The call is over, so a fault can only warn.
+        let was_recorded = match &result {
+            Err(Stop::Client(error)) => error.receipt().is_some(),
+            _ => true,
+        };
+        if was_recorded && let Err(error) = client.check_log().await {
+            print::step(StepKind::Warning, &error.to_string());
+        }
+        result
+    }
+
+    async fn send(
+        &self,
+        client: &Client,
+        prepared: Prepared,
+        printer: &mut Printer,
+    ) -> Result<Answer, Stop> {
         if self.stream || prepared.streams() {
-            return follow(&client, prepared, printer).await;
+            return follow(client, prepared, printer).await;
         }
         let answer = client.send(prepared).await?;
         printer.answer(&answer)?;

@@ -3,6 +3,8 @@
 use chrono::{DateTime, Days, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 use symbolon_protocol::{Action, UnknownAction};
 use symbolon_runtime::ledger::ReceiptFilter;
+use symbolon_runtime::wire::ErrorCode;
+use symbolon_solid::Target;
 
 use crate::failure::Failure;
 
@@ -20,9 +22,18 @@ pub struct Filter {
     /// Only this skill of an imported API
     #[arg(long, value_name = "NAME", conflicts_with = "action")]
     skill: Option<String>,
-    /// Only calls with this target
+    /// Only calls with this target, and queries that read this document
     #[arg(long, value_name = "IRI")]
     target: Option<String>,
+    /// Only calls on this container, or on anything below it
+    #[arg(long, visible_alias = "container", value_name = "URL")]
+    within: Option<String>,
+    /// Only this outcome: completed, dry-run, input-required, canceled, or an error code
+    #[arg(long, value_parser = outcome)]
+    outcome: Option<String>,
+    /// Only messages with this id
+    #[arg(long, value_name = "ID")]
+    message_id: Option<String>,
     /// Only calls from this month, day or time on (2027-03, 2027-03-01, RFC 3339), or this recent (7d)
     #[arg(long, value_name = "TIME", value_parser = span)]
     since: Option<Span>,
@@ -36,10 +47,10 @@ impl Filter {
         let mut filter = ReceiptFilter::default();
         filter.caller.clone_from(&self.caller);
         filter.action = self.action.as_ref().map(Action::to_string).or(self.skill.clone());
-        // A target is recorded as an intent spells it, with spaces and the like escaped.
-        let target = self.target.as_deref().map(symbolon_protocol::iri).transpose();
-        let target = target.map_err(|error| Failure::input(format!("--target: {error}")))?;
-        filter.target = target.map(|iri| iri.into_string());
+        filter.target = self.target.as_deref().map(|text| iri("--target", text)).transpose()?;
+        filter.within = self.within.as_deref().map(container).transpose()?;
+        filter.outcome.clone_from(&self.outcome);
+        filter.message_id.clone_from(&self.message_id);
         filter.since = self.since.map(|span| span.start);
         filter.until = self.until.map(|span| span.end);
         match (filter.since, filter.until) {
@@ -48,6 +59,27 @@ impl Filter {
             }
             _ => Ok(filter),
         }
+    }
+}
+
+/// A target is recorded as an intent spells it, with spaces and the like escaped.
+fn iri(option: &str, text: &str) -> Result<String, Failure> {
+    let iri = symbolon_protocol::iri(text);
+    Ok(iri.map_err(|error| Failure::input(format!("{option}: {error}")))?.into_string())
+}
+
+fn container(text: &str) -> Result<String, Failure> {
+    let url = iri("--within", text)?;
+    Target::parse(&url).map_err(|error| Failure::input(format!("--within: {error}")))?;
+    Ok(url)
+}
+
+/// A misspelt outcome would match nothing, and so pass for a clean record.
+fn outcome(name: &str) -> Result<String, String> {
+    const OTHERS: [&str; 4] = ["completed", "dry-run", "input-required", "canceled"];
+    match OTHERS.contains(&name) || serde_json::from_value::<ErrorCode>(name.into()).is_ok() {
+        true => Ok(name.to_owned()),
+        false => Err(format!("expected {}, or an error code such as denied", OTHERS.join(", "))),
     }
 }
 

@@ -4,6 +4,7 @@ mod export;
 mod filter;
 mod list;
 mod show;
+mod source;
 mod verify;
 
 use std::path::Path;
@@ -26,14 +27,16 @@ enum Command {
     List(list::Args),
     /// Show one receipt
     Show(show::Args),
-    /// Print one file with receipts, their protocols and public keys
+    /// Print one file with receipts, their protocols, policies and keys, and the log
     Export(export::Args),
-    /// Check an export offline: its signatures and its gate verdicts
+    /// Check an export offline: its signatures, its gate verdicts, and that it is complete
     Verify(verify::Args),
 }
 
 pub fn run(args: Args) -> Outcome {
     match args.command {
+        Command::List(args) if source::is_export(&args.dir) => list::of_export(&args),
+        Command::Show(args) if source::is_export(&args.dir) => show::of_export(&args),
         Command::List(args) => process::run_once(with_ledger(&args.dir, async |_, ledger| {
             list::run(&args, ledger).await
         })),

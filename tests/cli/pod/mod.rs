@@ -3,6 +3,7 @@
 mod access;
 pub mod agent;
 mod assistant;
+mod audit;
 mod callers;
 mod login;
 mod names;

@@ -5,10 +5,12 @@ use std::sync::{Arc, Mutex};
 
 use axum::extract::State;
 use axum::{Json, Router};
+use chrono::DateTime;
 use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 use symbolon_agent::Transport;
 use symbolon_protocol::{Intent, Limits, PinnedProtocol, Syntax, iri};
+use symbolon_runtime::log::{Checkpoint, Inclusion, Leaf};
 use symbolon_runtime::outbound::Outbound;
 use symbolon_runtime::wire;
 use tokio::net::TcpListener;
@@ -97,6 +99,27 @@ impl Kitchen {
             (text(&receipt["id"]), (order, text(&receipt["outcome"])))
         };
         list.as_array().unwrap().iter().map(facts).collect()
+    }
+
+    /// Gets a route as the caller. There is no answer if the agent dies.
+    pub async fn get(&self, url: &str, path: &str) -> Option<String> {
+        let request = http::Request::get(format!("{url}/{path}"))
+            .header("authorization", format!("Bearer {}", self.token));
+        let response = self.http.send(request.body(Default::default()).unwrap()).await.ok()?;
+        let body = String::from_utf8_lossy(response.body()).into_owned();
+        assert_eq!(response.status(), 200, "{path}: {body}");
+        Some(body)
+    }
+
+    /// The checkpoint under which the agent proves the answer's receipt, unless it dies first.
+    pub async fn prove(&self, url: &str, answer: &Answer) -> Option<Checkpoint> {
+        let path = format!("receipts/{}", answer.receipt.as_ref().unwrap());
+        let receipt: Value = serde_json::from_str(&self.get(url, &path).await?).unwrap();
+        let started = DateTime::parse_from_rfc3339(&text(&receipt["started"])).unwrap();
+        let leaf = Leaf::new(started.timestamp_millis(), text(&receipt["hash"]).parse().unwrap());
+        let proof: Inclusion = self.get(url, &format!("{path}/proof")).await?.parse().unwrap();
+        assert!(proof.proves(&leaf), "{proof}");
+        Some(proof.checkpoint().clone())
     }
 
     /// Sends an order, with its name as the message id. There is no answer if the agent dies.

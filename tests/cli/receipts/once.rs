@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use futures::{StreamExt, stream};
+use serde_json::Value;
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
+use symbolon_runtime::log::Checkpoint;
 
 use super::kitchen::{Answer, Kitchen, STALLED};
 use crate::support::Server;
@@ -31,30 +33,54 @@ async fn duplicate(kitchen: &Kitchen, orders: usize) {
         let answers: Vec<Answer> = join_all(sends).await.into_iter().map(Option::unwrap).collect();
         assert!(answers.iter().all(|answer| *answer == answers[0]), "{answers:?}");
         assert_eq!((answers[0].outcome.as_str(), kitchen.runs(&order)), ("completed", 1));
+        kitchen.prove(&replicas[number % 2].url, &answers[0]).await.unwrap()
     };
-    stream::iter(0..orders).for_each_concurrent(8, duplicates).await;
+    let seen: Vec<_> = stream::iter(0..orders).map(duplicates).buffer_unordered(8).collect().await;
     assert_eq!(kitchen.receipts().len(), orders);
 
     let reused = kitchen.send(&replicas[1].url, "0", "another").await.unwrap();
     assert_eq!((reused.outcome.as_str(), kitchen.runs("another")), ("conflict", 0));
     assert_verifies(kitchen, orders + 1);
+    assert_no_fork(kitchen, &replicas[0], &seen).await;
+}
+
+/// Today's log starts with each log that any process has signed.
+async fn assert_no_fork(kitchen: &Kitchen, server: &Server, seen: &[Checkpoint]) {
+    let get = async |path: &str| kitchen.get(&server.url, path).await.unwrap();
+    let last: Checkpoint = get("log/checkpoint").await.parse().unwrap();
+    assert!(!seen.is_empty());
+    for earlier in seen {
+        let proof = get(&format!("log/consistency/{}/{}", earlier.size(), last.size())).await;
+        assert!(last.extends(earlier, &proof.parse().unwrap()), "{earlier}");
+    }
 }
 
 fn assert_verifies(kitchen: &Kitchen, receipts: usize) {
     let export = kitchen.sandbox.run(&["receipts", "export", "agent"]).exits(0).stdout;
     let found =
         kitchen.sandbox.run_with_stdin(&["receipts", "verify", "-", "--format", "json"], export);
-    assert_eq!(found.exits(0).json()["receipts"], receipts);
+    let found = found.exits(0).json();
+    // With as many leaves as receipts, the log has no gap and nothing twice.
+    assert_eq!(
+        [&found["receipts"], &found["log"]["size"]],
+        [receipts; 2].map(Value::from).each_ref()
+    );
+    assert_eq!(found["complete"], true);
 }
 
 /// Kills the agent again and again, each time with orders in flight, and then retries every order.
 async fn kill_under_load(kitchen: &Kitchen, kills: usize) {
     let first_answers = RefCell::new(BTreeMap::new());
+    let seen = RefCell::new(Vec::new());
     for round in 0..kills {
         let server = kitchen.serve();
         let url = server.url.clone();
         let order = async |order: String| {
             let answer = kitchen.order(&url, &order).await;
+            if let Some(answer) = &answer {
+                let checkpoint = kitchen.prove(&url, answer).await;
+                seen.borrow_mut().extend(checkpoint);
+            }
             first_answers.borrow_mut().insert(order, answer.clone());
             answer.is_some()
         };
@@ -96,6 +122,7 @@ async fn kill_under_load(kitchen: &Kitchen, kills: usize) {
         }
     }
     assert_verifies(kitchen, first_answers.len());
+    assert_no_fork(kitchen, &server, &seen.into_inner()).await;
 }
 
 async fn on_postgres() -> (Kitchen, String) {

@@ -77,6 +77,11 @@ fn assert_opens_whole(fixture: &Fixture, recording: &str) {
     let verify = ["receipts", "verify", "-", "--format", "json"];
     let verified = fixture.sandbox.run_with_stdin(&verify, export).exits(0).json();
     assert_eq!(verified["receipts"], list(&stored["list"]).len() + 2);
+    // Each was entered in the log once, however often the ledger was opened.
+    assert_eq!(
+        (&verified["log"]["size"], &verified["complete"]),
+        (&verified["receipts"], &true.into())
+    );
 }
 
 #[test]

@@ -175,6 +175,13 @@ impl Channel {
     }
 }
 
+/// The URL of one of the agent's own routes, which lie under its interface.
+pub(super) fn beside(interface: &url::Url, route: &str) -> url::Url {
+    let mut url = interface.clone();
+    url.set_path(&format!("{}/{route}", url.path().trim_end_matches('/')));
+    url
+}
+
 /// What an answer or an event holds. REST sends it bare, and JSON-RPC as a `result`.
 fn result_of(mut json: Value, is_v0_3: bool) -> Result<Value, Fault> {
     if let Some(error) = json.get("error").filter(|error| !error.is_null()) {

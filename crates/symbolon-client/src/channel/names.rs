@@ -9,7 +9,7 @@ use symbolon_protocol::words::{NameError, Names};
 use symbolon_rdf::Digest;
 use symbolon_wire::Coverage;
 
-use super::{Channel, Fault, Outgoing};
+use super::{Channel, Fault, Outgoing, beside};
 
 #[derive(Deserialize)]
 struct Listing {
@@ -41,8 +41,7 @@ impl Channel {
 
     /// Fetches a route beside the interface, with the caller's credentials.
     async fn get_beside<T: DeserializeOwned>(&self, route: &str) -> Result<T, Fault> {
-        let mut url = self.endpoint.url.clone();
-        url.set_path(&format!("{}/{route}", url.path().trim_end_matches('/')));
+        let url = beside(&self.endpoint.url, route);
         let outgoing =
             Outgoing { method: Method::GET, url, body: None, is_v0_3: self.endpoint.is_v0_3 };
         Ok(serde_json::from_value(self.with_timeout(self.http.json(outgoing)).await?.value)?)

@@ -1,5 +1,6 @@
 //! Reading the facts of a call back from its receipt's graph.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 
 use serde::Serialize;
@@ -35,6 +36,14 @@ pub struct Details {
     pub remark: Option<String>,
     /// Whether the caller asked only what would happen.
     pub dry_run: bool,
+    /// Whom access was to be given to, or taken from.
+    pub recipient: Option<String>,
+    /// The modes of that access, such as `Read`.
+    pub modes: Vec<String>,
+    /// The documents that were read to make the reply, as by a query over a container.
+    pub sources: Vec<String>,
+    /// What the caller was warned of.
+    pub warnings: Vec<String>,
     /// The protocol that the request came under.
     pub protocol_hash: Option<Digest>,
     /// The policy in force.
@@ -68,6 +77,9 @@ impl Details {
         }
         let envelope =
             |property| root.value(property)?.map(|node| Envelope::read(graph, node)).transpose();
+        let sorted = |property| {
+            root.all::<String>(property).map(|all| Vec::from_iter(BTreeSet::from_iter(all)))
+        };
         Ok(Self {
             summary: Summary {
                 id: text_of(root.term).trim_start_matches(vocab::ID_PREFIX).to_owned(),
@@ -87,6 +99,10 @@ impl Details {
             translated_by: root.optional(vocab::TRANSLATED_BY)?,
             remark: root.optional(vocab::REMARK)?,
             dry_run: root.optional(vocab::DRY_RUN)?.unwrap_or(false),
+            recipient: root.optional(vocab::RECIPIENT)?,
+            modes: sorted(vocab::MODE)?,
+            sources: sorted(vocab::SOURCE)?,
+            warnings: sorted(vocab::WARNING)?,
             protocol_hash: root.optional(vocab::PROTOCOL_HASH)?,
             policy_hash: root.optional(vocab::POLICY_HASH)?,
             rule: root.optional(vocab::RULE)?,

@@ -16,6 +16,9 @@ pub(super) const LONGEST_TEXT: usize = 64 * 1024;
 
 const USUAL_TRIPLES: usize = 96;
 
+/// A reply can warn of each member of a container.
+const MOST_WARNINGS: usize = 100;
+
 /// Who translated words when no model did.
 const GRAMMAR: &str = "grammar";
 
@@ -69,6 +72,7 @@ impl Outcome {
 pub struct Draft {
     id: String,
     facts: Vec<(NamedNodeRef<'static>, Term)>,
+    sources: Vec<String>,
     request: Option<Envelope>,
     reply: Option<Envelope>,
     lineage: Option<Lineage>,
@@ -78,7 +82,7 @@ impl Draft {
     /// Starts the receipt of a call that has just come in to the agent with this IRI.
     pub fn new(agent: impl AsRef<str>) -> Self {
         let facts = vec![(prov::WAS_ATTRIBUTED_TO, iri_or_text(agent.as_ref()))];
-        Self { id: new_id(), facts, request: None, reply: None, lineage: None }
+        Self { id: new_id(), facts, sources: Vec::new(), request: None, reply: None, lineage: None }
     }
 
     /// The id that the receipt will have.
@@ -126,6 +130,30 @@ impl Draft {
     /// What the action is aimed at.
     pub fn target(&mut self, iri: impl AsRef<str>) -> &mut Self {
         self.set(vocab::TARGET, iri_or_text(iri.as_ref()))
+    }
+
+    /// Whom access is to be given to, or taken from.
+    pub fn recipient(&mut self, iri: impl AsRef<str>) -> &mut Self {
+        self.set(vocab::RECIPIENT, iri_or_text(iri.as_ref()))
+    }
+
+    /// The modes of that access.
+    pub fn modes(&mut self, modes: impl IntoIterator<Item = impl AsRef<str>>) -> &mut Self {
+        self.set_all(vocab::MODE, modes.into_iter().map(|mode| text(mode.as_ref())))
+    }
+
+    /// The documents that were read to make the reply.
+    pub fn sources(&mut self, iris: impl IntoIterator<Item = impl Into<String>>) -> &mut Self {
+        self.sources = iris.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// What the caller is warned of. Past the first hundred, warnings are only counted.
+    pub fn warnings(&mut self, warnings: &[String]) -> &mut Self {
+        let more = warnings.len().saturating_sub(MOST_WARNINGS);
+        let more = (more > 0).then(|| format!("{more} further warnings are not recorded."));
+        let kept = warnings.iter().take(MOST_WARNINGS).chain(&more);
+        self.set_all(vocab::WARNING, kept.map(|warning| text(warning)))
     }
 
     /// The capability that the request was routed to.
@@ -194,11 +222,12 @@ impl Draft {
             started,
             // The wall clock can step back.
             ended: Utc::now().trunc_subsecs(6).max(started),
-            caller: self.get(vocab::CALLER),
-            action: self.get(vocab::ACTION),
-            target: self.get(vocab::TARGET),
+            caller: self.get(vocab::CALLER).map(str::to_owned),
+            action: self.get(vocab::ACTION).map(str::to_owned),
+            target: self.get(vocab::TARGET).map(str::to_owned),
             outcome: outcome.name(self.get(vocab::DRY_RUN).is_some()).to_owned(),
-        };
+        }
+        .as_stored();
         let key_id = key.public().id();
         let graph = self.graph(&summary, &outcome, key_id);
         let hash = hash_of(&graph)?;
@@ -227,6 +256,9 @@ impl Draft {
         for (property, value) in &self.facts {
             graph.add(&root, *property, value);
         }
+        for source in &self.sources {
+            graph.add(&root, vocab::SOURCE, &iri_or_text(source));
+        }
         for (property, name, envelope) in
             [(vocab::REQUEST, "#request", &self.request), (vocab::REPLY, "#reply", &self.reply)]
         {
@@ -254,8 +286,16 @@ impl Draft {
     }
 
     fn set(&mut self, property: NamedNodeRef<'static>, value: Term) -> &mut Self {
+        self.set_all(property, [value])
+    }
+
+    fn set_all(
+        &mut self,
+        property: NamedNodeRef<'static>,
+        values: impl IntoIterator<Item = Term>,
+    ) -> &mut Self {
         self.facts.retain(|(other, _)| *other != property);
-        self.facts.push((property, value));
+        self.facts.extend(values.into_iter().map(|value| (property, value)));
         self
     }
 
@@ -263,10 +303,15 @@ impl Draft {
         self.set(property, Literal::from(digest.to_string()).into())
     }
 
-    fn get(&self, property: NamedNodeRef<'_>) -> Option<String> {
+    /// What the receipt is found under, beside its summary.
+    #[cfg(feature = "sql")]
+    pub(crate) fn message_id_and_sources(&self) -> (Option<&str>, &[String]) {
+        (self.get(vocab::MESSAGE_ID), &self.sources)
+    }
+
+    fn get(&self, property: NamedNodeRef<'_>) -> Option<&str> {
         let (_, value) = self.facts.iter().find(|(other, _)| *other == property)?;
-        // PostgreSQL's text cannot hold U+0000. No IRI does, and the graph keeps the exact value.
-        Some(super::details::text_of(value.as_ref()).replace('\0', "\u{FFFD}"))
+        Some(super::details::text_of(value.as_ref()))
     }
 }
 

@@ -23,14 +23,16 @@ mod vocab;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
+use symbolon_log::Leaf;
 use symbolon_rdf::{Digest, Graph, Limits, Reader, Syntax};
 
 pub use self::details::Details;
 pub use self::draft::{Draft, Outcome};
 pub use self::envelope::{Envelope, Verdict};
+pub use self::export::Selection;
 pub use self::public_key::{KeySet, PublicKey};
 pub use self::signing_key::{KEY_FILE, KeyError, SigningKey};
-pub use self::verify::{Problem, Verification, verify};
+pub use self::verify::{LogSummary, Problem, Verification, read_export, verify, verify_since};
 
 /// The signed record of one call. As JSON it is its [`Summary`] and its signed form.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -112,6 +114,11 @@ impl Receipt {
         &self.signed.signature
     }
 
+    /// Its leaf in the agent's log.
+    pub fn leaf(&self) -> Leaf {
+        Leaf::new(self.summary.started.timestamp_millis(), self.signed.hash)
+    }
+
     /// Reads the facts of the call from the graph.
     pub fn details(&self) -> Result<Details, ReceiptError> {
         Details::read(&self.signed.graph()?)
@@ -124,7 +131,25 @@ impl Receipt {
     }
 }
 
+impl Summary {
+    /// The summary as the ledger's columns hold it. PostgreSQL's text cannot hold U+0000.
+    pub(crate) fn as_stored(&self) -> Self {
+        let [caller, action, target] = [&self.caller, &self.action, &self.target]
+            .map(|text| text.as_ref().map(|text| text.replace('\0', "\u{FFFD}")));
+        Self { caller, action, target, ..self.clone() }
+    }
+}
+
 impl Signed {
+    /// What the graph says, and whether it has the hash and names the key that come with it.
+    pub(crate) fn read_checked(&self) -> Result<(Details, bool), ReceiptError> {
+        let graph = self.graph()?;
+        let details = Details::read(&graph)?;
+        let has_hash = hash_of(&graph).is_ok_and(|hash| hash == self.hash);
+        let is_intact = has_hash && details.key_id == self.key_id;
+        Ok((details, is_intact))
+    }
+
     fn graph(&self) -> Result<Graph, ReceiptError> {
         let graph =
             Reader::data(&Limits::local()).strict().graph(self.turtle.as_bytes(), Syntax::Turtle);

@@ -56,7 +56,7 @@ impl PublicKey {
             .map_err(|error| std::io::Error::other(error.to_string()))
     }
 
-    pub(super) fn has_signed(&self, message: &str, signature: &str) -> bool {
+    pub(crate) fn has_signed(&self, message: &str, signature: &str) -> bool {
         let signature =
             BASE64.decode(signature).ok().and_then(|bytes| Signature::from_slice(&bytes).ok());
         signature

@@ -133,6 +133,17 @@ impl SigningKey {
         (protected, self.sign(&input))
     }
 
+    /// Signs a head of the log. A note has several lines, so it can pass for no other signed text.
+    #[cfg(feature = "sql")]
+    pub(crate) fn sign_checkpoint(
+        &self,
+        origin: &str,
+        size: u64,
+        root: &symbolon_rdf::Digest,
+    ) -> Result<crate::log::Checkpoint, crate::log::LogError> {
+        crate::log::Checkpoint::sign(origin, size, root, &self.secret)
+    }
+
     pub(crate) fn sign(&self, message: &str) -> String {
         BASE64_URL_SAFE_NO_PAD.encode(self.secret.sign(message.as_bytes()).to_bytes())
     }

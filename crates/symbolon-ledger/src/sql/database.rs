@@ -8,6 +8,7 @@ use sqlx::migrate::{Migrate, Migration, MigrationType, Migrator};
 use sqlx::{FromRow, SqlStr};
 
 use super::error::cause;
+use super::log::Sequencer;
 use super::postgres::Postgres;
 use super::sqlite::Sqlite;
 use super::statement::{Statement, Transaction, random_id};
@@ -25,6 +26,7 @@ pub(super) struct Database {
     pub runner: i64,
     /// Set by a write that fails, until a trial write has succeeded.
     pub has_failed: AtomicBool,
+    pub sequencer: Sequencer,
     backend: Backend,
 }
 
@@ -47,7 +49,12 @@ impl Database {
             }
         };
         let backend = backend.map_err(|error| LedgerError::Open { place, cause: cause(&error) })?;
-        Ok(Self { runner, has_failed: AtomicBool::new(false), backend })
+        Ok(Self {
+            runner,
+            has_failed: AtomicBool::new(false),
+            sequencer: Sequencer::default(),
+            backend,
+        })
     }
 
     pub async fn read<Row>(&self, statement: Statement) -> Result<Vec<Row>, LedgerError>
@@ -85,6 +92,9 @@ impl Database {
             // The server groups concurrent commits by itself.
             Backend::Postgres(postgres) => postgres.write(transaction).await,
         };
+        if written.is_ok() {
+            self.sequencer.wake();
+        }
         written.inspect_err(|_| self.has_failed.store(true, Ordering::Relaxed))
     }
 

@@ -2,11 +2,11 @@
 
 use super::compression::compress;
 use super::database::NOBODY;
+use super::index;
 use super::messages::Attempt;
-use super::receipts::target_key;
 use super::statement::{Statement, Transaction, sql};
 use super::{Ledger, LedgerError, TaskHead};
-use crate::receipt::Receipt;
+use crate::receipt::{Draft, Receipt};
 
 /// What a later message with the same id gets.
 #[doc(hidden)]
@@ -30,12 +30,28 @@ pub struct Entry {
     answer: String,
     pub(super) task: Option<TaskHead>,
     on_retry: OnRetry,
+    /// What the receipt is found under, if that need not be read from its graph.
+    keys: Option<Vec<i64>>,
 }
 
 impl Entry {
     /// The answer is stored as it is given, so it must hold no pod content.
     pub fn new(receipt: Receipt, answer: impl Into<String>) -> Self {
-        Self { receipt, answer: answer.into(), task: None, on_retry: OnRetry::default() }
+        Self {
+            receipt,
+            answer: answer.into(),
+            task: None,
+            on_retry: OnRetry::default(),
+            keys: None,
+        }
+    }
+
+    /// Gives the draft that the receipt was signed from, which saves parsing the receipt.
+    #[must_use]
+    pub fn drafted_as(self, draft: &Draft) -> Self {
+        let (message_id, sources) = draft.message_id_and_sources();
+        let keys = index::keys(&self.receipt.summary, message_id, sources);
+        Self { keys: Some(keys), ..self }
     }
 
     /// Makes the answer the body of this task, which belongs to the receipt's caller.
@@ -63,8 +79,18 @@ impl Entry {
         let stand_in =
             replaces.map(|id| sql!("DELETE FROM receipts WHERE id = $1 AND runner <> 0", id));
         let task = self.task.as_ref().map(|task| self.upsert_task(runner, task));
+        let keys = self.insert_keys(runner);
         let statements = [message, stand_in, task, Some(self.insert_receipt(runner))];
-        Transaction { guard, statements: statements.into_iter().flatten().collect() }
+        Transaction { guard, statements: statements.into_iter().flatten().chain(keys).collect() }
+    }
+
+    /// A stand-in is indexed only if it comes to stand.
+    fn insert_keys(&self, runner: i64) -> Vec<Statement> {
+        if runner != NOBODY {
+            return Vec::new();
+        }
+        let keys = self.keys.clone().unwrap_or_else(|| index::keys_of(&self.receipt));
+        index::insert_keys(self.receipt.id(), &keys)
     }
 
     fn settle_message(&self, runner: i64, Attempt { key, id }: &Attempt) -> Statement {
@@ -108,18 +134,16 @@ impl Entry {
 
     fn insert_receipt(self, runner: i64) -> Statement {
         let Receipt { summary, signed } = self.receipt;
-        let target_key = summary.target.as_deref().map(target_key);
         sql!(
-            "INSERT INTO receipts (id, runner, ended, caller, action, target, target_key, outcome,
+            "INSERT INTO receipts (id, runner, ended, caller, action, target, outcome,
                  hash, key_id, signature, answer, turtle)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
             summary.id,
             runner,
             summary.ended.timestamp_micros(),
             summary.caller,
             summary.action,
             summary.target,
-            target_key,
             summary.outcome,
             signed.hash.to_string(),
             signed.key_id,

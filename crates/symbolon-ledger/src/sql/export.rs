@@ -8,8 +8,11 @@ use futures::TryStreamExt;
 use sha2::{Digest as _, Sha256};
 use symbolon_rdf::Digest;
 
+use super::log::{Logged, unless_unwritable};
+use super::receipts::Stored;
+use super::statement::sql;
 use super::{Ledger, LedgerError, ReceiptFilter};
-use crate::receipt::export::{AFTER_RECORD, AFTER_SEAL, FIRST_LINE, Record, seal_text};
+use crate::receipt::export::{AFTER_RECORD, AFTER_SEAL, Record, Version};
 use crate::receipt::{Receipt, SigningKey};
 
 /// Why an export was not completed.
@@ -24,58 +27,117 @@ pub enum ExportError {
     Output(#[from] io::Error),
 }
 
-/// Writes the receipts that match, seals them with `key`, and counts them.
+/// Writes the receipts that match and the leaves of all others, seals them with `key`, and counts
+/// the receipts. It works on a ledger that cannot be written.
 pub async fn export(
     ledger: &Ledger,
     filter: &ReceiptFilter,
     key: &SigningKey,
     output: impl Write,
 ) -> Result<u64, ExportError> {
+    let is_settled =
+        unless_unwritable(ledger.recover().await)? && unless_unwritable(ledger.sequence().await)?;
+    let checkpoint = ledger.checkpoint(key).await?;
     let mut export = Export {
         ledger,
+        filter,
         output,
         hasher: Sha256::new(),
         keys: HashSet::from([key.public().id().to_owned()]),
-        protocols: HashSet::new(),
+        documents: HashSet::new(),
+        receipts: 0,
     };
-    export.line(FIRST_LINE)?;
+    export.line(Version::Two.first_line())?;
     export.record(&Record::Key(Box::new(key.public().clone())))?;
-
-    let mut receipts = pin!(ledger.receipts(filter));
-    let mut count = 0;
-    while let Some(receipt) = receipts.try_next().await? {
-        export.receipt(receipt).await?;
-        count += 1;
+    if let Some(selection) = filter.selection() {
+        export.record(&Record::Filter(selection))?;
     }
-    export.seal(key)?;
-    Ok(count)
+    export.record(&Record::Checkpoint(checkpoint.to_string()))?;
+
+    let ids = filter.ids();
+    let mut leaves = pin!(ledger.leaves(checkpoint.size(), &ids));
+    while let Some(Logged { id, leaf, is_expired, receipt }) = leaves.try_next().await? {
+        let (started, hash) = (leaf.started, leaf.receipt);
+        let record = match receipt {
+            Some(receipt) if export.admit(&receipt).await? => Record::Receipt(receipt.signed),
+            None if ids.contains(&id) && is_expired => Record::Expired { started, hash },
+            None if ids.contains(&id) => Record::Missing { id, started, hash },
+            _ => Record::Omitted { started, hash },
+        };
+        export.record(&record)?;
+    }
+    if !is_settled {
+        export.unlogged(checkpoint.size()).await?;
+    }
+    Ok(export.seal(key)?)
 }
 
 struct Export<'a, Output> {
     ledger: &'a Ledger,
+    filter: &'a ReceiptFilter,
     output: Output,
     hasher: Sha256,
     keys: HashSet<String>,
-    protocols: HashSet<Digest>,
+    /// The protocols and policies that have been looked for.
+    documents: HashSet<Digest>,
+    receipts: u64,
 }
 
 impl<Output: Write> Export<'_, Output> {
+    /// Says whether the receipt matches, by its signed graph, and if so writes what it names.
+    ///
     /// A damaged receipt, or one whose key or protocol is lost, goes out too: verifying names it.
-    async fn receipt(&mut self, receipt: Receipt) -> Result<(), ExportError> {
+    async fn admit(&mut self, receipt: &Receipt) -> Result<bool, ExportError> {
+        let details = receipt.details().ok();
+        let is_unwanted = details.as_ref().is_some_and(|details| !self.filter.matches(details));
+        // Were an altered receipt left out, altering it would be a way to hide it.
+        if is_unwanted && receipt.signed.read_checked().is_ok_and(|(_, is_intact)| is_intact) {
+            return Ok(false);
+        }
         if self.keys.insert(receipt.key_id().to_owned())
             && let Some(key) = self.ledger.public_keys().await?.get(receipt.key_id())
         {
             self.record(&Record::Key(Box::new(key.clone())))?;
         }
-        let protocols = receipt.details().map(|details| details.protocols().collect::<Vec<_>>());
-        for hash in protocols.unwrap_or_default() {
-            if self.protocols.insert(hash)
+        let protocols: Vec<_> = details.iter().flat_map(|details| details.protocols()).collect();
+        for hash in protocols {
+            if self.documents.insert(hash)
                 && let Some(turtle) = self.ledger.protocol(&hash).await?
             {
                 self.record(&Record::Protocol { hash, turtle })?;
             }
         }
-        Ok(self.record(&Record::Receipt(receipt.signed))?)
+        if let Some(hash) = details.and_then(|details| details.policy_hash)
+            && self.documents.insert(hash)
+            && let Some(json) = self.ledger.policy(&hash).await?
+        {
+            self.record(&Record::Policy { hash, json })?;
+        }
+        self.receipts += 1;
+        Ok(true)
+    }
+
+    /// Writes the receipts that only a failed write has kept out of the log: those that wait for an
+    /// index, and the stand-ins of dead processes.
+    async fn unlogged(&mut self, size: u64) -> Result<(), ExportError> {
+        let database = &self.ledger.database;
+        let waiting = sql!(
+            "SELECT receipt FROM leaves WHERE seq IS NULL OR seq >= $1
+             UNION SELECT id FROM receipts WHERE runner <> 0",
+            size.cast_signed(),
+        );
+        for (id,) in database.read::<(String,)>(waiting).await? {
+            let runner = sql!("SELECT runner FROM receipts WHERE id = $1", id.as_str());
+            let Some((runner,)) = database.read_one(runner).await? else { continue };
+            let row = sql!("SELECT * FROM receipts WHERE id = $1", id);
+            if !database.is_alive(runner).await?
+                && let Some(Stored::<Receipt>(receipt)) = database.read_one(row).await?
+                && self.admit(&receipt).await?
+            {
+                self.record(&Record::Unlogged(receipt.signed))?;
+            }
+        }
+        Ok(())
     }
 
     fn record(&mut self, record: &Record) -> io::Result<()> {
@@ -89,11 +151,13 @@ impl<Output: Write> Export<'_, Output> {
     }
 
     /// No line end follows, so the file has no character that could be removed unnoticed.
-    fn seal(mut self, key: &SigningKey) -> io::Result<()> {
+    fn seal(mut self, key: &SigningKey) -> io::Result<u64> {
         let hash = Digest::from(<[u8; 32]>::from(self.hasher.finalize()));
         let key_id = key.public().id().to_owned();
-        let seal = Record::Seal { hash, key_id, signature: key.sign(&seal_text(&hash)) };
-        write!(self.output, "{}{AFTER_SEAL}", serde_json::to_string(&seal)?)?;
-        self.output.flush()
+        let signature = key.sign(&Version::Two.seal_text(&hash));
+        let seal = serde_json::to_string(&Record::Seal { hash, key_id, signature })?;
+        write!(self.output, "{seal}{AFTER_SEAL}")?;
+        self.output.flush()?;
+        Ok(self.receipts)
     }
 }

@@ -10,7 +10,6 @@ use super::claim::interrupt_tasks;
 use super::database::Database;
 use super::statement::{Statement, sql};
 use super::{Ledger, LedgerError};
-use crate::receipt::id::first_id_at;
 
 const INTERVAL: Duration = Duration::from_secs(600);
 
@@ -32,7 +31,7 @@ impl Ledger {
     }
 
     /// Removes the receipts, answers and tasks of calls that ended before a time, and counts the
-    /// receipts. Message ids, protocols and public keys stay.
+    /// receipts. Message ids, protocols, policies, public keys and the log's leaves stay.
     pub async fn prune(&self, before: DateTime<Utc>) -> Result<u64, LedgerError> {
         self.recover().await?;
         self.delete_all(sql!(
@@ -41,13 +40,7 @@ impl Ledger {
             before.timestamp_micros(),
         ))
         .await?;
-        self.delete_all(sql!(
-            "DELETE FROM receipts WHERE id IN
-                 (SELECT id FROM receipts WHERE id < $1 AND ended < $2 AND runner = 0 LIMIT $3)",
-            first_id_at(before),
-            before.timestamp_micros(),
-        ))
-        .await
+        self.expire_receipts(before).await
     }
 
     /// Settles the work of every process that has died.

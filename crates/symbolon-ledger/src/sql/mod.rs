@@ -9,6 +9,9 @@ mod database;
 mod entry;
 mod error;
 mod export;
+mod filter;
+mod index;
+mod log;
 mod maintenance;
 mod messages;
 mod postgres;
@@ -34,8 +37,10 @@ use self::database::Database;
 pub use self::entry::{Entry, OnRetry};
 pub use self::error::LedgerError;
 pub use self::export::{ExportError, export};
+pub use self::filter::ReceiptFilter;
+pub use self::log::{LogCheck, ReceiptCheck};
 pub use self::messages::Claimed;
-pub use self::receipts::ReceiptFilter;
+pub use self::receipts::ReceiptPage;
 pub use self::registry::AcceptedOffer;
 use self::statement::{random_id, sql};
 pub use self::tasks::{StoredTask, TaskHead, TaskPage, TaskQuery, new_task_id};
@@ -61,7 +66,9 @@ impl Ledger {
     /// Opens the ledger, creating or migrating its tables. Any number of processes may do so at once.
     pub async fn open(location: &Location) -> Result<Self, LedgerError> {
         let database = Arc::new(Database::open(location).await?);
-        Ok(Self { database, closed: CancellationToken::new() })
+        let ledger = Self { database, closed: CancellationToken::new() };
+        ledger.start_sequencer();
+        Ok(ledger)
     }
 
     /// Succeeds if the database answers and, after a write has failed, takes one again.

@@ -19,6 +19,7 @@ use super::statement::{Statement, Transaction, taken_over};
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/postgres/0001_ledger.sql"),
     include_str!("../../migrations/postgres/0002_answers.sql"),
+    include_str!("../../migrations/postgres/0003_log.sql"),
 ];
 
 const CONNECTIONS: u32 = 8;

@@ -1,4 +1,4 @@
-//! Protocols, accepted offers, public keys and used proofs.
+//! Protocols, policies, accepted offers, public keys and used proofs.
 
 use std::error::Error;
 
@@ -45,6 +45,23 @@ impl Ledger {
     pub async fn protocol(&self, hash: &Digest) -> Result<Option<String>, LedgerError> {
         let statement = sql!("SELECT turtle FROM protocols WHERE hash = $1", hash.to_string());
         self.database.read_one(statement).await?.map(|(turtle,)| text_of(turtle)).transpose()
+    }
+
+    /// Keeps a policy for good, under the digest of its JSON. Keep it before a receipt names it.
+    #[doc(hidden)]
+    pub async fn keep_policy(&self, json: &str) -> Result<(), LedgerError> {
+        let hash = Digest::of_bytes(json);
+        if self.policy(&hash).await?.is_some() {
+            return Ok(());
+        }
+        let text = "INSERT INTO policies VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        self.database.write(sql!(text, hash.to_string(), json.as_bytes())).await.map(drop)
+    }
+
+    /// A policy that was kept, as a JSON array of its rules.
+    pub async fn policy(&self, hash: &Digest) -> Result<Option<String>, LedgerError> {
+        let statement = sql!("SELECT json FROM policies WHERE hash = $1", hash.to_string());
+        self.database.read_one(statement).await?.map(|(json,)| text_of(json)).transpose()
     }
 
     /// Records that this caller's offer was accepted, and keeps its protocol.

@@ -16,6 +16,7 @@ use crate::private;
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/sqlite/0001_ledger.sql"),
     include_str!("../../migrations/sqlite/0002_answers.sql"),
+    include_str!("../../migrations/sqlite/0003_log.sql"),
 ];
 
 const DATABASE: &str = "ledger.sqlite";

@@ -194,6 +194,7 @@ impl Authorized {
         if let Some(attachment) = &reply.attachment {
             trace.draft.reply_attachment(&attachment.digest());
         }
+        trace.draft.sources(reply.sources.iter().map(|source| source.as_str()));
         if let Some(fault) = fault {
             // The fault quotes the reply, and a refusal is stored.
             let cause =
@@ -216,6 +217,10 @@ impl Authorized {
             return Err(refusal);
         }
         reply.warnings.extend(self.advice(&reply));
+        // A warning can quote what was read.
+        if is_storable {
+            trace.draft.warnings(&reply.warnings);
+        }
         trace.lineage.succeed(&reply);
         let hash = self.theirs.as_ref().map_or(request.hash(), PinnedProtocol::hash);
         let mut gated = self.with_route(RdfPart::turtle(turtle, *hash), reply);

@@ -190,7 +190,7 @@ impl Run {
             true => self.stored(&ending.outcome),
             false => self.stored(&ending.outcome.without_content()),
         };
-        let entry = Entry::new(receipt, answer);
+        let entry = Entry::new(receipt, answer).drafted_as(draft);
         Ok(if ending.has_task { entry.task(ending.outcome.head()) } else { entry })
     }
 

@@ -58,6 +58,10 @@ impl Trace {
         if let Some(target) = intent.target() {
             self.draft.target(target.as_str());
         }
+        if let Some(recipient) = intent.recipient() {
+            self.draft.recipient(recipient.as_str());
+        }
+        self.draft.modes(intent.modes().iter().map(|mode| mode.name()));
     }
 
     pub(super) fn routed(&mut self, route: &Arc<Route>) {

@@ -249,6 +249,7 @@ impl AgentBuilder {
         let (url, routes, policy) = self.tables().map_err(invalid)?;
         let (ledger, key) = open(self.state).await?;
         ledger.publish_key(key.public()).await?;
+        ledger.keep_policy(policy.json()).await?;
         let mut grammar = Grammar::new().with_limits(&self.capacity.rdf);
         for served in routes.protocols() {
             ledger.keep_protocol(&served.protocol).await?;

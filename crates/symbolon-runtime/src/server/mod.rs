@@ -35,7 +35,7 @@ pub use secrecy::{ExposeSecret, SecretString};
 pub use crate::doors::http::auth::{AuthError, Authenticator, Credentials, StaticToken};
 pub(crate) use crate::doors::http::tokens::random_token;
 pub use crate::doors::http::tokens::{TokenError, TokenInfo, Tokens};
-use crate::doors::http::{Server, admission, documents, listener};
+use crate::doors::http::{Server, admission, documents, listener, log};
 use crate::doors::{a2a, mcp};
 pub use crate::engine::Capacity;
 use crate::engine::Engine;
@@ -73,8 +73,10 @@ impl Agent {
         a2a::router(server.engine.clone(), self.a2a.clone())
             .merge(mcp::http::router(server.clone()))
             .merge(documents::private(server.clone()))
+            .merge(log::private(server.clone()))
             .route_layer(middleware::from_fn_with_state(server.clone(), admission::admit))
             .merge(documents::public(server.clone()))
+            .merge(log::public(server.clone()))
     }
 
     /// Serves until `stop` completes, then shuts down.

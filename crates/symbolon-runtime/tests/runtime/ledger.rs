@@ -21,7 +21,9 @@ macro_rules! on_both_databases {
 }
 
 mod failures;
+mod log;
 mod messages;
 mod records;
+mod search;
 pub mod support;
 mod tasks;

@@ -131,6 +131,7 @@ fn write(about: About, url: &Url, engine: &Engine, schemes: &[&str]) -> AgentCar
     let mut extensions = card.capabilities.extensions.unwrap_or_default();
     let mut params = CardParams::new(listed_protocols(engine));
     (params.nl_negotiation, params.is_required) = (about.takes_offers, about.requires_extension);
+    params.log = true;
     extensions.push(params.to_extension());
     card.capabilities = AgentCapabilities {
         streaming: Some(true),

@@ -110,7 +110,6 @@ pub(crate) fn public(server: Arc<Server>) -> Router {
 /// What depends on who asks.
 pub(crate) fn private(server: Arc<Server>) -> Router {
     Router::new()
-        .route("/receipts/{id}", get(receipt))
         .route("/names", get(names))
         .route("/permissions", get(permissions))
         .with_state(server)
@@ -203,21 +202,6 @@ async fn keys(State(server): State<Arc<Server>>) -> Result<Response, Response> {
     Ok(Json(server.engine.ledger.public_keys().await.map_err(unavailable)?).into_response())
 }
 
-/// Another caller's receipt looks like none at all. Anonymous callers cannot be told apart, so
-/// theirs are for the operator alone.
-async fn receipt(State(server): State<Arc<Server>>, Path(id): Path<String>) -> Response {
-    let context = RequestContext::current();
-    let caller = context.as_ref().and_then(|context| context.identity.caller.name());
-    let may_exist = caller.is_some() && !id.contains(char::is_control);
-    match if may_exist { server.engine.ledger.receipt(&id).await } else { Ok(None) } {
-        Ok(Some(receipt)) if receipt.caller() == caller => {
-            ([(CACHE_CONTROL, "no-store")], Json(receipt)).into_response()
-        }
-        Ok(_) => (StatusCode::NOT_FOUND, "You have no receipt with that id.\n").into_response(),
-        Err(error) => unavailable(error),
-    }
-}
-
 /// The root and the names that the caller may use in its words.
 async fn names(State(server): State<Arc<Server>>) -> Response {
     let own = RequestContext::current().map(|it| server.engine.names_for(&it.identity.caller));
@@ -258,7 +242,7 @@ async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
     ([(CONTENT_TYPE, media_type)], server.engine.metrics.encode(server.engine.calls.len(), streams))
 }
 
-fn unavailable(error: LedgerError) -> Response {
+pub(super) fn unavailable(error: LedgerError) -> Response {
     tracing::error!(%error, "the ledger is unavailable");
     let status = Json(json!({ "status": "the ledger is unavailable" }));
     (StatusCode::SERVICE_UNAVAILABLE, status).into_response()

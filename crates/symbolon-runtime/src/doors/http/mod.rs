@@ -6,6 +6,7 @@ pub(crate) mod body;
 mod count;
 pub(crate) mod documents;
 pub(crate) mod listener;
+pub(crate) mod log;
 pub(crate) mod tokens;
 
 use std::sync::Arc;

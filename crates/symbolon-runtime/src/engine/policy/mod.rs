@@ -26,6 +26,8 @@ pub(crate) enum Decision {
 pub(crate) struct Policy {
     rules: Vec<ResolvedRule>,
     webid_documents: Vec<Target>,
+    /// The rules as they were given, which is what the digest is of.
+    json: String,
     digest: Digest,
 }
 
@@ -50,8 +52,12 @@ impl Policy {
         let webids = rules.iter().flat_map(|rule| &rule.callers).chain(webids);
         let named = resolved.iter().flat_map(|rule| rule.webid_documents.iter().cloned());
         let webid_documents = webids.filter_map(|id| document(id).ok()).chain(named).collect();
-        let text = serde_json::to_vec(rules).map_err(|error| error.to_string())?;
-        Ok(Self { rules: resolved, webid_documents, digest: Digest::of_bytes(&text) })
+        let json = serde_json::to_string(rules).map_err(|error| error.to_string())?;
+        Ok(Self { rules: resolved, webid_documents, digest: Digest::of_bytes(&json), json })
+    }
+
+    pub fn json(&self) -> &str {
+        &self.json
     }
 
     pub fn digest(&self) -> &Digest {

@@ -144,6 +144,20 @@ async fn a_receipt_is_shown_only_to_its_caller_and_its_key_to_anyone() {
     }
     assert_eq!(agent.bob().get(&path).await.status(), 404);
     assert_eq!(agent.anonymous().get(&path).await.status(), 404);
+    let proof = format!("{path}/proof");
+    let own = agent.alice().get(&proof).await.into_body();
+    assert!(own.starts_with("c2sp.org/tlog-proof@v1\nindex 0\n"), "{own}");
+    let guessed = format!("{proof}?hash={}", protocol(Action::Read).hash());
+    for (peer, path) in
+        [(agent.bob(), &proof), (agent.anonymous(), &proof), (agent.bob(), &guessed)]
+    {
+        assert_eq!(peer.get(path).await.status(), 404);
+    }
+    let held = format!("{proof}?hash={}", receipt["hash"].as_str().unwrap());
+    assert_eq!(agent.bob().get(&held).await.into_body(), own);
+    for sizes in ["0/2", "1/0", "1/18446744073709551615"] {
+        assert_eq!(agent.anonymous().get(&format!("log/consistency/{sizes}")).await.status(), 404);
+    }
     let keys = json_of(&agent.anonymous().get(".well-known/jwks.json").await);
     assert_eq!(keys["keys"][0]["kid"], receipt["keyId"]);
 
