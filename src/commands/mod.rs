@@ -7,6 +7,7 @@ mod hash;
 mod init;
 mod invoke;
 mod key;
+mod ledger;
 mod mcp;
 mod model;
 mod parse;
@@ -55,6 +56,8 @@ pub enum Command {
     Token(Box<token::Args>),
     /// Manage the key that signs receipts
     Key(Box<key::Args>),
+    /// Check, back up, restore, prune and compact the ledger
+    Ledger(Box<ledger::Args>),
     /// List, show, export and verify receipts
     Receipts(Box<receipts::Args>),
     /// Print a shell's completion script
@@ -80,6 +83,7 @@ impl Command {
             Self::Model(args) => model::run(*args),
             Self::Token(args) => token::run(*args),
             Self::Key(args) => key::run(*args),
+            Self::Ledger(args) => ledger::run(*args),
             Self::Receipts(args) => receipts::run(*args),
             Self::Completions(args) => completions::run(*args),
         }

@@ -1,13 +1,15 @@
 //! `symbolon token`.
 
+use std::error::Error;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use symbolon_runtime::folder::Folder;
-use symbolon_runtime::server::{ExposeSecret, TokenError, TokenInfo};
+use symbolon_runtime::server::{ExposeSecret, SharedTokens, TokenError, TokenInfo};
 
 use crate::failure::{Answer, Failure, Outcome};
 use crate::output::{self, Format};
+use crate::process;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,26 +50,50 @@ enum Command {
 }
 
 pub fn run(args: Args) -> Outcome {
-    match args.command {
-        Command::New { dir, caller, expires_in, format } => {
-            issue(&Folder::open(dir)?, &caller, expires_in, format)?;
-        }
-        Command::List { dir, format } => {
-            print(&Folder::open(dir)?.tokens().list().map_err(failure)?, format)?;
-        }
-        Command::Revoke { dir, caller_or_id, format } => {
-            let revoked = Folder::open(dir)?.tokens().revoke(&caller_or_id).map_err(failure)?;
-            if revoked.is_empty() {
-                return Err(Failure::refused("no token has that caller or id"));
+    process::run_once(async {
+        match args.command {
+            Command::New { dir, caller, expires_in, format } => {
+                issue(&Folder::open(dir)?, &caller, expires_in, format).await?;
             }
-            print(&revoked, format)?;
+            Command::List { dir, format } => print(&list(&Folder::open(dir)?).await?, format)?,
+            Command::Revoke { dir, caller_or_id, format } => {
+                let revoked = revoke(&Folder::open(dir)?, &caller_or_id).await?;
+                if revoked.is_empty() {
+                    return Err(Failure::refused("no token has that caller or id"));
+                }
+                print(&revoked, format)?;
+            }
         }
-    }
-    Ok(Answer::Yes)
+        Ok(Answer::Yes)
+    })
 }
 
-fn issue(folder: &Folder, caller: &str, lifetime: Duration, format: Format) -> Result<(), Failure> {
+/// Works on the tokens that replicas share, unless the folder has no ledger yet.
+async fn in_ledger<T>(
+    folder: &Folder,
+    work: impl AsyncFnOnce(&SharedTokens) -> Result<T, TokenError>,
+) -> Result<Option<T>, Box<dyn Error>> {
+    if !folder.ledger_location()?.has_ledger() {
+        return Ok(None);
+    }
+    let ledger = folder.open_ledger().await?;
+    let done = work(&folder.shared_tokens(&ledger)).await;
+    ledger.close().await;
+    Ok(Some(done?))
+}
+
+async fn issue(
+    folder: &Folder,
+    caller: &str,
+    lifetime: Duration,
+    format: Format,
+) -> Result<(), Failure> {
     let token = folder.tokens().issue(caller, lifetime).map_err(failure)?;
+    if let Err(error) = in_ledger(folder, async |tokens| tokens.sync().await).await {
+        output::note(format_args!(
+            "warning: other replicas will know the token only once this folder's agent has run: {error}"
+        ));
+    }
     if !folder.names_caller(caller) {
         output::note(format_args!(
             "No [[allow]] rule in agent.toml names {caller}, who can use only what is public."
@@ -77,6 +103,31 @@ fn issue(folder: &Folder, caller: &str, lifetime: Duration, format: Format) -> R
     match format {
         Format::Text => output::line(token),
         Format::Json => output::json(&serde_json::json!({ "caller": caller, "token": token })),
+    }
+}
+
+async fn list(folder: &Folder) -> Result<Vec<TokenInfo>, Failure> {
+    let shared =
+        in_ledger(folder, async |tokens| tokens.list().await).await.unwrap_or_else(|error| {
+            output::note(format_args!(
+                "warning: only this folder's own tokens are listed: {error}"
+            ));
+            None
+        });
+    shared.map_or_else(|| folder.tokens().list().map_err(failure), Ok)
+}
+
+async fn revoke(folder: &Folder, caller_or_id: &str) -> Result<Vec<TokenInfo>, Failure> {
+    let here = || folder.tokens().revoke(caller_or_id).map_err(failure);
+    match in_ledger(folder, async |tokens| tokens.revoke(caller_or_id).await).await {
+        Ok(Some(revoked)) => Ok(revoked),
+        Ok(None) => here(),
+        Err(error) => {
+            here()?;
+            Err(Failure::undecided(format!(
+                "only this folder has revoked its own tokens of that name, so try again: {error}"
+            )))
+        }
     }
 }
 

@@ -10,6 +10,8 @@ mod json_adapter;
 mod mcp;
 mod model;
 mod openapi;
+#[cfg(unix)]
+mod operation;
 mod parse;
 mod pod;
 mod protocol;

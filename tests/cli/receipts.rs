@@ -1,6 +1,6 @@
 //! `receipts` and `key`, and what the ledger promises of a running agent.
 
 mod audit;
-mod kitchen;
+pub mod kitchen;
 mod log;
 mod once;

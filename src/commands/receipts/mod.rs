@@ -54,8 +54,7 @@ pub fn run(args: Args) -> Outcome {
 
 async fn with_ledger(dir: &Path, work: impl AsyncFnOnce(&Folder, &Ledger) -> Outcome) -> Outcome {
     let folder = Folder::open(dir).map_err(Failure::input)?;
-    let location = folder.ledger_location().map_err(Failure::input)?;
-    let ledger = Ledger::open(&location).await.map_err(Failure::undecided)?;
+    let ledger = folder.open_ledger().await?;
     let outcome = work(&folder, &ledger).await;
     ledger.close().await;
     outcome

@@ -1,5 +1,6 @@
 //! The few things that the ledger asks of SQLite or PostgreSQL.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ use super::error::cause;
 use super::log::Sequencer;
 use super::postgres::Postgres;
 use super::sqlite::Sqlite;
+use super::sqlite_file::SqliteFile;
 use super::statement::{Statement, Transaction, random_id};
 use super::writer::Durability;
 use super::{LedgerError, Location};
@@ -27,6 +29,9 @@ pub(super) struct Database {
     /// Set by a write that fails, until a trial write has succeeded.
     pub has_failed: AtomicBool,
     pub sequencer: Sequencer,
+    pub location: Location,
+    /// Set for good once the database has called its own pages corrupt.
+    damage: OnceLock<LedgerError>,
     backend: Backend,
 }
 
@@ -48,10 +53,15 @@ impl Database {
                 ("PostgreSQL".to_owned(), Postgres::open(url, runner).await.map(Backend::Postgres))
             }
         };
-        let backend = backend.map_err(|error| LedgerError::Open { place, cause: cause(&error) })?;
+        let backend = backend.map_err(|error| {
+            LedgerError::of_damage(&error)
+                .unwrap_or_else(|| LedgerError::Open { place, cause: cause(&error) })
+        })?;
         Ok(Self {
             runner,
             has_failed: AtomicBool::new(false),
+            location: location.clone(),
+            damage: OnceLock::new(),
             sequencer: Sequencer::default(),
             backend,
         })
@@ -67,7 +77,9 @@ impl Database {
             }
             Backend::Postgres(postgres) => with_timeout(postgres.read(statement)).await,
         };
-        rows.and_then(|rows| rows.iter().map(Row::from_row).collect()).map_err(LedgerError::reading)
+        let rows = rows.map_err(LedgerError::reading).inspect_err(|error| self.note(error))?;
+        let read = rows.iter().map(Row::from_row);
+        read.collect::<Result<_, _>>().map_err(|error| LedgerError::damaged(cause(&error)))
     }
 
     pub async fn read_one<Row>(&self, statement: Statement) -> Result<Option<Row>, LedgerError>
@@ -95,7 +107,39 @@ impl Database {
         if written.is_ok() {
             self.sequencer.wake();
         }
-        written.inspect_err(|_| self.has_failed.store(true, Ordering::Relaxed))
+        written.inspect_err(|error| {
+            self.has_failed.store(true, Ordering::Relaxed);
+            self.note(error);
+        })
+    }
+
+    /// Fails if the ledger should take on no new call: it is damaged, or its disk is nearly full.
+    pub async fn check_writable(&self) -> Result<(), LedgerError> {
+        match (self.damage.get(), self.file()) {
+            (Some(damage), _) => Err(damage.clone()),
+            (None, Some(file)) => file.check_writable().await,
+            (None, None) => Ok(()),
+        }
+    }
+
+    fn note(&self, error: &LedgerError) {
+        if matches!(error, LedgerError::Damaged(_)) && self.damage.set(error.clone()).is_ok() {
+            tracing::error!(%error, "no call is taken from now on; stop, and restore a backup");
+        }
+    }
+
+    pub fn file(&self) -> Option<&SqliteFile> {
+        match &self.backend {
+            Backend::Sqlite(sqlite) => Some(&sqlite.file),
+            Backend::Postgres(_) => None,
+        }
+    }
+
+    pub async fn compact(&self) -> Result<bool, LedgerError> {
+        match &self.backend {
+            Backend::Sqlite(sqlite) => sqlite.file.rewrite().await,
+            Backend::Postgres(postgres) => postgres.compact().await.map(|()| true),
+        }
     }
 
     /// Whether that process still holds its lock.

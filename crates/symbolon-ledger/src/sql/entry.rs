@@ -158,6 +158,7 @@ impl Ledger {
     /// Records a call that holds no claim, such as one refused as a conflict.
     #[doc(hidden)]
     pub async fn record(&self, entry: Entry) -> Result<(), LedgerError> {
+        self.database.check_writable().await?;
         self.database.write(entry.into_transaction(NOBODY, None, None)).await.map(drop)
     }
 }

@@ -102,7 +102,9 @@ impl Ledger {
                 first + (width - 1),
                 id,
             );
-            self.database.write(remove).await?;
+            // A slice cannot be made smaller, so it gets just one more try.
+            let mut batch = 2;
+            while self.remove(&mut batch, remove.clone()).await?.is_none() {}
         }
         Ok(())
     }

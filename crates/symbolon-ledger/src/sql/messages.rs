@@ -13,7 +13,7 @@ use super::writer::Durability;
 use super::{Claim, Ledger, LedgerError};
 
 /// The outcome of a change that may or may not have happened.
-const OUTCOME_UNKNOWN: &str = "outcome-unknown";
+pub(super) const OUTCOME_UNKNOWN: &str = "outcome-unknown";
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(5);
 const LONGEST_BACKOFF: Duration = Duration::from_millis(200);
@@ -85,6 +85,7 @@ impl Ledger {
         content: &Digest,
     ) -> Result<Claimed, LedgerError> {
         let Some(caller) = caller else {
+            self.database.check_writable().await?;
             return Ok(Claimed::Fresh(Claim::new(self, None, None)));
         };
         let attempt = Attempt { key: key_of(&[caller, message_id]), id: random_id() };
@@ -131,13 +132,20 @@ impl Ledger {
             attempt.id,
             runner,
         );
-        if let Some(claim) = self.take(caller, attempt, insert).await? {
+        // On a full disk a retry still gets its answer.
+        let room = match self.database.check_writable().await {
+            Err(damage @ LedgerError::Damaged(_)) => return Err(damage),
+            room => room,
+        };
+        if room.is_ok()
+            && let Some(claim) = self.take(caller, attempt, insert).await?
+        {
             return Ok(Claimed::Fresh(claim));
         }
 
         // A row that has gone, or that changes hands below, was just then being worked on.
         let Some(mut first) = self.message(&attempt.key).await? else {
-            return Ok(Claimed::Running(None));
+            return room.map(|()| Claimed::Running(None));
         };
         if first.content != content {
             return Ok(Claimed::Conflict);
@@ -157,6 +165,7 @@ impl Ledger {
             return Ok(settled);
         }
 
+        room?;
         let take_over = sql!(
             "UPDATE messages SET attempt = $1, runner = $2
              WHERE key = $3 AND attempt = $4 AND receipt IS NULL",

@@ -3,13 +3,16 @@
 //! A call takes a claim on its message id, marks a change before sending it, and ends by
 //! writing its answer, task and receipt at once. When a write returns, it is on disk.
 
+mod backup;
 mod claim;
+mod clock;
 mod compression;
 mod database;
 mod entry;
 mod error;
 mod export;
 mod filter;
+mod health;
 mod index;
 mod log;
 mod maintenance;
@@ -17,21 +20,23 @@ mod messages;
 mod postgres;
 mod postgres_url;
 mod receipts;
+mod recovery;
 mod registry;
 mod sqlite;
+mod sqlite_file;
 mod statement;
 mod tasks;
+mod tokens;
 mod writer;
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
-use chrono::Utc;
 use secrecy::SecretString;
 use tokio_util::sync::CancellationToken;
 
+pub use self::backup::replace_ledger;
 pub use self::claim::Claim;
 use self::database::Database;
 pub use self::entry::{Entry, OnRetry};
@@ -41,9 +46,10 @@ pub use self::filter::ReceiptFilter;
 pub use self::log::{LogCheck, ReceiptCheck};
 pub use self::messages::Claimed;
 pub use self::receipts::ReceiptPage;
+pub use self::recovery::CutOff;
 pub use self::registry::AcceptedOffer;
-use self::statement::{random_id, sql};
 pub use self::tasks::{StoredTask, TaskHead, TaskPage, TaskQuery, new_task_id};
+pub use self::tokens::StoredToken;
 
 /// Where a ledger is kept.
 #[derive(Debug, Clone)]
@@ -69,16 +75,6 @@ impl Ledger {
         let ledger = Self { database, closed: CancellationToken::new() };
         ledger.start_sequencer();
         Ok(ledger)
-    }
-
-    /// Succeeds if the database answers and, after a write has failed, takes one again.
-    pub async fn ping(&self) -> Result<(), LedgerError> {
-        if self.database.has_failed.load(Ordering::Relaxed) {
-            // A proof that has expired is swept away with the others.
-            self.first_use(&format!("trial {}", random_id()), Utc::now()).await?;
-            self.database.has_failed.store(false, Ordering::Relaxed);
-        }
-        self.database.read::<(String,)>(sql!("SELECT id FROM public_keys LIMIT 1")).await.map(drop)
     }
 
     /// Closes the connections of every clone. Unfinished claims then count as those of a dead process.

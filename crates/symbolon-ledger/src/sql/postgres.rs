@@ -20,6 +20,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/postgres/0001_ledger.sql"),
     include_str!("../../migrations/postgres/0002_answers.sql"),
     include_str!("../../migrations/postgres/0003_log.sql"),
+    include_str!("../../migrations/postgres/0004_operation.sql"),
 ];
 
 const CONNECTIONS: u32 = 8;
@@ -46,6 +47,9 @@ const KEEPALIVES: &str = "
     SET tcp_keepalives_interval = 5;
     SET tcp_keepalives_count = 3;
     SET tcp_user_timeout = 30000;";
+
+/// The tables that rows are removed from. The database may hold those of other programs too.
+const VACUUM: &str = "VACUUM FULL receipts, receipt_keys, tasks, messages, proofs";
 
 pub(super) struct Postgres {
     pool: PgPool,
@@ -99,6 +103,11 @@ impl Postgres {
             Ok(Ok(changed))
         };
         with_timeout(write).await.map_err(LedgerError::writing)?
+    }
+
+    /// It takes as long as the tables are large, so it has no time limit.
+    pub async fn compact(&self) -> Result<(), LedgerError> {
+        self.pool.execute(VACUUM).await.map(drop).map_err(LedgerError::writing)
     }
 
     pub async fn is_alive(&self, runner: i64) -> sqlx::Result<bool> {

@@ -104,6 +104,10 @@ impl Ledger {
     /// Keeps a public key for good. Publish a key before signing with it.
     #[doc(hidden)]
     pub async fn publish_key(&self, key: &PublicKey) -> Result<(), LedgerError> {
+        let lookup = sql!("SELECT id FROM public_keys WHERE id = $1", key.id());
+        if self.database.read_one::<(String,)>(lookup).await?.is_some() {
+            return Ok(());
+        }
         let statement = sql!(
             "INSERT INTO public_keys VALUES ($1, $2) ON CONFLICT DO NOTHING",
             key.id(),

@@ -9,7 +9,9 @@ use rusqlite::OpenFlags;
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::{AnyConnection, AnyPool, ConnectOptions, Connection, Executor};
 
+use super::LedgerError;
 use super::database::{TIMEOUT, migrate};
+use super::sqlite_file::{SqliteFile, length, release_reserve_if_full};
 use super::writer::Writer;
 use crate::private;
 
@@ -17,25 +19,32 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/sqlite/0001_ledger.sql"),
     include_str!("../../migrations/sqlite/0002_answers.sql"),
     include_str!("../../migrations/sqlite/0003_log.sql"),
+    include_str!("../../migrations/sqlite/0004_operation.sql"),
 ];
 
-const DATABASE: &str = "ledger.sqlite";
+pub(super) const DATABASE: &str = "ledger.sqlite";
 const START_LOCK: &str = "ledger.lock";
-const RUNNERS: &str = "runners";
+/// It is made once the database is, so with this folder alone the ledger is lost, and not new.
+pub(super) const RUNNERS: &str = "runners";
 
 /// Each reader is a thread with a page cache of 2 MB.
 const READERS: u32 = 4;
 
-// The size holds only for a new file. A receipt takes about 2 kB, so larger pages are often half empty.
+// A receipt takes about 2 kB, so larger pages are often half empty. The vacuum lets a file shrink
+// without a second copy, which a full disk has no room for.
+const NEW_FILE_SETTINGS: &str = "
+    PRAGMA page_size = 2048;
+    PRAGMA auto_vacuum = INCREMENTAL;";
+
 const FILE_SETTINGS: &str = "
     PRAGMA busy_timeout = 10000;
-    PRAGMA page_size = 2048;
     PRAGMA journal_mode = WAL;";
 
 // `fullfsync` is what it takes to reach the disk on macOS; elsewhere it does nothing.
 const WRITER_SETTINGS: &str = "
     PRAGMA busy_timeout = 10000;
     PRAGMA fullfsync = ON;
+    PRAGMA secure_delete = ON;
     PRAGMA temp_store = MEMORY;
     PRAGMA wal_autocheckpoint = 4000;
     PRAGMA journal_size_limit = 33554432;";
@@ -43,6 +52,7 @@ const WRITER_SETTINGS: &str = "
 pub(super) struct Sqlite {
     pub readers: AnyPool,
     pub writer: Writer,
+    pub file: SqliteFile,
     runners: PathBuf,
     liveness: LivenessLock,
 }
@@ -53,12 +63,15 @@ impl Sqlite {
         let runners = folder.join(RUNNERS);
         let file = folder.join(DATABASE);
         let options = connect_options(&file)?;
-        let (_start_lock, liveness) = tokio::task::spawn_blocking(move || prepare(&folder, runner))
-            .await
-            .map_err(io::Error::other)??;
+        let prepared = tokio::task::spawn_blocking(move || prepare(&folder));
+        let _start_lock = prepared.await.map_err(io::Error::other)??;
 
         let mut connection = AnyConnection::connect_with(&options).await?;
+        if length(&file) == 0 {
+            connection.execute(NEW_FILE_SETTINGS).await?;
+        }
         connection.execute(FILE_SETTINGS).await?;
+        let liveness = join_runners(&runners, runner)?;
         migrate(&mut connection, MIGRATIONS).await?;
         let writer = Writer::start(connect_writer(&file).map_err(io::Error::other)?)?;
         connection.close().await?;
@@ -68,7 +81,7 @@ impl Sqlite {
             .acquire_timeout(TIMEOUT)
             .test_before_acquire(false)
             .connect_lazy_with(options);
-        Ok(Self { readers, writer, runners, liveness })
+        Ok(Self { readers, writer, file: SqliteFile::new(&file)?, runners, liveness })
     }
 
     pub fn is_alive(&self, runner: i64) -> io::Result<bool> {
@@ -98,17 +111,45 @@ fn connect_options(file: &Path) -> sqlx::Result<AnyConnectOptions> {
 
 /// Makes the files. SQLite cannot switch to WAL or migrate in two processes at once, so the
 /// returned lock is held until that is done.
-fn prepare(folder: &Path, runner: i64) -> io::Result<(File, LivenessLock)> {
-    let runners = folder.join(RUNNERS);
-    private::create_folder(&runners)?;
-    let start_lock = private::lock(&folder.join(START_LOCK))?;
-
-    // Closing a file drops all of this process's locks on it, so one that exists is never opened.
+fn prepare(folder: &Path) -> io::Result<File> {
+    let start_lock = lock_folder(folder)?;
     let database = folder.join(DATABASE);
-    if !database.try_exists()? {
+    let exists = database.try_exists()?;
+    // Opening an empty file would also delete its write-ahead log, which may be all that is left.
+    if length(&database) == 0 && folder.join(RUNNERS).exists() {
+        let fault =
+            format!("{} is {}", database.display(), if exists { "empty" } else { "missing" });
+        return Err(io::Error::other(LedgerError::Damaged(fault)));
+    }
+    // Closing a file drops all of this process's locks on it, so one that exists is never opened.
+    if !exists {
         private::create_file(&database)?;
     }
-    for entry in fs::read_dir(&runners)? {
+    release_reserve_if_full(&database);
+    Ok(start_lock)
+}
+
+fn lock_folder(folder: &Path) -> io::Result<File> {
+    private::create_folder(folder)?;
+    private::lock(&folder.join(START_LOCK))
+}
+
+/// Keeps processes from opening the ledger, and fails if one has it open.
+pub(super) fn lock_unused(folder: &Path) -> io::Result<File> {
+    let start_lock = lock_folder(folder)?;
+    if folder.join(RUNNERS).exists() {
+        for entry in fs::read_dir(folder.join(RUNNERS))? {
+            if is_locked(&entry?.path())? {
+                return Err(io::Error::other("an agent or a command has it open; stop it first"));
+            }
+        }
+    }
+    Ok(start_lock)
+}
+
+fn join_runners(runners: &Path, runner: i64) -> io::Result<LivenessLock> {
+    private::create_folder(runners)?;
+    for entry in fs::read_dir(runners)? {
         let path = entry?.path();
         if !is_locked(&path)? {
             // It is only litter, and its owner may be removing it too.
@@ -116,7 +157,7 @@ fn prepare(folder: &Path, runner: i64) -> io::Result<(File, LivenessLock)> {
         }
     }
     let path = runners.join(runner.to_string());
-    Ok((start_lock, LivenessLock { _lock: private::lock(&path)?, path }))
+    Ok(LivenessLock { _lock: private::lock(&path)?, path })
 }
 
 fn is_locked(path: &Path) -> io::Result<bool> {

@@ -79,6 +79,10 @@ pub(super) struct Transaction {
 }
 
 impl Transaction {
+    pub fn of(statements: impl IntoIterator<Item = Statement>) -> Self {
+        Self { guard: None, statements: statements.into_iter().collect() }
+    }
+
     /// Whether it is one statement, which is atomic with no `BEGIN`.
     pub fn is_single(&self) -> bool {
         self.guard.is_none() && self.statements.len() == 1

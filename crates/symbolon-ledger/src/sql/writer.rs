@@ -10,6 +10,7 @@ use rusqlite::{Connection, ToSql};
 use tokio::sync::{mpsc, oneshot};
 
 use super::LedgerError;
+use super::error::failed;
 use super::statement::{Statement, Transaction, Value, sql, taken_over};
 
 /// The most writes in one commit, and in the queue; further callers wait their turn.
@@ -157,10 +158,6 @@ impl Session {
         }
         Ok(prepared.raw_execute()? as u64)
     }
-}
-
-fn failed(error: rusqlite::Error) -> LedgerError {
-    LedgerError::Write(error.to_string())
 }
 
 impl ToSql for Value {

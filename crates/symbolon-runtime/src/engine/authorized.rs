@@ -151,7 +151,7 @@ impl Authorized {
             Ok(Err(_panic)) => unknown("the capability crashed".to_owned()),
             Err(_) => unknown(format!("no answer came in {}", humantime::format_duration(timeout))),
         };
-        replies.map_err(|error| self.failure(&error))
+        replies.map_err(|error| self.failure(&error).at_service(&error, &self.route))
     }
 
     pub(super) fn failure(&self, error: &CallError) -> Refusal {

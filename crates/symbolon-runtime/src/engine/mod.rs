@@ -105,6 +105,7 @@ mod pipeline;
 mod policy;
 mod read;
 mod record;
+mod recovery;
 mod refusal;
 mod reload;
 mod routes;
@@ -115,6 +116,7 @@ mod stored;
 mod subscription;
 mod tasks;
 mod trace;
+mod upstream;
 mod words;
 
 use std::sync::Arc;

@@ -88,7 +88,7 @@ impl Run {
 
     fn refused(&mut self, mut refusal: Refusal) -> Ending {
         if refusal.is_transient {
-            self.on_retry = OnRetry::Forget;
+            self.on_retry = if refusal.is_unsent { OnRetry::RunAgain } else { OnRetry::Forget };
             if self.is_resumed {
                 refusal.state = State::InputRequired;
             }

@@ -18,6 +18,8 @@ pub struct Refusal {
     pub(crate) effect: Effect,
     /// Whether it says nothing of the message, which may then be sent again under its id.
     pub(crate) is_transient: bool,
+    /// Whether the request passed every check, and then never reached its service.
+    pub(crate) is_unsent: bool,
     pub(crate) status: Box<Status>,
 }
 
@@ -31,7 +33,7 @@ impl Refusal {
             ErrorCode::OutcomeUnknown => (State::Failed, Effect::Unknown),
             _ => (State::Rejected, Effect::NotRun),
         };
-        Self { code, state, effect, is_transient, status }
+        Self { code, state, effect, is_transient, is_unsent: false, status }
     }
 
     pub(crate) fn with_effect(self, effect: Effect) -> Self {

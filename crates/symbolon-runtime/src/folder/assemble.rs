@@ -13,36 +13,46 @@ use super::pod::Pod;
 use super::start::IN_PROCESS_URL;
 use super::{Folder, FolderError};
 use crate::engine::{Capability, Rule};
-use crate::ledger::{Ledger, Location};
+use crate::ledger::Ledger;
 use crate::outbound::{Origins, Outbound};
-use crate::receipt::{KeyError, SigningKey};
-use crate::server::{Agent, AgentBuilder, base_url};
+use crate::receipt::SigningKey;
+use crate::server::{Agent, AgentBuilder, StateFiles, base_url};
 use crate::translator::OpenAiTranslator;
 use crate::webid::WebIdCallers;
 
 impl Folder {
     /// All that the folder says, on a builder to which a program can add its own.
     pub async fn builder(&self, public_url: Url) -> Result<AgentBuilder, FolderError> {
+        self.builder_on(public_url, self.state_files()?).await
+    }
+
+    pub(super) async fn builder_on(
+        &self,
+        public_url: Url,
+        state: StateFiles,
+    ) -> Result<AgentBuilder, FolderError> {
         let outbound = self.outbound()?;
         let builder = self.assemble(public_url, outbound.clone()).await?;
-        let (ledger, key) = self.ledger_and_key().await?;
-        Ok(self.add_callers(builder, &outbound, &ledger).ledger(ledger, key))
+        let (ledger, key) = state.open().await?;
+        ledger.retain(self.retention());
+        Ok(self.add_callers(builder, &outbound, &ledger).await.ledger(ledger, key))
     }
 
     /// The same, for an agent that takes the place of a running one.
     pub(super) async fn successor(&self, running: &Agent) -> Result<AgentBuilder, FolderError> {
         let outbound = self.outbound()?;
         let builder = self.assemble(running.url().clone(), outbound.clone()).await?;
-        Ok(self.add_callers(builder, &outbound, &running.engine().ledger).replacing(running))
+        Ok(self.add_callers(builder, &outbound, &running.engine().ledger).await.replacing(running))
     }
 
     /// Adds the ways in that rest on the ledger.
-    fn add_callers(
+    async fn add_callers(
         &self,
         mut builder: AgentBuilder,
         outbound: &Outbound,
         ledger: &Ledger,
     ) -> AgentBuilder {
+        builder = builder.authenticator(self.shared_tokens(ledger).start().await);
         if let Some(origins) = self.webid_origins() {
             builder = builder.authenticator(WebIdCallers::new(outbound, origins, ledger.clone()));
         }
@@ -54,7 +64,7 @@ impl Folder {
         let nowhere = || IN_PROCESS_URL.parse().map_err(FolderError::input);
         let url = self.config.public_url.clone().map_or_else(nowhere, Ok)?;
         let builder = self.assemble(url, self.outbound()?).await?;
-        if !self.makes_own_key()? {
+        if !self.state_files()?.makes_key {
             SigningKey::load(self.signing_key_path()).map_err(FolderError::input)?;
         }
         builder.check().map_err(|cause| self.misconfigured(cause))
@@ -77,7 +87,6 @@ impl Folder {
         let mut builder = Agent::builder(name, url)
             .iri(agent.iri.as_str())
             .policy(config.allow.iter().map(|rule| rule.without(&removed)))
-            .authenticator(self.tokens())
             .offer_sources(outbound.guarded(self.origins(&config.negotiation.offer_origins)))
             .dialect(config.negotiation.labels)
             .capacity(config.limits.clone());
@@ -185,28 +194,6 @@ impl Folder {
             return Some(self.origins(&urls).allow_any_public());
         }
         (!urls.is_empty()).then(|| self.origins(&urls))
-    }
-
-    /// A key that was named must exist, and replicas that each made one could not be told apart
-    /// from impostors.
-    fn makes_own_key(&self) -> Result<bool, FolderError> {
-        let is_alone = matches!(self.ledger_location()?, Location::Folder(_));
-        Ok(is_alone && self.config.ledger.signing_key.is_none())
-    }
-
-    async fn ledger_and_key(&self) -> Result<(Ledger, SigningKey), FolderError> {
-        let (ledger, path) = (self.open_ledger().await?, self.signing_key_path());
-        let key = if self.makes_own_key()? {
-            SigningKey::load_or_create(path)
-        } else {
-            SigningKey::load(path)
-        };
-        let key = key.map_err(|error| match error {
-            KeyError::Write(..) | KeyError::Random(_) => FolderError::unavailable(error),
-            _ => FolderError::input(error),
-        })?;
-        ledger.retain(self.config.ledger.retention.map(|time| time.0));
-        Ok((ledger, key))
     }
 
     pub(super) fn outbound(&self) -> Result<Outbound, FolderError> {

@@ -127,6 +127,7 @@ pub(super) struct Ledger {
     pub url_env: Option<String>,
     pub signing_key: Option<PathBuf>,
     pub retention: Option<Time>,
+    pub must_exist: bool,
 }
 
 #[derive(Default, Deserialize)]

@@ -20,6 +20,7 @@ mod plan;
 mod pod;
 mod reload;
 mod start;
+mod state;
 mod upstream;
 
 use std::path::{Path, PathBuf};
@@ -29,7 +30,7 @@ pub use error::FolderError;
 pub use reload::Reloader;
 pub use start::{InProcessAgent, Listening, LocalAgent};
 
-use crate::ledger::{Ledger, Location};
+use crate::ledger::Location;
 use crate::receipt::KEY_FILE;
 use crate::server::Tokens;
 use config::Config;
@@ -64,7 +65,7 @@ impl Folder {
         model.architecture.iter().chain(&model.deployments).map(|file| self.path(file)).collect()
     }
 
-    /// The callers' bearer tokens.
+    /// The bearer tokens that were issued in this folder. See also [`shared_tokens`](Self::shared_tokens).
     pub fn tokens(&self) -> Tokens {
         Tokens::in_directory(self.state_dir().join("tokens"))
     }
@@ -87,11 +88,6 @@ impl Folder {
             (None, Some(variable)) => Ok(Location::Postgres(self.secret(variable)?.into())),
             (Some(_), Some(_)) => Err(self.misconfigured("[ledger] has both `url` and `url_env`")),
         }
-    }
-
-    /// Opens the ledger, without starting the agent.
-    pub async fn open_ledger(&self) -> Result<Ledger, FolderError> {
-        Ledger::open(&self.ledger_location()?).await.map_err(FolderError::unavailable)
     }
 
     /// The file of the key that signs receipts.

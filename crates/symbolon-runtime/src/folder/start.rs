@@ -12,13 +12,15 @@ use url::Url;
 use super::{Folder, FolderError, Reloader};
 use crate::client::{BearerToken, ClientBuilder};
 use crate::engine::Caller;
-use crate::server::{self, Agent, AgentBuilder, BuildError, StaticToken, random_token};
+use crate::server::{self, Agent, AgentBuilder, BuildError, StateFiles, StaticToken, random_token};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 /// The URL of an agent that has no port. No name under `.invalid` ever resolves.
 pub(super) const IN_PROCESS_URL: &str = "https://local.invalid/";
 /// The caller that this process is, to an agent that it starts for itself.
 const LOCAL_CALLER: &str = "local";
+/// Such an agent often starts for one call, which must not wait for a large ledger to be read.
+const LOCAL_CHECKED_BYTES: u64 = 8 << 20;
 
 /// A folder's agent that has its port, and answers once it is [served](Self::serve).
 pub struct Listening {
@@ -78,14 +80,15 @@ impl Folder {
     async fn build_local(&self, url: Url) -> Result<InProcessAgent, FolderError> {
         let token = random_token().map_err(FolderError::unavailable)?;
         let local = StaticToken::new(LOCAL_CALLER, token.clone());
-        let agent = self.build(self.builder(url).await?.authenticator(local)).await?;
+        let state = StateFiles { checked_bytes: LOCAL_CHECKED_BYTES, ..self.state_files()? };
+        let agent = self.build(self.builder_on(url, state).await?.authenticator(local)).await?;
         Ok(InProcessAgent { agent, token })
     }
 
     pub(super) async fn build(&self, builder: AgentBuilder) -> Result<Agent, FolderError> {
         builder.build().await.map_err(|error| match error {
             BuildError::Invalid(cause) => self.misconfigured(cause),
-            error => FolderError::unavailable(error),
+            error => error.into(),
         })
     }
 }

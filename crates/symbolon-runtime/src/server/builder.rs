@@ -12,7 +12,7 @@ use symbolon_protocol::words::{Grammar, Names};
 use symbolon_rdf::{Digest, Limits};
 use url::Url;
 
-use super::{Agent, Authenticator, Capacity};
+use super::{Agent, Authenticator, Capacity, StateFiles};
 use crate::client::fetch_protocol;
 use crate::doors::a2a::card::{self, About};
 use crate::doors::a2a::{Settings, version_1};
@@ -24,9 +24,9 @@ use crate::engine::{
     Caller, Capability, Engine, Metrics, Offers, Policy, ProtocolSource, Refusal, Routes, Rule,
     Shares,
 };
-use crate::ledger::{Ledger, LedgerError, Location};
+use crate::ledger::{Ledger, LedgerError};
 use crate::outbound::{Guarded, Origins, Outbound, is_cleartext};
-use crate::receipt::{KEY_FILE, KeyError, SigningKey};
+use crate::receipt::{KeyError, SigningKey};
 use crate::wire::Dialect;
 
 /// Collects an [`Agent`]'s parts. It must be given a [policy](Self::policy), and a
@@ -63,6 +63,9 @@ pub enum BuildError {
     /// Its parts are missing, ambiguous, or name something that it does not have.
     #[error("{0}")]
     Invalid(String),
+    /// It has started before, and its ledger or key is now missing, empty or damaged.
+    #[error("{0}")]
+    Lost(String),
     /// Its signing key cannot be had.
     #[error(transparent)]
     Key(#[from] KeyError),
@@ -207,7 +210,8 @@ impl AgentBuilder {
         self
     }
 
-    /// Keeps the ledger and the signing key in a directory, making them on the first start.
+    /// Keeps the ledger and the signing key in a directory, making them on the first start. If
+    /// either is lost later, [`build`](Self::build) fails.
     pub fn state_directory(mut self, directory: impl Into<PathBuf>) -> Self {
         self.state = Some(State::Directory(directory.into()));
         self
@@ -347,10 +351,9 @@ async fn open(state: Option<State>) -> Result<(Ledger, SigningKey), BuildError> 
     match state {
         Some(State::Open(ledger, key)) => Ok((ledger, *key)),
         Some(State::Directory(directory)) => {
-            let key_file = directory.join(KEY_FILE);
-            let ledger = Ledger::open(&Location::Folder(directory)).await?;
+            let (ledger, key) = StateFiles::in_directory(directory).open().await?;
             ledger.retain(None);
-            Ok((ledger, SigningKey::load_or_create(key_file)?))
+            Ok((ledger, key))
         }
         None => Err(BuildError::Invalid("the agent was given no state directory or ledger".into())),
     }

@@ -21,8 +21,10 @@
 //! ```
 
 mod builder;
+mod state;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::{Router, middleware};
 use tokio::net::TcpListener;
@@ -31,14 +33,19 @@ use url::Url;
 pub(crate) use builder::base_url;
 pub use builder::{AgentBuilder, BuildError};
 pub use secrecy::{ExposeSecret, SecretString};
+pub(crate) use state::StateFiles;
 
 pub use crate::doors::http::auth::{AuthError, Authenticator, Credentials, StaticToken};
+pub use crate::doors::http::shared_tokens::SharedTokens;
 pub(crate) use crate::doors::http::tokens::random_token;
 pub use crate::doors::http::tokens::{TokenError, TokenInfo, Tokens};
 use crate::doors::http::{Server, admission, documents, listener, log};
 use crate::doors::{a2a, mcp};
 pub use crate::engine::Capacity;
 use crate::engine::Engine;
+
+/// How often an agent that serves looks for the work of dead processes.
+const RECOVERY_INTERVAL: Duration = Duration::from_secs(5);
 
 /// An agent that is ready to serve: an engine and its doors. Clones are the same agent.
 #[derive(Clone)]
@@ -106,6 +113,15 @@ pub(crate) async fn serve(
     stop: impl Future<Output = ()>,
 ) {
     let capacity = engine().capacity.clone();
-    let open = listener::accept(listener, router, &capacity, stop).await;
+    let recover = async {
+        loop {
+            engine().report_recovered().await;
+            tokio::time::sleep(RECOVERY_INTERVAL).await;
+        }
+    };
+    let open = tokio::select! {
+        open = listener::accept(listener, router, &capacity, stop) => open,
+        never = recover => never,
+    };
     engine().shutdown(open.shutdown()).await;
 }

@@ -20,6 +20,7 @@ macro_rules! on_both_databases {
     };
 }
 
+mod clock;
 mod failures;
 mod log;
 mod messages;

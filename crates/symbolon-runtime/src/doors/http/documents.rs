@@ -237,6 +237,7 @@ async fn ready(State(server): State<Arc<Server>>) -> Response {
 }
 
 async fn metrics(State(server): State<Arc<Server>>) -> impl IntoResponse {
+    server.engine.report_recovered().await;
     let streams = server.engine.streams.held();
     let media_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     ([(CONTENT_TYPE, media_type)], server.engine.metrics.encode(server.engine.calls.len(), streams))

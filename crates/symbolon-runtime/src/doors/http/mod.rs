@@ -7,6 +7,7 @@ mod count;
 pub(crate) mod documents;
 pub(crate) mod listener;
 pub(crate) mod log;
+pub(crate) mod shared_tokens;
 pub(crate) mod tokens;
 
 use std::sync::Arc;

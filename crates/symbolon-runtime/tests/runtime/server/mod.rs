@@ -11,6 +11,7 @@ mod offers;
 mod once;
 mod operation;
 mod policy;
+mod reload;
 mod streams;
 pub mod support;
 mod tasks;
