@@ -79,10 +79,13 @@ impl ErrorCode {
         }
     }
 
-    /// The detail that gives this code in an A2A error, which comes before anything has run.
+    /// The detail that gives this code in an A2A error, which comes before this attempt has run.
+    /// When the agent itself fails, it cannot tell whether an earlier attempt did.
     pub fn to_detail(self) -> TypedDetail {
-        let entries =
-            [self.in_extension().map(|name| (ERROR, name)), Some((RAN, ran(Effect::NotRun)))];
+        let entries = [
+            self.in_extension().map(|name| (ERROR, name)),
+            Some((RAN, ran(self.implied_effect()))),
+        ];
         let metadata = entries.into_iter().flatten().map(|(key, value)| (key.into(), value.into()));
         TypedDetail::error_info(self.as_str(), EXT, Some(metadata.collect()))
     }

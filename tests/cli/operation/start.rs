@@ -12,12 +12,13 @@ async fn a_lost_ledger_stops_every_start_until_it_is_restored() {
     let sandbox = &kitchen.sandbox;
     run_orders(&kitchen, &["a"]).await;
     sandbox.run(&["ledger", "backup", "agent", "backup"]).exits(0);
-    for harm in ["deleted", "emptied", "overwritten", "corrupted", "cleared"] {
+    for harm in ["deleted", "emptied", "overwritten", "corrupted", "unversioned", "cleared"] {
         match harm {
             "deleted" => fs::remove_file(sandbox.path(LEDGER)).unwrap(),
             "emptied" => drop(sandbox.write(LEDGER, "")),
             "overwritten" => drop(sandbox.write(LEDGER, "not a database, ".repeat(99))),
             "corrupted" => corrupt_a_page(sandbox).await,
+            "unversioned" => execute(&sqlite_url(sandbox), "DELETE FROM symbolon_migrations").await,
             _ => {
                 execute(&sqlite_url(sandbox), "DELETE FROM messages; DELETE FROM public_keys").await
             }

@@ -49,7 +49,14 @@ impl Fault {
             None => body.trim().chars().take(QUOTED_CHARS).collect(),
         };
         let colon = if said.is_empty() { "" } else { ": " };
-        Self::new(code, format!("the agent answered {status}{colon}{}", printable_line(&said)))
+        let cause = format!("the agent answered {status}{colon}{}", printable_line(&said));
+        match named {
+            // An agent that fails cannot tell whether this is the retry of a change that has run.
+            Some(code @ ErrorCode::UpstreamFailed) => {
+                Self::Known(ClientError::new(code, cause).with_effect(Effect::Unknown))
+            }
+            _ => Self::new(code, cause),
+        }
     }
 }
 

@@ -63,6 +63,12 @@ impl LedgerError {
             }
             sqlx::Error::Io(error) => error.get_ref()?.downcast_ref().cloned(),
             sqlx::Error::Migrate(error) => match &**error {
+                // SQLite's general code here means that the tables are there already.
+                ExecuteMigration(sqlx::Error::Database(fault), 1)
+                    if fault.code().as_deref() == Some("1") =>
+                {
+                    Some(Self::damaged("it has lost the record of its version"))
+                }
                 Execute(error) | ExecuteMigration(error, _) => Self::of_damage(error),
                 _ => None,
             },

@@ -131,6 +131,9 @@ async fn an_authenticator_sees_the_method_the_public_url_and_the_headers() {
     assert_eq!(proving("GET http://evil.example/tasks").get("tasks").await.status(), 401);
     let unchecked = peer.get("tasks").await;
     assert!(unchecked.status() == 503 && !unchecked.body().contains("internal detail"));
+    // It may be the retry of a change that has run.
+    let details = &json_of(&unchecked)["error"]["details"][0]["metadata"];
+    assert_eq!(details[symbolon_runtime::wire::RAN], "unknown");
 }
 
 #[tokio::test]
