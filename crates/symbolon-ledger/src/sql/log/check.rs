@@ -55,6 +55,8 @@ impl Ledger {
     /// Checks that each leaf has its signed receipt or has expired, that each receipt has a leaf,
     /// and that the leaves still give the stored subtrees. A gap among the leaves is an error.
     pub async fn check_log(&self) -> Result<LogCheck, LedgerError> {
+        // A change that a crash cut off gets its leaf only now.
+        super::unless_unwritable(self.recover().await)?;
         let (size, all) = (self.settled_size().await?, ReceiptFilter::default().ids());
         // A key is published before it signs, so these cover every leaf so far.
         let keys = self.public_keys().await?;
