@@ -2,13 +2,14 @@
 
 use std::fmt::Display;
 
+use symbolon_agent::Effect;
 use symbolon_log::{Checkpoint, Proof};
 use symbolon_wire::ErrorCode;
 use url::Url;
 
 use super::address::Address;
 use super::{AgentKeys, Client, ClientError, Memory, Remedy, StepKind};
-use crate::outbound::Guarded;
+use crate::outbound::{FetchError, Guarded};
 
 /// Room for a checkpoint that witnesses have signed too, and for hundreds of keys.
 const MAX_BYTES: usize = 128 << 10;
@@ -100,7 +101,16 @@ impl AgentLog {
 
     async fn get(&self, route: &str) -> Result<String, ClientError> {
         let url = super::channel::beside(&self.interface, route);
-        let fetched = self.guarded.fetch(&url, "*/*", MAX_BYTES).await?;
+        let fetched = self.guarded.fetch(&url, "*/*", MAX_BYTES).await.map_err(|error| {
+            // An agent whose ledger is down cannot tell whether an earlier attempt ran.
+            let is_down =
+                matches!(&error, FetchError::Status { status, .. } if status.is_server_error());
+            ClientError::from(error).with_effect(if is_down {
+                Effect::Unknown
+            } else {
+                Effect::NotRun
+            })
+        })?;
         Ok(String::from_utf8_lossy(&fetched.body).into_owned())
     }
 

@@ -84,6 +84,8 @@ fn ask_follows_a_log_across_a_new_key_and_notices_when_it_is_hidden() {
 
     tamper(&sandbox, "DROP TABLE log");
     ask(&second).exits(3).on_stderr("cannot check the agent's log");
+    let as_json = ["--allow-origin", &second.url, "--format", "json"];
+    assert_eq!(self::ask(&sandbox, &address.url, &as_json).json()["error"]["ran"], "unknown");
     card.lock().unwrap()["capabilities"]["extensions"][0]["params"]["log"] = false.into();
     ask(&second).exits(1).on_stderr("is gone from its card");
     assert_eq!(count(&sandbox), 2);
