@@ -36,6 +36,24 @@ impl PodBinding {
         Ok(Self { pod, provenance: Arc::default(), changing_access: Arc::default() })
     }
 
+    /// Fetches WebID profiles and groups through this transport, which must bring no identity and
+    /// confine itself to trusted origins. With none, a grant warns that its recipient was not checked.
+    #[must_use]
+    pub fn with_profiles(mut self, anonymous: Arc<dyn Transport>) -> Self {
+        self.pod.elsewhere.anonymous = Some(anonymous);
+        self
+    }
+
+    /// Follows the pod's links to access rules on this URL's origin. `transport` brings the identity.
+    pub fn with_rule_origin(
+        mut self,
+        url: &Url,
+        transport: Arc<dyn Transport>,
+    ) -> Result<Self, TargetError> {
+        self.pod.elsewhere.rule_origins.push((Target::parse(url.as_str())?, transport));
+        Ok(self)
+    }
+
     /// Sets the limits on content, in place of [`Limits::peer`].
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
@@ -96,6 +114,8 @@ impl Binding for PodBinding {
             Verb::Subscribe => return actions::subscribe(job).await,
             Verb::Grant(access) => actions::grant(job, access, &self.changing_access).await,
             Verb::Revoke(access) => actions::revoke(job, access, &self.changing_access).await,
+            Verb::WhoHasAccess => actions::who_has_access(job).await,
+            Verb::SharedWith(agent) => actions::shared_with(job, agent).await,
         };
         reply.map(Replies::One)
     }

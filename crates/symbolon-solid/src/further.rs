@@ -58,9 +58,29 @@ impl PodAction {
     pub const FIND: Self = row!("find", "FindAction", only_reads: true, "Find by name or text");
     /// Lists a container in detail, by the parameters `limit` and `after`.
     pub const BROWSE: Self = row!("browse", "BrowseAction", only_reads: true, "Browse a container");
+    /// Says who has access to the target, in which modes, and why.
+    pub const ACCESS: Self = row!("access", "AccessAction", only_reads: true, "See who has access");
+    /// Says what the recipient has access to, at and below the target.
+    pub const SHARED: Self =
+        row!("shared", "SharedAction", only_reads: true, "See what is shared with somebody");
+    /// Gives everyone access to the target: Read, unless it names modes.
+    pub const SHARE_PUBLIC: Self =
+        row!("share-public", "SharePublicAction", only_reads: false, "Share with everyone");
+    /// Takes away the access that everyone has to the target.
+    pub const UNSHARE_PUBLIC: Self = row!("unshare-public", "UnsharePublicAction", only_reads: false, "Stop sharing with everyone");
 
     /// Every one of them.
-    pub const ALL: &[Self] = &[Self::COPY, Self::MOVE, Self::RENAME, Self::FIND, Self::BROWSE];
+    pub const ALL: &[Self] = &[
+        Self::COPY,
+        Self::MOVE,
+        Self::RENAME,
+        Self::FIND,
+        Self::BROWSE,
+        Self::ACCESS,
+        Self::SHARED,
+        Self::SHARE_PUBLIC,
+        Self::UNSHARE_PUBLIC,
+    ];
 
     /// The one that an intent's action is, if any.
     pub fn of(action: &Action) -> Option<Self> {

@@ -18,6 +18,8 @@
 //! }
 //! ```
 
+mod access;
+mod acp;
 mod actions;
 mod binding;
 mod content;

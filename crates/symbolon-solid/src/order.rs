@@ -1,13 +1,13 @@
 //! What a call asks of the pod. Every part of a request is used here or refused.
 
 use symbolon_agent::{Call, CallError, CallErrorKind};
-use symbolon_protocol::{Action, Intent, Parameter};
+use symbolon_protocol::{Action, Intent, Mode, Parameter};
 use symbolon_rdf::oxrdf::NamedNodeRef;
 
+use crate::access::{Access, Modes};
 use crate::actions::{Page, Search, Sought, Transfer};
 use crate::content::Body;
-use crate::vocab::{acl, foaf};
-use crate::wac::Access;
+use crate::vocab::{acl, acp, foaf, vcard};
 use crate::{PodAction, Target, TargetError, revoke_action};
 
 /// The parameter that stands in for an attachment, or that holds the words to search for.
@@ -30,6 +30,8 @@ pub enum Verb<'a> {
     Delete,
     Grant(Access<'a>),
     Revoke(Access<'a>),
+    WhoHasAccess,
+    SharedWith(NamedNodeRef<'a>),
     Query(Search<'a>),
     Subscribe,
     Transfer(Transfer<'a>),
@@ -91,6 +93,12 @@ impl<'a> Order<'a> {
                 }
                 Some(PodAction::FIND) => Verb::Find(Sought::new(intent)?),
                 Some(PodAction::BROWSE) => Verb::Browse(Page::new(intent)?),
+                Some(PodAction::ACCESS) => Verb::WhoHasAccess,
+                Some(PodAction::SHARED) => Verb::SharedWith(recipient_of(intent)?),
+                Some(PodAction::SHARE_PUBLIC) => Verb::Grant(public_access_of(intent)?),
+                Some(PodAction::UNSHARE_PUBLIC) => {
+                    Verb::Revoke(Access { agent: None, modes: modes_of(intent) })
+                }
                 _ => return Err(CallError::unsupported(format!("a pod has no action {action}"))),
             },
         };
@@ -114,8 +122,10 @@ fn refuse_unused(call: &Call, intent: &Intent) -> Result<(), CallError> {
     let only_reads = action.only_reads() || further.is_some_and(|it| it.only_reads);
     let is_used = |key: &str| *action == Action::Query || keys.contains(&key);
     let parameter = intent.parameters().iter().find(|parameter| !is_used(&parameter.key));
-    let recipient = intent.recipient().filter(|_| !changes_access);
-    let mode = intent.modes().first().filter(|_| !changes_access);
+    let is = |row: PodAction| *action == row.action();
+    let recipient = intent.recipient().filter(|_| !changes_access && !is(PodAction::SHARED));
+    let is_public = is(PodAction::SHARE_PUBLIC) || is(PodAction::UNSHARE_PUBLIC);
+    let mode = intent.modes().first().filter(|_| !changes_access && !is_public);
     let unused = [
         parameter.map(|parameter| format!("the parameter {:?}", parameter.key)),
         recipient.map(|recipient| format!("the recipient {recipient}")),
@@ -157,17 +167,45 @@ fn body_of<'a>(call: &'a Call, intent: &'a Intent) -> Result<Option<Body<'a>>, C
 }
 
 fn access_of(intent: &Intent) -> Result<Access<'_>, CallError> {
-    let agent = intent.recipient().ok_or_else(|| lacks(intent, "a recipient"))?;
-    if !is_webid(agent) {
-        return Err(cannot(intent, format!("the recipient {agent}, which is not a WebID")));
-    }
-    Ok(Access { agent, modes: intent.modes().iter().copied().collect() })
+    Ok(Access { agent: Some(recipient_of(intent)?), modes: modes_of(intent) })
 }
 
+/// Everyone is given Read unless the request says otherwise, and never the means to destroy.
+fn public_access_of(intent: &Intent) -> Result<Access<'static>, CallError> {
+    let modes = if intent.modes().is_empty() {
+        [Mode::Read].into_iter().collect()
+    } else {
+        modes_of(intent)
+    };
+    match [Mode::Write, Mode::Control].into_iter().find(|&mode| modes.has(mode)) {
+        Some(mode) => Err(cannot(intent, format!("{mode} for everyone; it gives Read or Append"))),
+        None => Ok(Access { agent: None, modes }),
+    }
+}
+
+fn modes_of(intent: &Intent) -> Modes {
+    intent.modes().iter().copied().collect()
+}
+
+fn recipient_of(intent: &Intent) -> Result<NamedNodeRef<'_>, CallError> {
+    let agent = intent.recipient().ok_or_else(|| lacks(intent, "a recipient"))?;
+    if !is_webid(agent) {
+        let what = format!(
+            "the recipient {agent}, which is not a WebID; everyone's access is changed by \
+             share-public and unshare-public"
+        );
+        return Err(cannot(intent, what));
+    }
+    Ok(agent)
+}
+
+/// Under ACP, a class such as `acp:PublicAgent` is named just as a person is.
 fn is_webid(iri: NamedNodeRef<'_>) -> bool {
     let starts = |prefix: &str| iri.as_str().starts_with(prefix);
     ["https://", "http://"].into_iter().any(starts)
-        && ![acl::NAMESPACE, foaf::NAMESPACE].into_iter().any(starts)
+        && ![acl::NAMESPACE, acp::NAMESPACE, foaf::NAMESPACE, vcard::NAMESPACE]
+            .into_iter()
+            .any(starts)
 }
 
 fn name(intent: &Intent) -> &str {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use http::{Method, StatusCode};
 use symbolon_agent::{CallError, CallErrorKind, Transport};
+use symbolon_protocol::Mode;
 use symbolon_rdf::Syntax;
 
 use crate::Target;
-use crate::pod::{Only, Pod, Race};
-use crate::wac::Acl;
+use crate::access::{Access, Change};
+use crate::pod::{Only, Pod};
 
 /// Stores Turtle at a URL where nothing is, and lets everyone read it. Nobody loses any access.
 ///
@@ -45,16 +46,9 @@ async fn make_public(pod: &Pod, public: &Pod, target: &Target) -> Result<(), Cal
     if public.head(target).await?.status.is_success() {
         return Ok(());
     }
-    let mut race = Race::default();
-    loop {
-        let acl = Acl::read(pod, target).await?;
-        let mut rules = match acl.rules() {
-            Some(rules) => rules,
-            None => acl.required_inheritance(pod).await?.rules,
-        };
-        rules.grant_public_read();
-        if race.is_won(acl.write(pod, &rules).await?).await? {
-            return Ok(());
-        }
-    }
+    // Nobody else knows of the document yet, so no change to its rules can be lost.
+    let mut pod = pod.clone();
+    pod.allows_unsafe_writes = true;
+    let change = Change { pod: &pod, target, dry_run: false, expected_version: None };
+    change.grant(Access { agent: None, modes: [Mode::Read].into_iter().collect() }).await.map(drop)
 }

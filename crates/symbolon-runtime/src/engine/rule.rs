@@ -30,6 +30,9 @@ pub struct Rule {
     pub(super) grant_modes: Vec<Mode>,
     #[serde(default)]
     pub(super) grant_control: bool,
+    /// Left out unless it is set, so that the digest of a policy without it stays the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) grant_public: bool,
     #[serde(default)]
     pub(super) webid_documents: Vec<String>,
 }
@@ -68,6 +71,13 @@ impl Rule {
     #[must_use]
     pub fn grant_control(mut self) -> Self {
         self.grant_control = true;
+        self
+    }
+
+    /// Lets `share-public` give the [modes](Self::grant_modes) to everyone on the web.
+    #[must_use]
+    pub fn grant_public(mut self) -> Self {
+        self.grant_public = true;
         self
     }
 

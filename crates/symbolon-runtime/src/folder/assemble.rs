@@ -184,7 +184,7 @@ impl Folder {
     }
 
     /// Where callers' profiles and issuers may be, if any caller is a WebID.
-    fn webid_origins(&self) -> Option<Origins> {
+    pub(super) fn webid_origins(&self) -> Option<Origins> {
         let webid = &self.config.webid;
         let named = self.config.allow.iter().flat_map(Rule::named_callers);
         let named =

@@ -136,6 +136,7 @@ pub(super) struct Pod {
     pub credentials_file: Option<PathBuf>,
     pub credentials_env: Option<String>,
     pub unsafe_writes: bool,
+    pub rule_origins: Vec<Url>,
 }
 
 #[derive(Default, Deserialize)]

@@ -12,7 +12,7 @@ use url::Url;
 
 use super::{Folder, FolderError};
 use crate::engine::name_of;
-use crate::outbound::{Origins, Outbound};
+use crate::outbound::{Origins, Outbound, is_cleartext};
 use crate::webid::CredentialSource;
 
 /// The prefix of the variables that hold the agent's credentials, unless `[pod]` names another.
@@ -33,11 +33,23 @@ impl Folder {
         url: &Url,
         outbound: &Outbound,
     ) -> Result<Pod, FolderError> {
-        let reach = |transport: Arc<dyn Transport>, webid| {
-            let binding = PodBinding::new(url, transport).map_err(|why| {
+        let reach = |transport_to: &dyn Fn(&Url) -> Arc<dyn Transport>,
+                     webid: Option<NamedNode>| {
+            let mut binding = PodBinding::new(url, transport_to(url)).map_err(|why| {
                 FolderError::input(format!("the pod {url} cannot be used, because {why}"))
             })?;
+            for origin in &self.config.pod.rule_origins {
+                let unusable =
+                    |why| self.misconfigured(format!("[pod] rule_origins: {origin} {why}"));
+                if is_cleartext(origin) {
+                    return Err(unusable("is not https".to_owned()));
+                }
+                binding = (binding.with_rule_origin(origin, transport_to(origin)))
+                    .map_err(|why| unusable(format!("cannot be used, because {why}")))?;
+            }
+            let profiles = outbound.guarded(self.profile_origins(url, webid.as_ref()));
             let binding = binding
+                .with_profiles(Arc::new(profiles))
                 .with_unsafe_writes(self.config.pod.unsafe_writes)
                 .with_call_timeout(self.config.limits.call_timeout);
             Ok(Pod {
@@ -51,7 +63,10 @@ impl Folder {
                 "{VARIABLES}_CLIENT_ID is not set and [pod] names no credentials, \
                  so the agent can do only what the pod lets anyone do"
             );
-            return reach(Arc::new(outbound.guarded(Origins::none().allow_private(url))), None);
+            return reach(
+                &|to| Arc::new(outbound.guarded(Origins::none().allow_private(to))),
+                None,
+            );
         };
         let failed = |error: LoginError| match error {
             LoginError::Credentials(_) => FolderError::input(error),
@@ -59,7 +74,15 @@ impl Folder {
         };
         let login = source.login(outbound, url.join("/").ok().as_ref()).map_err(failed)?;
         let webid = Some(login.webid().await.map_err(failed)?);
-        reach(Arc::new(login.transport_to(url)), webid)
+        reach(&|to| Arc::new(login.transport_to(to)), webid)
+    }
+
+    /// Where the profiles of recipients, and groups, may be fetched: where callers' profiles may,
+    /// on the pod's server, and on that of the agent's own WebID.
+    fn profile_origins(&self, pod: &Url, webid: Option<&NamedNode>) -> Origins {
+        let origins = self.webid_origins().unwrap_or_default().allow_private(pod);
+        let own = webid.and_then(|webid| Url::parse(webid.as_str()).ok());
+        own.iter().fold(origins, Origins::allow)
     }
 
     /// The model, with a capability for each further action that a rule names and that `init` did

@@ -1,58 +1,58 @@
-//! Grant.
+//! Grant, to a WebID or to everyone.
 
 use symbolon_agent::{CallError, Reply};
 use symbolon_protocol::Action;
 use tokio::sync::Mutex;
 
-use super::{Job, members};
-use crate::Target;
-use crate::pod::Race;
-use crate::wac::{Access, Acl, Inheritance, Rules};
+use super::Job;
+use super::members::{self, Member};
+use crate::PodAction;
+use crate::access::{self, Access, Changed, Groups, Way};
 
 pub async fn grant(job: Job<'_>, access: Access<'_>, turn: &Mutex<()>) -> Result<Reply, CallError> {
-    let turn = turn.lock().await;
-    let mut reply = add_rule(job, access).await?;
-    drop(turn);
-    let unreached = |member: &Target, mut rules: Rules| {
-        let warning = || format!("{member} has rules of its own, so this does not reach it.");
-        Vec::from_iter((!rules.grant(access).is_empty()).then(warning))
+    let (target, who) = (job.target, access.grantee());
+    let (action, unchecked) = match access.agent {
+        Some(webid) => (Action::Grant, access::check_webid(job.pod, webid).await?),
+        None => (PodAction::SHARE_PUBLIC.action(), None),
     };
-    reply.warnings.extend(members::with_own_rules(job, &Action::List, unreached).await);
-    Ok(reply)
-}
+    let turn = turn.lock().await;
+    let Changed { before, after, outcome, warning } = job.change().grant(access).await?;
+    drop(turn);
 
-async fn add_rule(job: Job<'_>, access: Access<'_>) -> Result<Reply, CallError> {
-    let Job { pod, target, .. } = job;
-    let (agent, mut race) = (access.agent.as_str(), Race::default());
-    loop {
-        let acl = Acl::read(pod, target).await?;
-        access.modes.iter().try_for_each(|mode| acl.resource.require(mode))?;
-        let (mut rules, copied_from) = match acl.rules() {
-            Some(rules) => (rules, None),
-            None => {
-                let Inheritance { container, rules, .. } = acl.required_inheritance(pod).await?;
-                (rules, Some(container))
-            }
-        };
-        let gained = rules.grant(access);
-        if gained.is_empty() {
-            let said = format!(
-                "{agent} already has {} access to {target}, so nothing changes.",
-                access.modes
-            );
-            return Ok(Reply::new(said).with_values([target.clone().into()]));
-        }
-        acl.check(&rules)?;
-        if job.dry_run || race.is_won(acl.write(pod, &rules).await?).await? {
+    let mut reply = match outcome {
+        Some(gained) => {
             let below = if target.is_container() { " and all that inherits from it" } else { "" };
-            let what = format!("{agent} {gained} access to {target}{below}");
-            let mut reply = job.reply(("Gave", "give"), what);
-            reply.warnings.extend(copied_from.map(|container| {
-                format!(
-                    "The rules of {container} are copied, so later changes there do not reach it."
-                )
-            }));
-            return Ok(reply);
+            job.reply(("Gave", "give"), format!("{who} {gained} access to {target}{below}"))
         }
+        None => {
+            let modes = access.modes;
+            Reply::new(format!("{who} already has {modes} access to {target}, so nothing changes."))
+                .with_values([target.clone().into()])
+        }
+    };
+    reply.version = job.dry_run.then(|| before.version());
+    reply.warnings.extend(unchecked.into_iter().chain(warning));
+    let is_copy = before.own.is_none() && after.own.is_some() && !after.system.inherits_from_all();
+    reply.warnings.extend(after.above.first().filter(|_| is_copy).map(|above| {
+        format!("The rules of {} are copied, so later changes there do not reach it.", above.target)
+    }));
+
+    let effective = after.effective()?;
+    let mut doubts = effective.gaps.clone();
+    if !effective.lacking(&who, access.modes, Way::is_certain).is_empty() {
+        doubts.push(format!("A policy may deny {who} this access to {target} on some requests."));
     }
+    let unreached = |Member { effective, has_own_rules, groups }: Member<'_>| {
+        let member = &effective.target;
+        let is_known = |way: &Way| !way.is_guess(groups);
+        if has_own_rules && !effective.lacking(&who, access.modes, is_known).is_empty() {
+            doubts.push(format!("{member} has rules of its own, so this does not reach it."));
+        }
+    };
+    let gaps = members::inspect(job, &action, &after, &mut Groups::default(), unreached).await;
+    reply.warnings.extend(members::abridged(doubts));
+    reply
+        .warnings
+        .extend(members::abridged(gaps.into_iter().filter(|it| !effective.gaps.contains(it))));
+    Ok(reply)
 }

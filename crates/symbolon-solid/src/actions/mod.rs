@@ -7,6 +7,7 @@ mod grant;
 mod members;
 mod query;
 mod read;
+mod review;
 mod revoke;
 mod skipped;
 mod subscribe;
@@ -25,12 +26,14 @@ pub use find::{Sought, find};
 pub use grant::grant;
 pub use query::{Search, query};
 pub use read::{list, read};
+pub use review::{shared_with, who_has_access};
 pub use revoke::revoke;
 pub use subscribe::subscribe;
 pub use transfer::{Transfer, transfer};
 pub use write::{create, delete, update};
 
 use crate::Target;
+use crate::access::Change;
 use crate::pod::Pod;
 
 /// How many members of a container are fetched at once.
@@ -56,5 +59,11 @@ impl Job<'_> {
             false => Reply::new(format!("{done} {rest}.")),
         };
         reply.with_values([self.target.clone().into()])
+    }
+
+    /// A change to the target's access rules.
+    fn change(&self) -> Change<'_> {
+        let Self { pod, target, dry_run, expected_version, .. } = *self;
+        Change { pod, target, dry_run, expected_version }
     }
 }

@@ -1,15 +1,13 @@
-//! Revoke, and the report of what access is left.
+//! Revoke, from a WebID or from everyone. It succeeds only if none of that access is left.
 
-use symbolon_agent::{CallError, CallErrorKind, Reply};
+use symbolon_agent::{CallError, CallErrorKind, Effect, Reply};
 use symbolon_protocol::Mode;
-use symbolon_rdf::oxrdf::NamedNodeRef;
 use tokio::sync::Mutex;
 
-use super::{Job, members};
-use crate::pod::Race;
-use crate::vocab::{acl, foaf};
-use crate::wac::{Access, Acl, Inheritance, Modes, Rules};
-use crate::{Target, revoke_action};
+use super::Job;
+use super::members::{self, Member, abridged};
+use crate::access::{Access, Changed, Effective, Grantee, Groups, RuleSet, Way};
+use crate::{PodAction, revoke_action};
 
 pub async fn revoke(
     job: Job<'_>,
@@ -20,112 +18,93 @@ pub async fn revoke(
         access.modes = Mode::ALL.into_iter().collect();
     }
     let turn = turn.lock().await;
-    let mut race = Race::default();
-    let mut reply = loop {
-        if let Some(reply) = attempt(job, access, &mut race).await? {
-            break reply;
-        }
-    };
+    let Changed { before, after, outcome, warning } = job.change().revoke(access).await?;
     drop(turn);
-    let left = |member: &Target, rules: Rules| remaining(member, access.agent, &rules, None);
-    reply.warnings.extend(members::with_own_rules(job, &revoke_action(), left).await);
-    Ok(reply)
-}
 
-/// `None` if another change came first.
-async fn attempt(
-    job: Job<'_>,
-    access: Access<'_>,
-    race: &mut Race,
-) -> Result<Option<Reply>, CallError> {
-    let Job { pod, target, .. } = job;
-    let acl = Acl::read(pod, target).await?;
-    let Some(mut rules) = acl.rules() else {
-        let Inheritance { container, rules, .. } = acl.required_inheritance(pod).await?;
-        return Ok(Some(unchanged(job, access, &rules, Some(&container))));
-    };
-    let is_controller = rules.given_to(acl::AGENT, access.agent).has(Mode::Control);
-    let lost = rules.revoke(access);
-    if lost.is_empty() {
-        return Ok(Some(unchanged(job, access, &rules, None)));
-    }
-    // An agent may control a resource and yet not see the rules above it.
-    let inheritance = match acl.inheritance(pod).await {
-        Err(error) if error.kind() == CallErrorKind::Denied => None,
-        inheritance => inheritance?,
-    };
-    if is_controller {
-        protect_owner(target, access.agent, inheritance.as_ref())?;
-    }
-    acl.check(&rules)?;
-    let restored = inheritance.filter(|inherited| rules.is_same_as(&inherited.rules));
-    if !job.dry_run {
-        let written =
-            if restored.is_some() { acl.delete(pod).await } else { acl.write(pod, &rules).await };
-        if !race.is_won(written?).await? {
-            return Ok(None);
+    let (target, who) = (job.target, access.grantee());
+    let mut reply = match outcome {
+        Some(lost) => {
+            let restored = after.above.first().filter(|_| after.own.is_none());
+            let again =
+                restored.map(|it| format!(", which then inherits from {} again", it.target));
+            let what = format!("{lost} access of {who} to {target}{}", again.unwrap_or_default());
+            job.reply(("Took away the", "take away the"), what)
         }
-    }
-    let container = restored.map(|inherited| inherited.container);
-    let again = container.as_ref().map(|it| format!(", which then inherits from {it} again"));
-    let what = format!(
-        "{lost} access of {} to {target}{}",
-        access.agent.as_str(),
-        again.unwrap_or_default()
-    );
-    let mut reply = job.reply(("Took away the", "take away the"), what);
-    reply.warnings = remaining(target, access.agent, &rules, container.as_ref());
-    Ok(Some(reply))
-}
-
-/// Whoever is in control above a resource, or may be, is taken for its owner.
-fn protect_owner(
-    target: &Target,
-    agent: NamedNodeRef<'_>,
-    above: Option<&Inheritance>,
-) -> Result<(), CallError> {
-    if above
-        .is_some_and(|above| !above.container_rules.given_to(acl::AGENT, agent).has(Mode::Control))
-    {
-        return Ok(());
-    }
-    let agent = agent.as_str();
-    let why =
-        format!("{agent} controls {target} as its owner does, and an owner is never locked out");
-    Err(CallError::new(CallErrorKind::Denied, why))
-}
-
-fn unchanged(job: Job<'_>, access: Access<'_>, rules: &Rules, container: Option<&Target>) -> Reply {
-    let (target, agent) = (job.target, access.agent.as_str());
-    let mut reply = Reply::new(format!(
-        "{target} has no such rule of its own for {agent}, so nothing changes."
-    ));
-    reply.warnings = remaining(target, access.agent, rules, container);
-    reply.with_values([target.clone().into()])
-}
-
-/// Each way in which the agent has access under these rules.
-fn remaining(
-    target: &Target,
-    agent: NamedNodeRef<'_>,
-    rules: &Rules,
-    container: Option<&Target>,
-) -> Vec<String> {
-    let from = container.map(|it| format!(", inherited from {it}")).unwrap_or_default();
-    let sentence = |modes: Modes, how: &str| {
-        let agent = agent.as_str();
-        (!modes.is_empty())
-            .then(|| format!("{agent} still has {modes} access to {target}{how}{from}."))
+        None => Reply::new(format!(
+            "{target} has no such rule of its own for {who}, so nothing changes."
+        ))
+        .with_values([target.clone().into()]),
     };
-    let certain = [
-        sentence(rules.given_to(acl::AGENT, agent), ""),
-        sentence(rules.given_to(acl::AGENT_CLASS, foaf::AGENT), " as everyone does"),
-        sentence(
-            rules.given_to(acl::AGENT_CLASS, acl::AUTHENTICATED_AGENT),
-            " as anyone logged in does",
-        ),
-    ];
-    let groups =
-        rules.groups().map(|(group, modes)| sentence(modes, &format!(" if they are in {group}")));
-    certain.into_iter().chain(groups).flatten().collect()
+    reply.version = job.dry_run.then(|| before.version());
+    reply.warnings.extend(warning);
+
+    let left = Left::under(job, access, &after).await?;
+    let (kind, verdict) = match (left.certain.is_empty(), left.possible.is_empty()) {
+        (true, true) => {
+            reply.warnings.extend(abridged(left.other));
+            return Ok(reply);
+        }
+        (true, false) => {
+            (CallErrorKind::Upstream, "it cannot be told whether the access has ended")
+        }
+        (false, _) => (CallErrorKind::Conflict, "the access has not ended"),
+    };
+    let reasons = abridged(left.certain.into_iter().chain(left.possible));
+    // Whoever approves a change must be able to approve one that goes part of the way.
+    if job.dry_run && outcome.is_some() {
+        reply
+            .warnings
+            .push(format!("It would not count as a success, since afterwards {verdict}."));
+        reply.warnings.extend(reasons);
+        return Ok(reply);
+    }
+    let error = CallError::new(kind, format!("{verdict}. {} {}", reply.summary, reasons.join(" ")));
+    Err(if outcome.is_some() { error.with_effect(Effect::Ran) } else { error })
+}
+
+/// The access that is left, as sentences.
+#[derive(Default)]
+struct Left {
+    certain: Vec<String>,
+    /// What depends on a condition, and what could not be looked at.
+    possible: Vec<String>,
+    /// What the revoke was not about.
+    other: Vec<String>,
+}
+
+impl Left {
+    async fn under(job: Job<'_>, access: Access<'_>, rules: &RuleSet) -> Result<Self, CallError> {
+        let (effective, mut groups) = (rules.effective()?, Groups::default());
+        groups.look_up(&effective, job.pod, &**job.scope).await;
+        let (who, mut left) = (access.grantee(), Self::default());
+        for way in effective.ways(&who, &groups) {
+            left.add(access, &effective, &way, true);
+        }
+        if who == Grantee::Everyone {
+            let ways = effective.ways(&Grantee::SignedIn, &groups).into_iter();
+            let ways = ways.filter(|way| way.through.is_none()).map(|way| way.describe(job.target));
+            left.other.extend(ways.map(|way| format!("Anyone signed in still has {way}.")));
+        }
+        let in_member = |Member { effective, groups, .. }: Member<'_>| {
+            // What a member inherits has been said of its container.
+            for way in effective.ways(&who, groups).iter().filter(|it| it.inherited_from.is_none())
+            {
+                left.add(access, effective, way, !way.is_common());
+            }
+        };
+        let action = access.agent.map_or(PodAction::UNSHARE_PUBLIC.action(), |_| revoke_action());
+        let gaps = members::inspect(job, &action, rules, &mut groups, in_member).await;
+        left.possible.splice(0..0, effective.gaps.into_iter().chain(gaps));
+        Ok(left)
+    }
+
+    fn add(&mut self, access: Access<'_>, effective: &Effective, way: &Way, is_theirs: bool) {
+        let is_revoked = is_theirs && access.modes.iter().any(|mode| way.modes.allows(mode));
+        let list = match (is_revoked, way.is_certain()) {
+            (false, _) => &mut self.other,
+            (true, true) => &mut self.certain,
+            (true, false) => &mut self.possible,
+        };
+        list.push(format!("{} still has {}.", access.grantee(), way.describe(&effective.target)));
+    }
 }

@@ -2,17 +2,16 @@
 
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, LOCATION};
-use http::{Request, Response};
+use http::{Request, Response, StatusCode};
 use jsonwebtoken::jwk::Jwk;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use symbolon_agent::{Transport, TransportError};
 use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef, TermRef};
-use symbolon_rdf::{Limits, Reader, Syntax};
+use symbolon_rdf::{Graph, Limits, Reader, Syntax};
 use url::{Host, Url};
 
-const OIDC_ISSUER: NamedNodeRef<'_> =
-    NamedNodeRef::new_unchecked("http://www.w3.org/ns/solid/terms#oidcIssuer");
+use crate::vocab::OIDC_ISSUER;
 
 /// Enough for a permanent identifier and a 303.
 const MAX_REDIRECTS: usize = 3;
@@ -21,7 +20,7 @@ const MAX_REDIRECTS: usize = 3;
 const MAX_ENTRIES: usize = 16;
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum DocumentError {
+pub(crate) enum DocumentError {
     /// It may work later.
     #[error("{0}")]
     Unreachable(String),
@@ -44,7 +43,7 @@ pub(super) struct Metadata {
 }
 
 /// Whether secrets and keys can travel to and from a URL unseen and unaltered.
-pub(super) fn is_secure(url: &Url) -> bool {
+pub(crate) fn is_secure(url: &Url) -> bool {
     let is_loopback = match url.host() {
         Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
         Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -92,20 +91,29 @@ pub(super) async fn keys(
         .collect())
 }
 
+/// The document that describes a WebID or a group.
+pub(crate) async fn public_graph(
+    transport: &dyn Transport,
+    iri: &str,
+) -> Result<Graph, DocumentError> {
+    let (url, response) = get(transport, iri, "text/turtle").await?;
+    let unreadable =
+        || DocumentError::Unusable(format!("the profile of {iri} is not readable RDF"));
+    let media_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    let syntax = media_type.and_then(Syntax::from_media_type).ok_or_else(unreadable)?;
+    let reader =
+        Reader::data(&Limits::peer()).with_base(NamedNode::new(url).map_err(|_| unreadable())?);
+    reader.graph(response.body(), syntax).map_err(|_| unreadable())
+}
+
 /// The issuers that a WebID's profile lets speak for it.
 pub(super) async fn issuers(
     transport: &dyn Transport,
     webid: &str,
 ) -> Result<Vec<String>, DocumentError> {
-    let (url, response) = get(transport, webid, "text/turtle").await?;
-    let unreadable =
-        || DocumentError::Unusable(format!("the profile of {webid} is not readable RDF"));
-    let media_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
-    let syntax = media_type.and_then(Syntax::from_media_type).ok_or_else(unreadable)?;
-    let reader =
-        Reader::data(&Limits::peer()).with_base(NamedNode::new(url).map_err(|_| unreadable())?);
-    let profile = reader.graph(response.body(), syntax).map_err(|_| unreadable())?;
-    let subject = NamedNodeRef::new(webid).map_err(|_| unreadable())?;
+    let profile = public_graph(transport, webid).await?;
+    let subject = NamedNodeRef::new(webid)
+        .map_err(|_| DocumentError::Unusable(format!("{webid} is not an IRI")))?;
     let issuers = profile.objects_of(subject, OIDC_ISSUER).filter_map(|issuer| match issuer {
         TermRef::NamedNode(issuer) => Some(issuer.as_str().to_owned()),
         _ => None,
@@ -144,7 +152,7 @@ async fn get(
         match location {
             _ if status.is_success() => return Ok((url, response)),
             Some(next) if status.is_redirection() => url = next,
-            _ if status.is_server_error() => {
+            _ if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
                 return Err(DocumentError::Unreachable(format!("{address} answered {status}")));
             }
             _ => return Err(unusable(&format!("answered {status}"))),

@@ -9,6 +9,7 @@ mod signed_in;
 mod verifier;
 
 pub use credentials::ClientCredentials;
+pub(crate) use documents::{DocumentError, is_secure, public_graph};
 pub use login::{Login, LoginError};
 pub use signed_in::SignedIn;
 pub use verifier::{ReplayGuard, Verifier, VerifyError};

@@ -56,13 +56,6 @@ impl Answer {
         self.header(CONTENT_LENGTH)?.parse().ok()
     }
 
-    /// The ETag that a change can be made conditional on.
-    pub fn strong_etag(&self) -> Result<&str, CallError> {
-        self.etag().ok_or_else(|| {
-            self.fault("has no strong ETag, so a change could overwrite somebody else's")
-        })
-    }
-
     /// The absolute targets of its links with this relation.
     pub fn links(&self, relation: &str) -> impl Iterator<Item = Url> {
         let values = self.headers.get_all(LINK).iter().filter_map(|value| value.to_str().ok());

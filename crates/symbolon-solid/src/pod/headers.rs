@@ -2,7 +2,7 @@
 
 use symbolon_protocol::Mode;
 
-use crate::wac::Modes;
+use crate::access::Modes;
 
 /// The targets, as written, of the links with this relation (RFC 8288).
 pub fn links<'a>(header: &'a str, relation: &str) -> impl Iterator<Item = &'a str> {

@@ -20,6 +20,7 @@ pub use answer::Answer;
 pub use listing::{Listing, Member};
 
 use crate::Target;
+use crate::access::Elsewhere;
 
 const TURTLE: &str = Syntax::Turtle.media_type();
 /// Within the minute that an agent gives a call by default.
@@ -34,6 +35,7 @@ pub struct Pod {
     /// How long an action on many resources may go on before it must answer.
     pub time_limit: Duration,
     transport: Arc<dyn Transport>,
+    pub elsewhere: Elsewhere,
 }
 
 /// What must hold for a change to be made.
@@ -54,6 +56,7 @@ impl Pod {
             allows_unsafe_writes: false,
             time_limit: TIME_LIMIT,
             transport,
+            elsewhere: Elsewhere::default(),
         }
     }
 

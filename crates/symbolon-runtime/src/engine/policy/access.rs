@@ -11,13 +11,19 @@ use crate::engine::Route;
 pub(crate) struct Access {
     pub request_type: String,
     pub target: Option<String>,
+    /// Where a copy, a move or a rename puts the target, or why that is no place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) destination: Option<Result<String, String>>,
     pub(super) modes: Vec<Mode>,
     pub(super) agent: Option<String>,
 }
 
 impl Access {
     pub fn new(route: &Route, intent: Option<&Intent>) -> Self {
+        let destination = intent.and_then(symbolon_solid::destination);
         Self {
+            destination: destination
+                .map(|to| to.map(|it| it.to_string()).map_err(|it| it.to_string())),
             request_type: route.request_type.as_str().to_owned(),
             target: intent.and_then(Intent::target).map(|iri| iri.as_str().to_owned()),
             modes: intent.map(|intent| intent.modes().to_vec()).unwrap_or_default(),

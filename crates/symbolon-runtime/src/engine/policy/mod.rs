@@ -7,7 +7,7 @@ mod targets;
 use symbolon_protocol::Mode;
 use symbolon_rdf::Digest;
 use symbolon_rdf::oxrdf::NamedNode;
-use symbolon_solid::Target;
+use symbolon_solid::{PodAction, Target};
 
 pub(crate) use self::access::Access;
 pub(super) use self::targets::document;
@@ -129,6 +129,10 @@ impl ResolvedRule {
                 "`{}` acts on any URL that it is given, so the rule needs `within`",
                 route.name
             ));
+        }
+        let shares_publicly = Some(PodAction::SHARE_PUBLIC.action());
+        if !rule.grant_public && named.iter().any(|route| route.action == shares_publicly) {
+            return Err("`share-public` can be allowed only with `grant_public = true`".into());
         }
         if let Some(url) = rule.within.iter().flatten().find(|url| url.contains('#')) {
             return Err(format!("{url} has a fragment, but `within` covers whole documents"));

@@ -1,7 +1,7 @@
 //! Whether a rule covers the targets of a request, and the modes of a grant.
 
 use symbolon_protocol::{Action, Mode};
-use symbolon_solid::{Target, TargetError};
+use symbolon_solid::{PodAction, Target, TargetError};
 
 use super::{Access, Policy, ResolvedRule};
 use crate::engine::{Caller, Route};
@@ -18,7 +18,14 @@ impl Policy {
         route: &Route,
         access: &Access,
     ) -> Result<(), Obstacle> {
-        let grants = route.action == Some(Action::Grant);
+        let further = route.action.as_ref().and_then(PodAction::of);
+        let shares_publicly = further == Some(PodAction::SHARE_PUBLIC);
+        let grants = route.action == Some(Action::Grant) || shares_publicly;
+        let modes = match &access.modes[..] {
+            [] if shares_publicly => &[Mode::Read][..],
+            modes if grants => modes,
+            _ => &[],
+        };
         if rule.within.is_none() && route.traits.is_read_only && !grants {
             return Ok(());
         }
@@ -34,10 +41,20 @@ impl Policy {
         }
         if let Some(place) = place.as_ref().filter(|_| !route.traits.is_read_only) {
             // A grant on a container reaches all that is below it.
-            let lends_writing = grants && access.modes.iter().any(|mode| *mode != Mode::Read);
-            self.check_webid_documents(rule, place, lends_writing)?;
+            let lends_writing = modes.iter().any(|mode| *mode != Mode::Read);
+            // A WebID stops working once its document is gone, or no longer public.
+            let takes_all =
+                access.destination.is_some() || further == Some(PodAction::UNSHARE_PUBLIC);
+            self.check_webid_documents(rule, place, lends_writing || takes_all)?;
         }
-        for &mode in access.modes.iter().filter(|_| grants) {
+        if let Some(destination) = &access.destination {
+            self.check_destination(rule, destination)?;
+            // Otherwise the caller could put what it may not read where it may.
+            if !self.holds(caller, Mode::Read, place.as_ref()) {
+                return Err(Obstacle::NotHeld(Mode::Read));
+            }
+        }
+        for &mode in modes {
             if !rule.grantable.contains(&mode) {
                 return Err(Obstacle::NotGrantable(mode));
             }
@@ -46,6 +63,23 @@ impl Policy {
             }
         }
         Ok(())
+    }
+
+    /// The rule that covers the source of a copy or a move must cover its other end too.
+    fn check_destination(
+        &self,
+        rule: &ResolvedRule,
+        destination: &Result<String, String>,
+    ) -> Result<(), Obstacle> {
+        let place = destination.clone().and_then(|it| document(&it).map_err(|why| why.to_string()));
+        match place {
+            Ok(place) if rule.reaches(Some(&place)) => {
+                self.check_webid_documents(rule, &place, true)
+            }
+            Ok(place) => Err(Obstacle::DestinationOutside(place.to_string())),
+            Err(why) if rule.within.is_some() => Err(Obstacle::BadDestination(why)),
+            Err(_) => Ok(()),
+        }
     }
 
     fn check_webid_documents(
@@ -94,6 +128,10 @@ pub(super) enum Obstacle {
     BadTarget(String),
     #[error("the target is outside what its rules cover")]
     Outside,
+    #[error("the destination cannot be used, because {0}")]
+    BadDestination(String),
+    #[error("no one rule covers both it and the destination {0}")]
+    DestinationOutside(String),
     #[error("this reaches the WebID document {0}, which no rule names")]
     WebIdDocument(String),
     #[error("no rule lets it grant {0}")]

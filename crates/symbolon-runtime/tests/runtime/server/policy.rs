@@ -1,8 +1,9 @@
 //! What rules allow, and where.
 
-use symbolon_protocol::{Action, Mode, iri};
+use symbolon_protocol::{Action, Intent, Mode, iri};
 use symbolon_runtime::path::Rule;
-use symbolon_runtime::server::StaticToken;
+use symbolon_runtime::server::{Agent, AgentBuilder, StaticToken};
+use symbolon_solid::PodAction;
 
 use super::support::*;
 
@@ -164,4 +165,78 @@ async fn a_binding_can_ask_about_further_targets() {
     assert!(allows(Action::Read, NOTE));
     assert!(!allows(Action::Read, "https://alice.pod/secret"));
     assert!(!allows(Action::Delete, NOTE) && !allows(Action::Query, NOTE));
+}
+
+/// An agent that also has a pod's further actions.
+async fn with_pod_actions(rules: impl IntoIterator<Item = Rule>) -> Served {
+    Served::new(|builder, notes| {
+        let further = PodAction::ALL.iter().map(|it| notes.capability(it.protocol().unwrap()));
+        further.fold(keeping(builder, notes), AgentBuilder::capability).policy(rules)
+    })
+    .await
+}
+
+fn further(action: PodAction, intent: &Intent) -> serde_json::Value {
+    message(serde_json::json!([rdf_part(&intent.to_turtle(), &action.protocol().unwrap())]))
+}
+
+#[tokio::test]
+async fn one_rule_must_cover_both_ends_of_a_copy_or_a_move() {
+    let (inbox, people) = ("https://alice.pod/inbox/", "https://alice.pod/notes/people/");
+    let transfers = ["copy", "move", "rename"];
+    let agent = with_pod_actions([
+        Rule::callers(["alice"], transfers).within([NOTES, inbox]),
+        Rule::callers(["alice"], transfers).within(["https://alice.pod/old/"]),
+        Rule::callers(["alice"], ["read", "list"]).within([NOTES]),
+        Rule::callers([format!("{people}carol#me")], ["list"]),
+    ])
+    .await;
+    for action in [PodAction::COPY, PodAction::MOVE, PodAction::RENAME] {
+        let transfer = |from: &str, to: &str| {
+            further(action, &intent(action.action(), from).with_parameter("destination", to))
+        };
+        for (from, to, said) in [
+            (NOTE, "https://alice.pod/old/a", "covers both"),
+            (NOTE, "https://alice.pod/notes/../secret", "destination cannot be used"),
+            (NOTE, "https://alice.pod/notes/b.acl", "destination cannot be used"),
+            ("https://alice.pod/secret", NOTES, "outside"),
+            ("https://alice.pod/inbox/unread", NOTES, "does not hold Read"),
+            (NOTE, "https://alice.pod/notes/people/carol", "WebID document"),
+            ("https://alice.pod/notes/x/carol", people, "WebID document"),
+            ("https://alice.pod/notes/x/", people, "WebID document"),
+            (people, inbox, "WebID document"),
+        ] {
+            agent.alice().send(transfer(from, to)).await.has_code("denied").says(said);
+        }
+        agent.alice().send(transfer(NOTE, inbox)).await.is("COMPLETED");
+    }
+    assert_eq!(agent.runs(), 3);
+}
+
+#[tokio::test]
+async fn sharing_with_everyone_is_held_to_the_rules_of_a_grant() {
+    let (share, unshare) = (PodAction::SHARE_PUBLIC, PodAction::UNSHARE_PUBLIC);
+    let rule = Rule::callers(["alice"], [share.name, unshare.name]).within([POD]);
+    let builder = Agent::builder("Notes", "http://127.0.0.1/".parse().unwrap());
+    let capabilities = [share, unshare].map(|it| Notes::new().capability(it.protocol().unwrap()));
+    let state = tempfile::tempdir().unwrap();
+    let builder = capabilities.into_iter().fold(builder, AgentBuilder::capability);
+    let refusal = builder.state_directory(state.path()).policy([rule.clone()]).build().await.err();
+    assert!(refusal.unwrap().to_string().contains("grant_public = true"));
+
+    let agent = with_pod_actions([
+        rule.grant_public().grant_modes([Mode::Read]),
+        Rule::callers(["alice"], ["read"]).within([NOTES]),
+    ])
+    .await;
+    let on = |action: PodAction, target| intent(action.action(), target);
+    for (action, intent, said) in [
+        (share, on(share, "https://alice.pod/secret"), "does not hold Read"),
+        (share, on(share, NOTE).with_modes([Mode::Append]), "no rule lets it grant Append"),
+        (unshare, on(unshare, "https://alice.pod/profile/"), "WebID document"),
+    ] {
+        agent.alice().send(further(action, &intent)).await.has_code("denied").says(said);
+    }
+    agent.alice().send(further(share, &on(share, NOTE))).await.is("COMPLETED");
+    assert_eq!(agent.runs(), 1);
 }

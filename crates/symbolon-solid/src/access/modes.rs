@@ -1,14 +1,21 @@
 //! Sets of access modes.
 
 use std::fmt;
-use std::ops::BitOr;
+use std::ops::{BitAnd, BitOr, Sub};
 
 use symbolon_protocol::Mode;
+use symbolon_rdf::oxrdf::TermRef;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Modes(u8);
 
 impl Modes {
+    /// Those that these terms name.
+    pub fn named<'a>(terms: impl IntoIterator<Item = TermRef<'a>>) -> Self {
+        let mode = |term: TermRef<'_>| Mode::ALL.into_iter().find(|it| term == it.iri().into());
+        terms.into_iter().filter_map(mode).collect()
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -36,7 +43,23 @@ impl BitOr for Modes {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        self.iter().chain(other.iter()).collect()
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Modes {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Sub for Modes {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.iter().filter(|&mode| !other.has(mode)).collect()
     }
 }
 

@@ -1,29 +1,12 @@
-//! Grant and revoke.
+//! Grant and revoke under Web Access Control.
 
 use futures::future::join_all;
-use symbolon_agent::CallErrorKind::{Conflict, Denied, Unsupported};
-use symbolon_protocol::Mode::{self, Append, Control, Read, Write};
+use symbolon_agent::CallErrorKind::{Conflict, Denied, Unsupported, Upstream};
+use symbolon_agent::Effect;
+use symbolon_protocol::Mode::{Append, Control, Read, Write};
 use symbolon_rdf::{Reader, Syntax};
 
 use super::*;
-
-const NOTE: &str = "notes/a.txt";
-
-fn change(action: Action, path: &str, agent: &str, modes: &[Mode]) -> Call {
-    call(
-        intent(action, path)
-            .with_recipient(NamedNode::new(agent).unwrap())
-            .with_modes(modes.to_vec()),
-    )
-}
-
-fn grant(path: &str, agent: &str, modes: &[Mode]) -> Call {
-    change(Action::Grant, path, agent, modes)
-}
-
-fn revoke(path: &str, agent: &str, modes: &[Mode]) -> Call {
-    change(revoke_action(), path, agent, modes)
-}
 
 /// A line for each rule of a resource's own ACL: the last word of each of its values, in order.
 fn rules(pod: &MockPod, path: &str) -> Vec<String> {
@@ -62,8 +45,8 @@ async fn a_grant_keeps_what_was_inherited_and_a_revoke_restores_it() {
     assert!(pod.run(grant(NOTE, BOB, &[Read])).await.unwrap().summary.contains("already has"));
     assert_eq!(pod.snapshot(), granted);
 
-    let reply = pod.run(revoke(NOTE, BOB, &[])).await.unwrap();
-    assert!(reply.warnings[0].contains("if they are in"), "{reply:?}");
+    let error = pod.run(revoke(NOTE, BOB, &[])).await.unwrap_err();
+    assert!(error.kind() == Upstream && error.to_string().contains("they are in"), "{error}");
     assert_eq!(pod.snapshot(), before);
 }
 
@@ -101,8 +84,8 @@ async fn a_change_on_a_container_names_the_members_that_it_does_not_reach() {
     pod.put("notes/hidden.txt", "text/plain", "");
     pod.put_acl("notes/hidden.txt", "");
     pod.run(grant(NOTE, CAROL, &[Read])).await.unwrap();
-    let names = |reply: Reply| {
-        let said = reply.warnings.concat();
+    let names = |result: Result<Reply, CallError>| {
+        let said = result.map_or_else(|error| error.to_string(), |reply| reply.warnings.concat());
         assert!(said.contains("Not all in"), "{said}");
         ["a.txt", "inherits.txt", "hidden.txt"].map(|name| said.contains(name))
     };
@@ -112,7 +95,7 @@ async fn a_change_on_a_container_names_the_members_that_it_does_not_reach() {
         (revoke("notes/", BOB, &[]), false),
         (revoke("notes/", CAROL, &[]), true),
     ] {
-        assert_eq!(names(pod.run(call).await.unwrap()), [names_note, false, false]);
+        assert_eq!(names(pod.run(call).await), [names_note, false, false]);
     }
 }
 
@@ -187,10 +170,102 @@ async fn rules_that_cannot_be_known_or_lent_stop_a_grant() {
     pod.refuses(grant(NOTE, BOB, &[Read]), Denied, "403").await;
     pod.set_header("wac-allow", "user=\"read control\"");
     pod.refuses(grant(NOTE, BOB, &[Write]), Denied, "no Write").await;
-    pod.set_header(
-        "link",
-        "<rules>; rel=acl, <http://www.w3.org/ns/solid/acp#AccessControlResource>; rel=type",
-    );
-    pod.refuses(grant(NOTE, BOB, &[Read]), Unsupported, "ACP").await;
-    pod.refuses(revoke(NOTE, BOB, &[]), Unsupported, "ACP").await;
+}
+
+#[tokio::test]
+async fn a_named_condition_is_copied_whole_or_the_grant_is_refused() {
+    let pod = MockPod::new();
+    let rule = |condition: &str| {
+        format!(
+            "[] a acl:Authorization ; acl:default <./> ; acl:agent <{CAROL}> ; acl:mode acl:Read ;
+                 acl:condition {condition} .
+             <#only> a acl:ClientCondition ; acl:clientGroup <#apps> .
+             <#apps> <urn:member> <https://id.example/app> ."
+        )
+    };
+    for (condition, said) in
+        [("<../conditions#only>", "not describe"), ("<#owner>", "itself a rule")]
+    {
+        pod.put_acl("notes/", &rule(condition));
+        pod.refuses(grant(NOTE, BOB, &[Read]), Unsupported, said).await;
+    }
+    pod.put_acl("notes/", &rule("<#only>"));
+    pod.run(grant(NOTE, BOB, &[Read])).await.unwrap();
+    let carol = "carol: Read, by its own rules, if the request meets the rule's condition \
+                 [a ClientCondition, urn:member app]";
+    assert_eq!(pod.others(NOTE).await[1], carol);
+    pod.run(revoke(NOTE, BOB, &[])).await.unwrap();
+    assert!(rules(&pod, NOTE).is_empty());
+}
+
+#[tokio::test]
+async fn a_rule_that_only_some_servers_enforce_is_neither_overlooked_nor_relied_on() {
+    for statements in [
+        "acl:default <./>",
+        "a acl:Authorization ; acl:defaultForNew <./>",
+        "a acl:Authorization ; acl:default <../n%6Ftes/>",
+    ] {
+        let pod = MockPod::new();
+        pod.put_acl(
+            "notes/",
+            &format!("[] {statements} ; acl:agent <{BOB}> ; acl:mode acl:Read ."),
+        );
+        pod.refuses(revoke(NOTE, BOB, &[]), Upstream, "if the server enforces").await;
+        assert!(
+            pod.run(dry_run(grant(NOTE, BOB, &[Read]))).await.unwrap().summary.contains("Would")
+        );
+        pod.run(grant(NOTE, CAROL, &[Read])).await.unwrap();
+        assert!(pod.others(NOTE).await[0].contains("if the server enforces"), "{statements}");
+        pod.run(revoke(NOTE, BOB, &[])).await.unwrap();
+        pod.run(revoke("notes/", BOB, &[])).await.unwrap();
+        assert!(pod.others("notes/").await.is_empty(), "{statements}");
+    }
+}
+
+#[tokio::test]
+async fn a_revoke_fails_if_any_of_the_access_is_left() {
+    let pod = MockPod::new();
+    pod.run(grant("notes/", BOB, &[Write])).await.unwrap();
+    pod.refuses(revoke(NOTE, BOB, &[]), Conflict, "inherited from").await;
+    pod.refuses(dry_run(revoke(NOTE, BOB, &[])), Conflict, "inherited from").await;
+    pod.refuses(revoke("notes/", BOB, &[Append]), Conflict, "still has Write").await;
+
+    pod.run(for_everyone(PodAction::SHARE_PUBLIC, NOTE, &[])).await.unwrap();
+    let planned = pod.run(dry_run(revoke(NOTE, BOB, &[]))).await.unwrap();
+    assert!(planned.warnings[0].contains("would not count as a success"), "{planned:?}");
+    let error = pod.run(revoke(NOTE, BOB, &[])).await.unwrap_err();
+    assert_eq!((error.kind(), error.effect()), (Conflict, Effect::Ran), "{error}");
+    assert_eq!(pod.others(NOTE).await, ["everyone: Read, by its own rules"]);
+}
+
+#[tokio::test]
+async fn a_change_holds_to_the_version_of_its_dry_run() {
+    let pod = MockPod::new();
+    let expecting = async |mut call: Call| {
+        call.expected_version = pod.run(dry_run(call.clone())).await.unwrap().version;
+        call
+    };
+    let stale = expecting(grant(NOTE, BOB, &[Read])).await;
+    pod.run(grant("notes/", CAROL, &[Read])).await.unwrap();
+    pod.refuses(stale, Conflict, "version").await;
+    pod.run(expecting(grant(NOTE, BOB, &[Read])).await).await.unwrap();
+
+    let stale = expecting(revoke(NOTE, BOB, &[])).await;
+    pod.run(grant(NOTE, BOB, &[Write])).await.unwrap();
+    pod.refuses(stale, Conflict, "version").await;
+    pod.run(expecting(revoke(NOTE, BOB, &[])).await).await.unwrap();
+    assert!(rules(&pod, NOTE).is_empty());
+}
+
+#[tokio::test]
+async fn weak_etags_stop_even_a_first_grant_unless_the_operator_opts_in() {
+    let pod = MockPod::new();
+    pod.set_header("etag", "W/\"1\"");
+    pod.refuses(grant(NOTE, BOB, &[Read]), Unsupported, "unsafe_writes").await;
+    let binding = pod.binding().with_unsafe_writes(true);
+    for (call, count) in [(grant(NOTE, BOB, &[Read]), 2), (revoke(NOTE, BOB, &[]), 0)] {
+        let Ok(Replies::One(reply)) = binding.call(&call).await else { panic!("refused") };
+        assert!(reply.warnings.concat().contains("can be lost"), "{reply:?}");
+        assert_eq!(rules(&pod, NOTE).len(), count);
+    }
 }
