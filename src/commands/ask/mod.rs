@@ -77,6 +77,7 @@ pub fn run(args: Args) -> Outcome {
     process::start_logs("error");
     let ask = args.request.read()?;
     let mut printer = Printer::new(args.format, args.output.clone(), args.request.is_json())?;
+    printer.is_quiet = args.quiet;
     process::run_once(async {
         let session = args.agent.open().await?;
         let mut builder =

@@ -31,6 +31,8 @@ pub struct Printer {
     has_saved: bool,
     /// Whether the request was in JSON.
     is_json: bool,
+    /// Whether the steps are left out.
+    pub is_quiet: bool,
 }
 
 /// An answer as `--format json` gives it.
@@ -65,7 +67,7 @@ impl Printer {
                 return Err(Failure::input("--output - and --format json cannot share stdout"));
             }
         }
-        Ok(Self { format, output, known: Map::new(), has_saved: false, is_json })
+        Ok(Self { format, output, known: Map::new(), has_saved: false, is_json, is_quiet: false })
     }
 
     /// Tells how words were read, unless they spell the request out.
@@ -198,7 +200,9 @@ impl Printer {
         for warning in answer.warnings() {
             step("warning", warning);
         }
-        answer.version().into_iter().for_each(|version| step("version", version));
+        if let Some(version) = answer.version().filter(|_| !self.is_quiet) {
+            step("version", version);
+        }
         let lowered = self.result(answer).filter(|_| answer.attachment().is_none());
         let lowered =
             lowered.map(|json| Attachment::new(json.get().to_owned(), "application/json"));

@@ -16,7 +16,7 @@ pub struct Filter {
     /// Only this caller's calls
     #[arg(long)]
     caller: Option<String>,
-    /// Only this action: one of the nine names, revoke, or a type IRI
+    /// Only this action: a name such as read, revoke or move, or a type IRI
     #[arg(long, value_parser = action)]
     action: Option<Action>,
     /// Only this skill of an imported API
@@ -84,7 +84,11 @@ fn outcome(name: &str) -> Result<String, String> {
 }
 
 fn action(name: &str) -> Result<Action, UnknownAction> {
-    if name == "revoke" { Ok(symbolon_solid::revoke_action()) } else { name.parse() }
+    match symbolon_solid::PodAction::ALL.iter().find(|action| action.name == name) {
+        Some(further) => Ok(further.action()),
+        None if name == "revoke" => Ok(symbolon_solid::revoke_action()),
+        None => name.parse(),
+    }
 }
 
 /// A month, a day or an instant.

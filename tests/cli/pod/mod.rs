@@ -14,5 +14,6 @@ mod resources;
 mod search;
 pub mod servers;
 mod subscribe;
+mod transfer;
 mod versions;
 mod words;

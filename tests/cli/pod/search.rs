@@ -37,6 +37,12 @@ fn names_and_text_are_found_below(server: PodServer) {
     let run = ask(&agent, "find", &by_text, &[]).on_stdout("Café list.md\n    # Today Buy basil\n");
     run.on_stdout("old/2026/list.txt").on_stderr(&format!("not text ({})", agent.url("scan.pdf")));
 
+    for (document, count) in [("old/other.txt", 1), ("scan.pdf", 0)] {
+        let audit = ["receipts", "list", "a", "--action", "find", "--format", "json", "--target"];
+        let receipts = agent.sandbox.run(&[&audit[..], &[&agent.url(document)]].concat()).exits(0);
+        assert_eq!(receipts.json().as_array().unwrap().len(), count, "{document}");
+    }
+
     let mut host = agent.host();
     let found = host.call("find", by_text)["json"].take();
     assert_eq!(names(&found), ["Café list.md", "old/2026/list.txt"]);

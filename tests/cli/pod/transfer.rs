@@ -26,7 +26,7 @@ fn to(source: &str, destination: &str) -> Value {
 fn a_document_is_copied_moved_and_renamed(server: PodServer) {
     let agent = mover(server, "transfer");
     let (alice, note, copy) = (agent.alice, agent.note("a.txt"), agent.url("b.txt"));
-    let words = |verb, from: &str, to: &str| format!("{verb} {from} with destination=\"{to}\"");
+    let words = |verb, from: &str, to: &str| format!("{verb} {from} to {to}");
     agent.ask_with(&words("copy", &note, &copy), &["--dry-run"]).exits(0).on_stdout("Would copy");
     assert_eq!(alice.status(&copy), 404);
     agent.ask(&words("copy", &note, &copy)).exits(0).on_stdout("Copied");
@@ -41,7 +41,7 @@ fn a_document_is_copied_moved_and_renamed(server: PodServer) {
     }
     agent.ask(&words("move", &note, &copy)).exits(1).on_stderr("never overwrites");
     agent.ask(&words("move", &note, &archive)).exits(0);
-    agent.ask(&words("rename", &moved, "café 100%.txt")).exits(0);
+    agent.ask(&format!("rename {moved} with destination=\"café 100%.txt\"")).exits(0);
     assert_eq!([alice.status(&note), alice.status(&moved)], [404, 404]);
     assert_eq!(alice.get(&agent.url("archive/caf%C3%A9%20100%25.txt")), "private");
 }
@@ -88,8 +88,8 @@ fn a_move_that_changes_access_waits_to_be_accepted(server: PodServer) {
     agent.ask(&format!("share read access to {note} with {}", carol.webid)).exits(0);
 
     let words = format!("move {note} with destination=\"{shared}\"");
-    let refused = agent.ask(&words).exits(1).on_stderr(&format!("{} gains Read", bob.webid));
-    refused.on_stderr(&format!("{} loses Read", carol.webid));
+    let refused = agent.ask(&words).exits(1).on_stderr(&format!("{} would gain Read", bob.webid));
+    refused.on_stderr(&format!("{} would lose Read", carol.webid));
     let mut host = agent.host();
     let refused = host.call("move", to(&note, &shared));
     host.close();

@@ -10,6 +10,7 @@ on_every_server!(
     concurrent_appends_all_arrive_or_are_refused,
     what_exists_is_not_created_and_a_pattern_is_not_read,
     json_ld_with_a_remote_context_is_stored,
+    json_is_stored_as_it_is_or_said_not_to_be,
 );
 
 /// Lets the agent write where the server cannot make that safe.
@@ -98,4 +99,13 @@ fn json_ld_with_a_remote_context_is_stored(server: PodServer) {
     host.call("create", json!({"target": called, "content": note}));
     assert_eq!([agent.alice.get(&asked), agent.alice.get(&called)], [&*note; 2]);
     host.close();
+}
+
+fn json_is_stored_as_it_is_or_said_not_to_be(server: PodServer) {
+    let (agent, json) = (PodAgent::on(server, "json"), "{ \"id\": 12345678901234567890 }");
+    agent.sandbox.write("a.json", json);
+    let result = agent.result(&format!("create {}", agent.url("a.json")), &["--attach", "a.json"]);
+    let is_kept = agent.alice.get(&agent.url("a.json")) == json;
+    assert_eq!(is_kept, server != PodServer::Node);
+    assert_eq!([result["warnings"].is_null(), result["version"].is_string()], [is_kept; 2]);
 }

@@ -65,6 +65,23 @@ impl<'a> Search<'a> {
         })
     }
 
+    /// Whether a document of this type is worth fetching. A server can find RDFa in a page, but
+    /// would also turn Markdown into an empty graph, which would count as searched.
+    fn can_read(&self, media_type: &str) -> bool {
+        match self.is_for_text() {
+            true => is_textual(media_type),
+            false => {
+                rdf_syntax(media_type).is_some()
+                    || media_type.contains("html")
+                    || media_type.ends_with("xml")
+            }
+        }
+    }
+
+    fn cause_of_skipping(&self) -> Cause {
+        if self.is_for_text() { Cause::NotText } else { Cause::NotRdf }
+    }
+
     /// Whether it asks only for words, which a document need not be RDF to have.
     fn is_for_text(&self) -> bool {
         !self.filters.is_empty() && self.filters.iter().all(|filter| filter.key == TEXT)
@@ -91,7 +108,7 @@ struct Findings {
 pub async fn query(job: Job<'_>, search: Search<'_>) -> Result<Reply, CallError> {
     let Job { pod, target, .. } = job;
     let mut findings = Findings::default();
-    let documents = documents_of(job, &mut findings).await?;
+    let documents = documents_of(job, &search, &mut findings).await?;
     if job.dry_run {
         pod.head(target).await?.ok()?;
         let documents = counted(documents.len(), "document");
@@ -119,8 +136,7 @@ pub async fn query(job: Job<'_>, search: Search<'_>) -> Result<Reply, CallError>
         let graph = match graph_of(job, answer) {
             Ok(Some(graph)) => graph,
             Ok(None) if target.is_container() => {
-                let cause = if search.is_for_text() { Cause::NotText } else { Cause::NotRdf };
-                findings.skipped.add(cause, document);
+                findings.skipped.add(search.cause_of_skipping(), document);
                 continue;
             }
             Ok(None) => {
@@ -140,13 +156,23 @@ pub async fn query(job: Job<'_>, search: Search<'_>) -> Result<Reply, CallError>
 }
 
 /// The target or, of a container, the documents that the caller may search.
-async fn documents_of(job: Job<'_>, findings: &mut Findings) -> Result<Vec<Target>, CallError> {
+async fn documents_of(
+    job: Job<'_>,
+    search: &Search<'_>,
+    findings: &mut Findings,
+) -> Result<Vec<Target>, CallError> {
     let Job { pod, target, .. } = job;
     if !target.is_container() {
         return Ok(vec![target.clone()]);
     }
     let allowed =
         findings.skipped.usable_members(job, &Action::Query, target, &pod.list(target).await?);
+    let (allowed, others): (Vec<_>, Vec<_>) = allowed
+        .into_iter()
+        .partition(|it| it.media_type.as_deref().is_none_or(|held| search.can_read(held)));
+    others
+        .into_iter()
+        .for_each(|other| findings.skipped.add(search.cause_of_skipping(), other.url));
     let (containers, documents): (Vec<_>, Vec<_>) =
         allowed.into_iter().map(|member| member.url).partition(Target::is_container);
     if documents.len() > MOST_MEMBERS {

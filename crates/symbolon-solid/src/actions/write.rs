@@ -5,6 +5,7 @@ use http::{Method, StatusCode};
 use symbolon_agent::{CallError, CallErrorKind, Reply};
 use symbolon_protocol::Mode;
 use symbolon_rdf::Syntax;
+use symbolon_rdf::media_type::essence;
 
 use super::Job;
 use super::version::{self, ABSENT, PRESENT, Seen};
@@ -37,7 +38,7 @@ pub async fn create(job: Job<'_>, body: Option<Body<'_>>) -> Result<Reply, CallE
     let what = content.as_ref().map_or("a container".to_owned(), Content::to_string);
     let mut reply = job.reply(("Created", "create"), format_args!("{target} ({what})"));
     if let Some(content) = &content {
-        reply = stored(job, reply, content);
+        reply = stored(job, reply, content).await;
         if let Some(after) = content.text().filter(|_| job.dry_run) {
             reply = reply.with_text_change("", after);
         }
@@ -72,13 +73,25 @@ pub async fn update(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
     }
     let mut reply = job.reply(("Replaced", "replace"), format_args!("{target} with {content}"));
     reply.warnings.extend(only.warning());
-    Ok(seen.preview(job, stored(job, reply, &content), |_| content.text().map(Into::into)))
+    Ok(seen.preview(job, stored(job, reply, &content).await, |_| content.text().map(Into::into)))
 }
 
 /// Adds what there is to say of content that is stored.
-fn stored(job: Job<'_>, mut reply: Reply, content: &Content) -> Reply {
+async fn stored(job: Job<'_>, mut reply: Reply, content: &Content) -> Reply {
     reply.warnings.extend(content.warning.clone());
     reply.version = (!job.dry_run).then(|| version::of_content(&content.bytes));
+    // Node Solid Server parses plain JSON and writes it anew, which rounds long numbers.
+    if !job.dry_run
+        && essence(&content.media_type) == "application/json"
+        && let Ok(held) = job.pod.get(job.target.as_str(), "*/*").await.and_then(Answer::ok)
+        && held.body != content.bytes
+    {
+        reply.version = None;
+        reply.warnings.push(format!(
+            "{} holds other bytes than were sent. Its server may rewrite JSON, so read it to check.",
+            job.target
+        ));
+    }
     reply
 }
 

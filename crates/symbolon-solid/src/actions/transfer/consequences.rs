@@ -8,7 +8,7 @@ use symbolon_rdf::oxrdf::{TermRef, TripleRef};
 use symbolon_rdf::vocab::rdf;
 
 use super::plan::{Item, Plan};
-use super::{ACCEPT, Transfer};
+use super::{ACCEPT, Transfer, access};
 use crate::actions::skipped::some_of;
 use crate::actions::{Job, PARALLEL_REQUESTS};
 use crate::vocab;
@@ -22,7 +22,7 @@ pub async fn review(
     transfer: &Transfer<'_>,
     plan: &Plan,
 ) -> Result<Vec<String>, CallError> {
-    let mut consequences = access_changes(job, transfer, plan).await;
+    let mut consequences = access::changes(job, &plan.items).await;
     consequences.extend(lost_descriptions(job, &plan.items).await);
     // The code stands for these very consequences, so it cannot be given before they are known.
     let shown = json!([job.target.as_str(), transfer.destination.as_str(), consequences]);
@@ -41,10 +41,6 @@ pub async fn review(
     );
     let details = json!({"consequences": consequences, ACCEPT: code});
     Err(CallError::new(CallErrorKind::Conflict, why).with_details(details))
-}
-
-async fn access_changes(_: Job<'_>, _: &Transfer<'_>, _: &Plan) -> Vec<String> {
-    vec!["Who has access may change: the rules were not compared.".to_owned()]
 }
 
 /// A resource's description resource stays behind, and goes when the resource does.

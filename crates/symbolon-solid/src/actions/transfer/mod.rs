@@ -1,5 +1,6 @@
 //! Copy, move and rename. Solid has none of them, so each is made of reads, writes and deletes.
 
+mod access;
 mod consequences;
 mod plan;
 mod progress;

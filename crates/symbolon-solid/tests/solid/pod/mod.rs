@@ -8,6 +8,7 @@ mod query;
 mod resources;
 mod search;
 mod subscribe;
+mod transfer;
 mod versions;
 
 use std::sync::Arc;
