@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod approvals;
 mod ask;
 mod check;
 mod completions;
@@ -56,6 +57,8 @@ pub enum Command {
     Token(Box<token::Args>),
     /// Manage the key that signs receipts
     Key(Box<key::Args>),
+    /// List, show, approve and deny the requests that wait for a person
+    Approvals(Box<approvals::Args>),
     /// Check, back up, restore, prune and compact the ledger
     Ledger(Box<ledger::Args>),
     /// List, show, export and verify receipts
@@ -83,6 +86,7 @@ impl Command {
             Self::Model(args) => model::run(*args),
             Self::Token(args) => token::run(*args),
             Self::Key(args) => key::run(*args),
+            Self::Approvals(args) => approvals::run(*args),
             Self::Ledger(args) => ledger::run(*args),
             Self::Receipts(args) => receipts::run(*args),
             Self::Completions(args) => completions::run(*args),

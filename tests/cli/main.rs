@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 #![cfg(test)]
 
+mod approvals;
 mod ask;
 mod check;
 mod hash;

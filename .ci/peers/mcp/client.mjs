@@ -10,6 +10,7 @@ import * as currentStdio from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 
 const [mode, calls, place, ...args] = process.argv.slice(2);
@@ -19,7 +20,17 @@ const headers = { Authorization: `Bearer ${process.env.MCP_TOKEN}` };
 const transport = place.startsWith("http://")
   ? new sdk.StreamableHTTPClientTransport(new URL(place), { requestInit: { headers } })
   : new sdk.StdioClientTransport({ command: place, args, env: process.env });
-const client = new sdk.Client({ name: "peer", version: "1" }, { versionNegotiation: { mode } });
+const canAsk = JSON.parse(calls).some((call) => call.length > 2);
+const capabilities = canAsk ? { elicitation: { form: {} } } : {};
+const client = new sdk.Client({ name: "peer", version: "1" }, { capabilities, versionNegotiation: { mode } });
+const questions = [];
+let answer;
+if (canAsk) {
+  client.setRequestHandler(mode === "legacy" ? ElicitRequestSchema : "elicitation/create", ({ params }) => {
+    questions.push(params.message);
+    return answer;
+  });
+}
 await client.connect(transport);
 
 const tools = [];
@@ -41,7 +52,8 @@ for (const { name, inputSchema } of tools) {
 }
 
 const outcomes = [];
-for (const [name, given] of JSON.parse(calls)) {
+for (const [name, given, ifAsked] of JSON.parse(calls)) {
+  answer = ifAsked;
   const result = await client.callTool({ name, arguments: given });
   outcomes.push({
     fitsSchema: validators.get(name)(given).valid,
@@ -50,5 +62,5 @@ for (const [name, given] of JSON.parse(calls)) {
     structured: result.structuredContent,
   });
 }
-console.log(JSON.stringify({ tools: [...validators.keys()].sort(), calls: outcomes }));
+console.log(JSON.stringify({ tools: [...validators.keys()].sort(), calls: outcomes, questions }));
 await client.close();

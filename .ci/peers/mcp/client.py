@@ -1,7 +1,8 @@
 """Lists an MCP server's tools with the official client, calls them, and prints what came back.
 
 Usage: client.py MODE CALLS (COMMAND... | URL)
-MODE is "auto" or "legacy", and CALLS is a JSON array of [name, arguments].
+MODE is "auto" or "legacy", and CALLS is a JSON array of [name, arguments]. A third member is
+what the user answers if asked, and makes this a host that can ask.
 A URL gets the bearer token in MCP_TOKEN.
 """
 
@@ -13,7 +14,7 @@ from typing import Any
 
 import httpx2
 from jsonschema import Draft202012Validator
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, types
 from mcp.client.streamable_http import streamable_http_client
 
 
@@ -26,7 +27,15 @@ def server(place: list[str]) -> Any:
 
 
 async def session(mode: Any, calls: list[Any], place: list[str]) -> dict[str, Any]:
-    async with Client(server(place), mode=mode) as client:
+    questions: list[str] = []
+    answer: list[Any] = []
+
+    async def ask_user(context: Any, params: Any) -> Any:
+        questions.append(params.message)
+        return types.ElicitResult(**answer[0])
+
+    can_ask = any(call[2:] for call in calls)
+    async with Client(server(place), mode=mode, elicitation_callback=ask_user if can_ask else None) as client:
         page = await client.list_tools()
         tools = list(page.tools)
         while page.next_cursor:
@@ -37,7 +46,8 @@ async def session(mode: Any, calls: list[Any], place: list[str]) -> dict[str, An
             Draft202012Validator.check_schema(tool.output_schema or {})
         schemas = {tool.name: tool.input_schema for tool in tools}
         outcomes = []
-        for name, arguments in calls:
+        for name, arguments, *given in calls:
+            answer[:] = given
             result = await client.call_tool(name, arguments)
             outcomes.append(
                 {
@@ -47,7 +57,7 @@ async def session(mode: Any, calls: list[Any], place: list[str]) -> dict[str, An
                     "structured": result.structured_content,
                 }
             )
-        return {"tools": sorted(schemas), "calls": outcomes}
+        return {"tools": sorted(schemas), "calls": outcomes, "questions": questions}
 
 
 if __name__ == "__main__":

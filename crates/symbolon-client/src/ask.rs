@@ -39,6 +39,7 @@ pub(super) struct Extras {
     pub(super) dry_run: bool,
     pub(super) expected_version: Option<String>,
     pub(super) requires_pin: bool,
+    pub(super) waits_for_approval: bool,
     pub(super) words: Option<Wording>,
 }
 
@@ -125,6 +126,13 @@ impl Ask {
     /// Has a change made only if its target still has this [version](crate::Answer::version).
     pub fn expected_version(mut self, version: impl Into<String>) -> Self {
         self.extras.expected_version = Some(version.into());
+        self
+    }
+
+    /// Waits while a person's approval is needed, up to its expiry, in place of failing with
+    /// `approval-required`. If the future is dropped, the request still waits at the agent.
+    pub fn wait_for_approval(mut self, waits: bool) -> Self {
+        self.extras.waits_for_approval = waits;
         self
     }
 

@@ -10,7 +10,7 @@ use symbolon_rdf::LimitExceeded;
 use symbolon_rdf::text::printable;
 
 use crate::outbound::{FetchError, Forbidden};
-use symbolon_wire::{ErrorCode, WireError};
+use symbolon_wire::{ErrorCode, Waiting, WireError};
 
 /// A refusal, by the agent or by the client's own checks, or a failure on the way.
 ///
@@ -23,6 +23,7 @@ pub struct ClientError {
     message: String,
     results: Option<Box<Value>>,
     service: Option<Box<(Option<u16>, Option<Value>)>>,
+    approval: Option<Box<Waiting>>,
     receipt: Option<String>,
     remedy: Option<Remedy>,
     is_input: bool,
@@ -55,6 +56,7 @@ impl ClientError {
             message,
             results: None,
             service: None,
+            approval: None,
             receipt: None,
             remedy: None,
             is_input: false,
@@ -86,6 +88,10 @@ impl ClientError {
         Self { service: Some(Box::new((status, details))), ..self }
     }
 
+    pub(super) fn with_approval(self, approval: Option<Waiting>) -> Self {
+        Self { approval: approval.map(Box::new), ..self }
+    }
+
     pub(super) fn with_receipt(self, receipt: Option<String>) -> Self {
         Self { receipt, ..self }
     }
@@ -102,7 +108,8 @@ impl ClientError {
         Self { effect, ..self }
     }
 
-    /// Whether the action ran. Only after [`Effect::NotRun`] is a new message id safe.
+    /// Whether the action ran. Only after [`Effect::NotRun`] is a new message id safe, and then not
+    /// while the request waits for [approval](Self::approval).
     pub fn effect(&self) -> Effect {
         self.effect
     }
@@ -135,6 +142,11 @@ impl ClientError {
     /// What that service said. It is not escaped.
     pub fn details(&self) -> Option<&Value> {
         self.service.as_ref()?.1.as_ref()
+    }
+
+    /// The approval that the request waits for. Its texts are the agent's, and are not escaped.
+    pub fn approval(&self) -> Option<&Waiting> {
+        self.approval.as_deref()
     }
 
     /// What the caller can do about it.

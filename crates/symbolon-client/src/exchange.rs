@@ -65,6 +65,9 @@ impl Client {
         } else if takes_offers {
             self.accept_for_later(&form, &received.status).await;
         }
+        if extras.waits_for_approval && received.is_waiting() {
+            received = self.await_decision(received, code_if_lost(&form, false)).await?;
+        }
         if received.state != TaskState::Completed {
             self.report_receipt(received.receipt.as_deref());
             return Err(received.into_error(code_if_lost(&form, extras.dry_run)));

@@ -16,6 +16,7 @@
 
 mod address;
 mod answer;
+mod approval;
 mod ask;
 mod builder;
 mod card;

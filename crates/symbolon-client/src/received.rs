@@ -63,17 +63,29 @@ impl Received {
         }
     }
 
+    /// Whether the request waits for a person's approval.
+    pub(super) fn is_waiting(&self) -> bool {
+        self.state == TaskState::AuthRequired && self.status.approval.is_some()
+    }
+
     /// Why a task that did not complete gave no answer. An agent that names no code gets the
     /// nearest; `if_unknown` is for one that stopped midway.
     pub(super) fn into_error(self, if_unknown: ErrorCode) -> ClientError {
         let (code, what) = match self.state {
             TaskState::InputRequired => (ErrorCode::Unresolved, "needs more input"),
+            TaskState::AuthRequired if self.is_waiting() => {
+                (ErrorCode::ApprovalRequired, "waits for approval")
+            }
             TaskState::AuthRequired => (ErrorCode::Denied, "wants credentials"),
             TaskState::Rejected => (ErrorCode::Denied, "refused"),
+            TaskState::Canceled if self.status.effect == Some(Effect::NotRun) => {
+                (ErrorCode::Denied, "cancelled the task")
+            }
             TaskState::Canceled => (if_unknown, "cancelled the task"),
             _ => (if_unknown, "failed"),
         };
-        let Status { text, error, effect, results, service_status, details, .. } = self.status;
+        let Status { text, error, effect, results, service_status, details, approval, .. } =
+            self.status;
         let of_state = if code == if_unknown { Effect::Unknown } else { Effect::NotRun };
         let effect = effect.or(error.map(ErrorCode::implied_effect)).unwrap_or(of_state);
         // On lines of its own, the agent's text could pass for ours.
@@ -83,6 +95,7 @@ impl Received {
             .with_effect(effect)
             .with_results(results)
             .with_service(service_status, details)
+            .with_approval(approval)
             .with_receipt(self.receipt)
     }
 }

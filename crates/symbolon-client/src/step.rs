@@ -43,6 +43,8 @@ pub enum StepKind {
     Receipt,
     /// Something went wrong that does not stop the request. A caller should always show this.
     Warning,
+    /// The request waits for a person's approval. A caller should always show this.
+    Approval,
 }
 
 impl Display for StepKind {
@@ -60,6 +62,7 @@ impl Display for StepKind {
             Self::ReplyGate => "reply gate",
             Self::Receipt => "receipt",
             Self::Warning => "warning",
+            Self::Approval => "approval",
         })
     }
 }
@@ -77,7 +80,11 @@ impl Steps {
         let detail = || printable_line(&detail.to_string()).into_owned();
         match &self.0 {
             Some(listener) => listener(Step { kind, detail: detail() }),
-            None if matches!(kind, StepKind::Downgrade | StepKind::Warning) => {
+            None if matches!(
+                kind,
+                StepKind::Downgrade | StepKind::Warning | StepKind::Approval
+            ) =>
+            {
                 tracing::warn!("{kind}: {}", detail());
             }
             None => {}

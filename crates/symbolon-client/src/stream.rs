@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use a2a::{Artifact, SendMessageResponse, StreamResponse, Task, TaskState};
+use a2a::{Artifact, Message, SendMessageResponse, StreamResponse, Task, TaskState};
 use futures::StreamExt;
 use symbolon_agent::Effect;
 
+use super::ask::Extras;
 use super::channel::{Events, Fault, Incoming};
 use super::chunks::Chunks;
 use super::exchange::message;
@@ -38,12 +39,33 @@ impl Client {
     pub async fn stream(&self, prepared: Prepared) -> Result<Answers<'_>, ClientError> {
         let Prepared { form, extras, .. } = self.agree(prepared).await?;
         let message = message(&form, &extras, None, self.dialect());
+        // Only a caller whose message ids are remembered can ask again.
+        let waits = extras.waits_for_approval && self.has_credentials;
+        let mut is_first = true;
+        loop {
+            let answers = self.open(form.clone(), &extras, message.clone(), is_first).await?;
+            let error = answers.end.iter().flatten().find(|it| waits && it.approval().is_some());
+            let Some(waiting) = error.cloned() else { return Ok(answers) };
+            drop(answers);
+            self.await_next_attempt(&waiting, std::mem::take(&mut is_first)).await;
+        }
+    }
+
+    async fn open(
+        &self,
+        form: Form,
+        extras: &Extras,
+        message: Message,
+        is_first: bool,
+    ) -> Result<Answers<'_>, ClientError> {
         let (message_id, is_dry_run) = (message.message_id.clone(), extras.dry_run);
         let lost = |fault| self.lost(fault, code_if_lost(&form, is_dry_run), &message_id);
         let Incoming { value: (first, events), is_activated } =
             self.channel.stream(message).await.map_err(lost)?;
-        self.report_sent(&form, &message_id);
-        self.check_activation(&form, &extras, is_activated)?;
+        if is_first {
+            self.report_sent(&form, &message_id);
+        }
+        self.check_activation(&form, extras, is_activated)?;
         let (chunks, waiting, task_id, receipt, end) = Default::default();
         let mut answers = Answers {
             client: self,
@@ -133,7 +155,9 @@ impl Answers<'_> {
         }
         self.client.note_requirement(&self.form, &received.status);
         self.receipt = received.receipt.take().or(self.receipt.take());
-        self.task_id = received.task_id.take().filter(|_| !received.state.is_terminal());
+        // A request that waits for approval is left to wait, for its caller to come back to.
+        let is_over = received.state.is_terminal() || received.is_waiting();
+        self.task_id = received.task_id.take().filter(|_| !is_over);
         if matches!(
             received.state,
             TaskState::Submitted | TaskState::Working | TaskState::Completed

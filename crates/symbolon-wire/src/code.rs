@@ -35,6 +35,8 @@ pub enum ErrorCode {
     UpstreamFailed,
     /// The action may have run.
     OutcomeUnknown,
+    /// The request waits for a person's approval, and has not run yet.
+    ApprovalRequired,
 }
 
 /// The extension's five codes, and ours for each.
@@ -103,6 +105,7 @@ impl ErrorCode {
             Self::Conflict => "conflict",
             Self::UpstreamFailed => "upstream-failed",
             Self::OutcomeUnknown => "outcome-unknown",
+            Self::ApprovalRequired => "approval-required",
         }
     }
 
@@ -122,9 +125,12 @@ impl ErrorCode {
         }
     }
 
-    /// Whether the code means "could not tell" rather than "no".
+    /// Whether the code means "could not tell", or "not yet", rather than "no".
     pub fn is_undecided(self) -> bool {
-        matches!(self, Self::Limit | Self::UpstreamFailed | Self::OutcomeUnknown)
+        matches!(
+            self,
+            Self::Limit | Self::UpstreamFailed | Self::OutcomeUnknown | Self::ApprovalRequired
+        )
     }
 
     /// The code in the `data` of a JSON-RPC error: among its details, or under the extension's key.
@@ -139,6 +145,7 @@ impl ErrorCode {
     pub fn task_state(self) -> TaskState {
         match self {
             Self::UpgradeRequired => TaskState::InputRequired,
+            Self::ApprovalRequired => TaskState::AuthRequired,
             Self::UpstreamFailed | Self::OutcomeUnknown => TaskState::Failed,
             _ => TaskState::Rejected,
         }

@@ -33,7 +33,7 @@ pub use json::{JsonPart, ReplyForm};
 pub use parts::{RdfPart, WireError, read_attachment, refuse_policy};
 pub use reply::{Reply, Route};
 pub use request::{Body, Request, Wording};
-pub use status::Status;
+pub use status::{Status, Waiting};
 
 macro_rules! ext {
     ($($path:literal)?) => {
@@ -63,6 +63,10 @@ pub const PLAIN_JSON: &str = "urn:symbolon:vocab:json";
 pub const SERVICE_STATUS: &str = "urn:symbolon:vocab:status";
 /// Status message metadata: what that service said.
 pub const DETAILS: &str = "urn:symbolon:vocab:details";
+/// Status message metadata: the approval that the request is [`Waiting`] for.
+pub const APPROVAL: &str = "urn:symbolon:vocab:approval";
+/// The tag of a skill for which some request may have to wait for approval.
+pub const APPROVAL_TAG: &str = "approval";
 /// Status message metadata: the validation results behind `not-conforming`.
 pub const RESULTS: &str = ext!("/results");
 /// Request message metadata: `true` asks what would happen, and that it not happen.

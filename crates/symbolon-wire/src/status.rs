@@ -2,14 +2,14 @@
 
 use a2a::{Message, Part, Role};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use symbolon_agent::Effect;
 use symbolon_protocol::{Handshake, Offer, Response};
 use symbolon_rdf::Limits;
 
 use super::code::{effect_named, ran};
 use super::parts::{self, Kind, RdfPart, WireError, only};
-use super::{CODE, DETAILS, Dialect, ERROR, ErrorCode, RAN, RESULTS, SERVICE_STATUS};
+use super::{APPROVAL, CODE, DETAILS, Dialect, ERROR, ErrorCode, RAN, RESULTS, SERVICE_STATUS};
 
 /// A task's status message. Its serde form is for storage.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,6 +44,34 @@ pub struct Status {
     /// The intent that the agent read in the caller's words, ready to be sent back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub understood: Option<RdfPart>,
+    /// The approval behind `approval-required`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Waiting>,
+}
+
+/// The approval that a request waits for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Waiting {
+    /// The id by which an approver finds it.
+    pub id: String,
+    /// A page for the approver, if the agent has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// The id under which the caller sends the request again, for its outcome. An anonymous
+    /// caller has none, and gets the task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<String>,
+    /// When it expires, in RFC 3339.
+    pub expires_at: String,
+}
+
+impl Waiting {
+    /// An approval with no page and no message id.
+    pub fn new(id: impl Into<String>, expires_at: impl Into<String>) -> Self {
+        Self { id: id.into(), url: None, message_id: None, expires_at: expires_at.into() }
+    }
 }
 
 impl Status {
@@ -73,6 +101,7 @@ impl Status {
             service_status: super::entry(&message.metadata, SERVICE_STATUS)
                 .map(|it: f64| it as u16),
             details: super::entry(&message.metadata, DETAILS).map(with_integers),
+            approval: super::entry(&message.metadata, APPROVAL),
             ..Self::new(prose.join("\n"))
         };
         for part in &message.parts {
@@ -118,6 +147,7 @@ impl Status {
                 (RESULTS, self.results),
                 (SERVICE_STATUS, self.service_status.map(Into::into)),
                 (DETAILS, self.details),
+                (APPROVAL, self.approval.map(|waiting| json!(waiting))),
             ]),
             extensions: super::extensions(),
             ..Message::new(Role::Agent, parts.into_iter().flatten().collect())

@@ -31,7 +31,12 @@ impl Dialogue {
         let is_in_dry_run = self.is_in_dry_run.clone();
         builder.on_step(move |taken| {
             let is_wanted = shows_all && !is_in_dry_run.load(Ordering::Relaxed);
-            if is_wanted || matches!(taken.kind, StepKind::Downgrade | StepKind::Warning) {
+            if is_wanted
+                || matches!(
+                    taken.kind,
+                    StepKind::Downgrade | StepKind::Warning | StepKind::Approval
+                )
+            {
                 step(taken.kind, &taken.detail);
             }
         })
@@ -39,6 +44,7 @@ impl Dialogue {
 
     /// Prepares the request, and asks the person for each thing that it lacks.
     pub async fn prepare(&self, client: &Client, mut ask: Ask) -> Result<Prepared, ClientError> {
+        ask = ask.wait_for_approval(self.is_interactive);
         let mut has_asked = false;
         loop {
             let outcome = client.prepare(ask.clone()).await;

@@ -103,6 +103,11 @@ impl Channel {
         self.with_timeout(self.call_for_task(operation)).await
     }
 
+    /// The task as it is now.
+    pub(super) async fn get(&self, id: &str) -> Result<Task, Fault> {
+        self.with_timeout(self.task(id)).await
+    }
+
     async fn task(&self, id: &str) -> Result<Task, Fault> {
         let tenant = self.endpoint.tenant.clone();
         let operation = Operation {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::str::FromStr;
 
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 use symbolon_rdf::oxrdf::{NamedNodeRef, TermRef};
 use symbolon_rdf::vocab::{prov, rdf};
@@ -52,6 +53,27 @@ pub struct Details {
     pub rule: Option<usize>,
     /// If policy denied the request, the rule that came nearest to allowing it.
     pub nearest_rule: Option<usize>,
+    /// The approval that the request waits for, or has waited for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<String>,
+    /// Who approved it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<String>,
+    /// Who denied it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub denied_by: Option<String>,
+    /// When they decided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decided_at: Option<DateTime<Utc>>,
+    /// Their reason for a denial.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// What they were shown, in short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown: Option<String>,
+    /// The digest of all that they were shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown_digest: Option<Digest>,
     /// The request as RDF.
     pub request: Option<Envelope>,
     /// The digest of what came with the request.
@@ -107,6 +129,13 @@ impl Details {
             policy_hash: root.optional(vocab::POLICY_HASH)?,
             rule: root.optional(vocab::RULE)?,
             nearest_rule: root.optional(vocab::NEAREST_RULE)?,
+            approval: root.optional(vocab::APPROVAL)?,
+            approved_by: root.optional(vocab::APPROVED_BY)?,
+            denied_by: root.optional(vocab::DENIED_BY)?,
+            decided_at: root.optional(vocab::DECIDED_AT)?,
+            reason: root.optional(vocab::REASON)?,
+            shown: root.optional(vocab::SHOWN)?,
+            shown_digest: root.optional(vocab::SHOWN_DIGEST)?,
             request: envelope(vocab::REQUEST)?,
             request_attachment: root.optional(vocab::REQUEST_ATTACHMENT)?,
             reply: envelope(vocab::REPLY)?,

@@ -285,7 +285,7 @@ impl Draft {
         }
     }
 
-    fn set(&mut self, property: NamedNodeRef<'static>, value: Term) -> &mut Self {
+    pub(super) fn set(&mut self, property: NamedNodeRef<'static>, value: Term) -> &mut Self {
         self.set_all(property, [value])
     }
 
@@ -309,13 +309,13 @@ impl Draft {
         (self.get(vocab::MESSAGE_ID), &self.sources)
     }
 
-    fn get(&self, property: NamedNodeRef<'_>) -> Option<&str> {
+    pub(super) fn get(&self, property: NamedNodeRef<'_>) -> Option<&str> {
         let (_, value) = self.facts.iter().find(|(other, _)| *other == property)?;
         Some(super::details::text_of(value.as_ref()))
     }
 }
 
-fn text(text: &str) -> Term {
+pub(super) fn text(text: &str) -> Term {
     if text.len() <= LONGEST_TEXT {
         return Literal::from(text).into();
     }
@@ -330,6 +330,6 @@ fn iri_or_text(value: &str) -> Term {
     }
 }
 
-fn time(time: DateTime<Utc>) -> Literal {
+pub(super) fn time(time: DateTime<Utc>) -> Literal {
     Literal::new_typed_literal(time.to_rfc3339_opts(SecondsFormat::AutoSi, true), xsd::DATE_TIME)
 }

@@ -10,6 +10,7 @@
 //! # Ok::<_, std::io::Error>(())
 //! ```
 
+mod approval;
 mod details;
 mod diagram;
 mod draft;

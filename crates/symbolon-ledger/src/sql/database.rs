@@ -154,6 +154,15 @@ impl Database {
         .map_err(LedgerError::reading)
     }
 
+    /// Leaves no copy of deleted rows in the files that are ours to manage.
+    pub async fn flush_deleted(&self) {
+        if let Backend::Sqlite(sqlite) = &self.backend
+            && let Err(error) = sqlite.truncate_wal().await
+        {
+            tracing::debug!(%error, "the write-ahead log was not emptied");
+        }
+    }
+
     pub async fn close(&self) {
         match &self.backend {
             Backend::Sqlite(sqlite) => sqlite.close().await,

@@ -27,9 +27,11 @@ pub enum OnRetry {
 #[derive(Debug, Clone)]
 pub struct Entry {
     pub(super) receipt: Receipt,
-    answer: String,
+    pub(super) answer: String,
     pub(super) task: Option<TaskHead>,
     on_retry: OnRetry,
+    /// What else is written with it.
+    pub(super) also: Vec<Statement>,
     /// What the receipt is found under, if that need not be read from its graph.
     keys: Option<Vec<i64>>,
 }
@@ -42,7 +44,7 @@ impl Entry {
             answer: answer.into(),
             task: None,
             on_retry: OnRetry::default(),
-            keys: None,
+            keys: None, also: Vec::new(),
         }
     }
 
@@ -68,7 +70,7 @@ impl Entry {
 
     /// With a runner, the entry is a stand-in that stays hidden for as long as that runner lives.
     pub(super) fn into_transaction(
-        self,
+        mut self,
         runner: i64,
         attempt: Option<&Attempt>,
         replaces: Option<&str>,
@@ -79,9 +81,10 @@ impl Entry {
         let stand_in =
             replaces.map(|id| sql!("DELETE FROM receipts WHERE id = $1 AND runner <> 0", id));
         let task = self.task.as_ref().map(|task| self.upsert_task(runner, task));
+let also = std::mem::take(&mut self.also);
         let keys = self.insert_keys(runner);
         let statements = [message, stand_in, task, Some(self.insert_receipt(runner))];
-        Transaction { guard, statements: statements.into_iter().flatten().chain(keys).collect() }
+        Transaction { guard, statements: statements.into_iter().flatten().chain(keys).chain(also).collect() }
     }
 
     /// A stand-in is indexed only if it comes to stand.

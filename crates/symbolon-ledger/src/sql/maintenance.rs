@@ -37,6 +37,7 @@ impl Ledger {
     pub async fn prune(&self, before: DateTime<Utc>) -> Result<u64, LedgerError> {
         // On a full disk, what the dead have left waits for the room that this makes.
         unless_unwritable(self.recover().await)?;
+        self.prune_approvals(before).await?;
         let tasks = self.delete_all(sql!(
             "DELETE FROM tasks WHERE id IN
                  (SELECT id FROM tasks WHERE updated < $1 AND runner = 0 LIMIT $2)",

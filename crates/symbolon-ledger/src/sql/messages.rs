@@ -88,8 +88,16 @@ impl Ledger {
             self.database.check_writable().await?;
             return Ok(Claimed::Fresh(Claim::new(self, None, None)));
         };
-        let attempt = Attempt { key: key_of(&[caller, message_id]), id: random_id() };
-        let content = *content.as_bytes();
+        self.claim_key(caller, key_of(&[caller, message_id]), *content.as_bytes()).await
+    }
+
+    pub(super) async fn claim_key(
+        &self,
+        caller: &str,
+        key: [u8; 32],
+        content: [u8; 32],
+    ) -> Result<Claimed, LedgerError> {
+        let attempt = Attempt { key, id: random_id() };
         let (ledger, caller) = (self.clone(), caller.to_owned());
         // In a task of its own, a claim that nobody waits for any more is still made, and so released.
         tokio::spawn(async move { ledger.try_claim(&caller, attempt, &content).await })
@@ -107,10 +115,17 @@ impl Ledger {
         content: &Digest,
         timeout: Duration,
     ) -> Result<Claimed, LedgerError> {
+        Self::wait_for_claim(timeout, || self.claim(caller, message_id, content)).await
+    }
+
+    pub(super) async fn wait_for_claim<F: Future<Output = Result<Claimed, LedgerError>>>(
+        timeout: Duration,
+        claim: impl Fn() -> F,
+    ) -> Result<Claimed, LedgerError> {
         let start = Instant::now();
         let mut pause = FIRST_BACKOFF;
         loop {
-            match self.claim(caller, message_id, content).await? {
+            match claim().await? {
                 Claimed::Running(None) if start.elapsed() < timeout => sleep(pause).await,
                 claimed => return Ok(claimed),
             }

@@ -3,6 +3,7 @@
 //! A call takes a claim on its message id, marks a change before sending it, and ends by
 //! writing its answer, task and receipt at once. When a write returns, it is on disk.
 
+mod approvals;
 mod backup;
 mod claim;
 mod clock;
@@ -36,6 +37,7 @@ use std::sync::Arc;
 use secrecy::SecretString;
 use tokio_util::sync::CancellationToken;
 
+pub use self::approvals::{ApprovalState, NewApproval, StoredApproval};
 pub use self::backup::replace_ledger;
 pub use self::claim::Claim;
 use self::database::Database;

@@ -21,6 +21,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/postgres/0002_answers.sql"),
     include_str!("../../migrations/postgres/0003_log.sql"),
     include_str!("../../migrations/postgres/0004_operation.sql"),
+    include_str!("../../migrations/postgres/0005_approvals.sql"),
 ];
 
 const CONNECTIONS: u32 = 8;

@@ -20,6 +20,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/sqlite/0002_answers.sql"),
     include_str!("../../migrations/sqlite/0003_log.sql"),
     include_str!("../../migrations/sqlite/0004_operation.sql"),
+    include_str!("../../migrations/sqlite/0005_approvals.sql"),
 ];
 
 pub(super) const DATABASE: &str = "ledger.sqlite";
@@ -86,6 +87,14 @@ impl Sqlite {
 
     pub fn is_alive(&self, runner: i64) -> io::Result<bool> {
         is_locked(&self.runners.join(runner.to_string()))
+    }
+
+    /// Writers wait meanwhile, so it soon gives up on a reader that is in the way.
+    pub async fn truncate_wal(&self) -> io::Result<()> {
+        const TRUNCATE: &str = "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE)";
+        let file = self.runners.with_file_name(DATABASE);
+        let truncate = move || connect_writer(&file)?.execute_batch(TRUNCATE);
+        tokio::task::spawn_blocking(truncate).await?.map_err(io::Error::other)
     }
 
     pub async fn close(&self) {

@@ -95,6 +95,19 @@ impl From<Statement> for Transaction {
     }
 }
 
+impl FromIterator<Statement> for Transaction {
+    fn from_iter<I: IntoIterator<Item = Statement>>(statements: I) -> Self {
+        Self { guard: None, statements: statements.into_iter().collect() }
+    }
+}
+
+/// Its values may be private, and end up in logs.
+impl std::fmt::Debug for Statement {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.text)
+    }
+}
+
 /// The error for a guard that changed no row.
 pub(super) fn taken_over() -> LedgerError {
     LedgerError::Write("another process has taken this message over".into())

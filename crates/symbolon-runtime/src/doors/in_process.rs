@@ -126,5 +126,6 @@ pub(super) fn submission(
         mode,
         permit: None,
         is_withdrawn: Box::new(|| false),
+        is_from_model: false,
     }
 }

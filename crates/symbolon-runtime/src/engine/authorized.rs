@@ -1,5 +1,7 @@
 //! From policy's yes to a reply that has passed the gate.
 
+mod approval;
+
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
@@ -13,7 +15,7 @@ use symbolon_rdf::oxrdf::NamedNodeRef;
 use symbolon_rdf::{Digest, Syntax};
 
 use super::gate::Routed;
-use super::policy::{Decision, document};
+use super::policy::{Approver, Decision, Evidence, document};
 use super::{Access, Caller, Engine, Refusal, Route, Trace};
 use crate::receipt;
 use crate::wire::{self, ErrorCode, RdfPart, ReplyForm, Request};
@@ -26,6 +28,8 @@ pub struct Authorized {
     theirs: Option<PinnedProtocol>,
     pinned: bool,
     reply_form: ReplyForm,
+    /// Until one of these has approved it, there is no call.
+    approvers: Vec<Approver>,
 }
 
 impl Engine {
@@ -39,7 +43,9 @@ impl Engine {
         }: Request,
         trace: &mut Trace,
     ) -> Result<Authorized, Refusal> {
-        self.enforce_policy(caller, &route, Access::new(&route, request.intent()), trace)?;
+        let access = Access::new(&route, request.intent());
+        let evidence = Evidence::Request(&request, &self.capacity.rdf);
+        let approvers = self.enforce_policy(caller, &route, access, evidence, trace)?;
         if expected_version.is_some() && !route.traits.checks_versions {
             let why = format!("`{}` has no versions, so none can be required.", route.name);
             return Err(Refusal::of_call(&CallError::unsupported(why), false));
@@ -55,7 +61,8 @@ impl Engine {
         let owner =
             json!([self.iri, call.caller, route.request_type.as_str(), trace.message_id, content]);
         call.idempotency_key = Some(Digest::of_bytes(owner.to_string()).to_hex());
-        call.scope = Arc::new(CallerScope { engine: self.clone(), caller: caller.clone() });
+        let own = trace.access.as_ref().filter(|access| access.is_conditional()).cloned();
+        call.scope = Arc::new(CallerScope { engine: self.clone(), caller: caller.clone(), own });
         if attachment_may_be_remark && let Some(text) = call.attachment.clone() {
             // Only the binding knows whether its action has a use for the text.
             if route.binding.check(&call).is_ok() {
@@ -67,7 +74,7 @@ impl Engine {
         }
         trace.lineage.set_input(call.input());
         route.binding.check(&call).map_err(|error| Refusal::of_call(&error, false))?;
-        Ok(Authorized { engine: self.clone(), route, call, theirs, pinned, reply_form })
+        Ok(Authorized { engine: self.clone(), route, call, theirs, pinned, reply_form, approvers })
     }
 
     /// Judges a retry by today's policy.
@@ -86,27 +93,33 @@ impl Engine {
         if let Some(target) = &access.target {
             trace.draft.target(target);
         }
-        self.enforce_policy(caller, route, access, trace)
+        self.enforce_policy(caller, route, access, Evidence::Earlier, trace).map(drop)
     }
 
+    /// Gives those of whom one must approve the request, if it needs that.
     pub(super) fn enforce_policy(
         &self,
         caller: &Caller,
         route: &Route,
         access: Access,
+        evidence: Evidence<'_>,
         trace: &mut Trace,
-    ) -> Result<(), Refusal> {
+    ) -> Result<Vec<Approver>, Refusal> {
         // Otherwise another spelling would hide a call from whoever asks who read a resource.
         if let Some(Ok(target)) =
             access.target.as_deref().filter(|_| route.traits.is_confined).map(document)
         {
             trace.draft.target(target.as_str());
         }
-        match self.policy.decide(caller, route, trace.access.insert(access)) {
+        match self.policy.judge(caller, route, trace.access.insert(access), evidence) {
             Decision::Allow { rule } => {
                 trace.draft.rule(rule);
-                Ok(())
+                Ok(Vec::new())
             }
+            Decision::Wait { approvers } => Ok(approvers),
+            // Policy is asked again once the words have been through the gate.
+            Decision::Unchecked { .. } if matches!(evidence, Evidence::Words) => Ok(Vec::new()),
+            Decision::Unchecked { reason } => Err(Refusal::new(ErrorCode::Limit, reason)),
             Decision::Deny { nearest_rule, reason } => {
                 if let Some(rule) = nearest_rule {
                     trace.draft.nearest_rule(rule);
@@ -141,6 +154,13 @@ impl Authorized {
 
     /// Calls the binding, within the time limit.
     pub async fn call(&self) -> Result<Replies, Refusal> {
+        if !self.approvers.is_empty() {
+            return Box::pin(self.call_unapproved()).await;
+        }
+        self.call_binding().await
+    }
+
+    async fn call_binding(&self) -> Result<Replies, Refusal> {
         let timeout = self.engine.capacity.call_timeout;
         let call = AssertUnwindSafe(self.route.binding.call(&self.call)).catch_unwind();
         let unknown = |what: String| {
@@ -291,13 +311,16 @@ impl Authorized {
 struct CallerScope {
     engine: Arc<Engine>,
     caller: Caller,
+    /// The request, if a condition or an approval allows it. That holds for nothing else.
+    own: Option<Access>,
 }
 
 impl Scope for CallerScope {
     fn allows(&self, action: &Action, target: NamedNodeRef<'_>) -> bool {
         let engine = self.engine.latest();
         engine.routes.of_type(action.type_iri()).is_some_and(|route| {
-            let access = Access::to_target(route, target.as_str());
+            let own = self.own.as_ref().and_then(|own| own.narrowed(route, target.as_str()));
+            let access = own.unwrap_or_else(|| Access::to_target(route, target.as_str()));
             matches!(engine.policy.decide(&self.caller, route, &access), Decision::Allow { .. })
         })
     }

@@ -25,6 +25,10 @@ impl Run {
         if call.changes() {
             self.kind = Kind::Change;
             self.mark_change(claim).await?;
+            // Its task would otherwise still say that it waits.
+            if self.approval.is_some() {
+                self.publish(claim).await?;
+            }
         }
         // Private content is not stored, so a caller who came back for it later would find none.
         // And a subscription is shown as working only once no event can be missed.

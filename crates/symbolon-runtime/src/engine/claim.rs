@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use symbolon_agent::Effect;
 
+use super::approval::Held;
 use super::run::{Message, Run, Stop};
 use super::{Access, Kind, Refusal, Response, ResponseMode, Stored};
 use crate::ledger::{Claim, Claimed};
@@ -16,21 +17,31 @@ impl Run {
     pub(super) async fn claim(&mut self, message: &Message) -> Result<Claim, Stop> {
         let engine = self.engine.clone();
         let refused = |code, sentence| Err(Refusal::new(code, sentence).into());
+        // The approval that the message waited for. It has a claim of its own.
+        let mut decided: Option<Box<Held>> = None;
         loop {
             let timeout = engine.capacity.call_timeout.saturating_sub(self.started.elapsed());
-            let claimed = engine.ledger.claim_or_wait(
-                self.caller.name(),
-                &message.id,
-                &message.digest,
-                timeout,
-            );
+            let (ledger, caller) = (&engine.ledger, self.caller.name());
+            let claimed = match &decided {
+                Some(held) => ledger.claim_approval(held.row(), timeout).await,
+                None => ledger.claim_or_wait(caller, &message.id, &message.digest, timeout).await,
+            };
             // An earlier attempt may have run, and only the ledger could tell.
             let unknown = |error| Refusal::from(error).with_effect(Effect::Unknown);
-            match claimed.await.map_err(unknown)? {
-                Claimed::Fresh(claim) => return Ok(claim),
+            match claimed.map_err(unknown)? {
+                Claimed::Fresh(claim) => {
+                    if let Some(held) = decided {
+                        self.take_over(*held);
+                    }
+                    return Ok(claim);
+                }
                 Claimed::Answered(text) | Claimed::OutcomeUnknown(text) => {
                     let stored = engine.read_stored(&text).map_err(Stop::Unavailable)?;
-                    return Err(self.replay(stored.access, stored.outcome.into()));
+                    let held = engine.decided(&stored.outcome).await;
+                    match held.map_err(Stop::Unavailable)? {
+                        Some(held) if decided.is_none() => decided = Some(Box::new(held)),
+                        _ => return Err(self.replay(stored.access, stored.outcome.into())),
+                    }
                 }
                 Claimed::Running(Some(task)) if !timeout.is_zero() => {
                     let Stored { access, kind, .. } =

@@ -7,6 +7,7 @@ use symbolon_rdf::oxrdf::{NamedNodeRef, TermRef};
 use symbolon_rdf::vocab::rdf;
 use symbolon_rdf::{Digest, Graph, Reader, Syntax};
 
+use super::policy::Evidence;
 use super::{Access, Caller, Engine, Refusal, Route, Trace};
 use crate::receipt::Envelope;
 use crate::wire::{Body, ErrorCode, JsonPart, RdfPart, refuse_policy};
@@ -22,6 +23,7 @@ pub struct Routed {
 }
 
 /// What a caller asks, in any form.
+#[derive(Clone)]
 pub enum Asked {
     /// In words or RDF.
     Body(Body),
@@ -86,8 +88,8 @@ impl Engine {
         let turtle = intent.to_turtle();
         let mut gate = Gate { engine: self, verdicts: Vec::new() };
         let routed = self
-            .enforce_policy(caller, route, Access::new(route, Some(intent)), trace)
-            .and_then(|()| gate.admit_unpinned(route, &intent.to_graph(), trace));
+            .enforce_policy(caller, route, Access::new(route, Some(intent)), Evidence::Words, trace)
+            .and_then(|_| gate.admit_unpinned(route, &intent.to_graph(), trace));
         trace.draft.request(gate.judged(Envelope::new(turtle.clone(), Syntax::Turtle)));
         routed.map_err(|mut refusal| {
             let is_offered = refusal.status.offer.is_some();

@@ -2,7 +2,7 @@
 //! [`Outcome`].
 //!
 //! ```text
-//! claim → read → gate → route → policy → call → reply gate → record
+//! claim → read → gate → route → policy → approval → call → reply gate → record
 //! ```
 //!
 //! An [`Agent`](crate::server::Agent) builds one from the [`Capability`]s that it routes to and the
@@ -84,6 +84,7 @@
 //! # }
 //! ```
 
+mod approval;
 mod authorized;
 mod call;
 mod caller;
@@ -130,6 +131,11 @@ use tokio_util::task::TaskTracker;
 
 #[doc(hidden)]
 pub use self::{authorized::Authorized, gate::Asked, gate::Routed, refusal::Refusal, trace::Trace};
+pub use approval::{
+    Approval, ApprovalError, ApprovalQuery, ApprovalSettings, ApprovalState, Approvals, DryRun,
+    Excerpt, HOST_USER, Review, TextChange,
+};
+pub(crate) use approval::{ApprovalStep, Webhook};
 pub use caller::Caller;
 pub use capability::Capability;
 pub use capacity::Capacity;
@@ -164,6 +170,7 @@ pub struct Engine {
     pub(crate) iri: String,
     pub(crate) routes: Routes,
     pub(crate) policy: Policy,
+    pub(crate) approvals: ApprovalStep,
     pub(crate) offers: Offers,
     /// It has no names, since each caller has its own share of them.
     pub(crate) grammar: Grammar,
@@ -221,8 +228,12 @@ impl Engine {
 mod tests {
     #[test]
     fn the_engine_names_no_door_and_no_a2a_type() {
-        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/engine");
-        for file in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let mut pending = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src/engine")];
+        while let Some(file) = pending.pop() {
+            if let Ok(entries) = std::fs::read_dir(&file) {
+                pending.extend(entries.map(|entry| entry.unwrap().path()));
+                continue;
+            }
             let source = std::fs::read_to_string(&file).unwrap();
             for name in ["a2a", "a2a_server", "rmcp", "axum", "doors", "crate::client"] {
                 assert!(!source.contains(&format!("{name}::")), "{file:?} uses {name}");

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::ledger::TaskHead;
-use crate::wire::{ErrorCode, Reply, Status};
+use crate::wire::{ErrorCode, Reply, Status, Waiting};
 
 /// What has become of a message: its replies, or why there are none.
 ///
@@ -91,6 +91,11 @@ impl Outcome {
     /// Why the request was refused, or how it failed.
     pub fn error(&self) -> Option<ErrorCode> {
         self.status()?.error
+    }
+
+    /// The approval that the request waits for.
+    pub fn approval(&self) -> Option<&Waiting> {
+        self.status()?.approval.as_ref()
     }
 
     /// The same outcome, without the replies that an earlier view of it had.

@@ -1,21 +1,35 @@
 //! The order of the steps.
 
 use super::run::{Message, Run};
+use crate::ledger::Claim;
 
 impl Run {
     /// Takes a message through every step. Whichever one stops it, the last still records that.
-    pub(super) async fn execute(mut self, message: Message) {
+    ///
+    /// A request that has waited for approval takes the message's place, and may come claimed.
+    pub(super) async fn execute(mut self, message: Message, claimed: Option<Claim>) {
         let engine = self.engine.clone();
-        let mut claim = match self.claim(&message).await {
+        let claim = match claimed {
+            Some(claim) => Ok(claim),
+            None => self.claim(&message).await,
+        };
+        let mut claim = match claim {
             Ok(claim) => claim,
             Err(stop) => return self.record(None, Err(stop)).await,
         };
         let ending = async {
-            let mut request = self.read(&mut claim, message).await?;
-            let body = self.negotiate(&mut request).await?;
-            let (caller, trace) = (&self.caller, &mut self.trace);
-            let routed = engine.gate(caller, body, trace).await?;
-            let authorized = engine.authorize(caller, routed, request, trace)?;
+            let (body, request) = if self.approval.is_some() {
+                Box::pin(self.restore()).await?
+            } else {
+                let mut request = self.read(&mut claim, message).await?;
+                (self.negotiate(&mut request).await?, request)
+            };
+            let to_keep = engine.policy.has_approvers().then(|| body.clone());
+            let routed = engine.gate(&self.caller, body, &mut self.trace).await;
+            self.check_decision()?;
+            let mut authorized =
+                engine.authorize(&self.caller, routed?, request, &mut self.trace)?;
+            self.approve(&mut authorized, to_keep).await?;
             let replies = self.call(&mut claim, &authorized).await?;
             self.gate_replies(&mut claim, &authorized, replies).await
         };

@@ -55,6 +55,7 @@ impl Run {
         (resumed.task, resumed.context) = (before.task.clone(), before.context.clone());
         let (head, body) = (resumed.head(), self.stored(&resumed));
         if !before.state.is_paused()
+            || before.approval().is_some()
             || !claim.resume_task(before.state.in_ledger(), &head, &body).await?
         {
             return Err(EngineError::NotPaused);

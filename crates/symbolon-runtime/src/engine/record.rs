@@ -66,6 +66,8 @@ impl Run {
                 effect => effect.unwrap_or(Effect::Unknown),
             };
             ending = self.unrecorded(refusal.with_effect(effect));
+        } else {
+            self.approval_recorded();
         }
         self.count(&ending.outcome);
         if let Some(publisher) = self.publisher.take() {
@@ -166,6 +168,7 @@ impl Run {
 
     async fn write(&self, claim: Option<Claim>, ending: &Ending) -> Result<(), Refusal> {
         let entry = self.entry(&self.trace.draft, ending)?.on_retry(self.on_retry);
+        let entry = self.with_approval(entry);
         match claim {
             Some(claim) => Ok(claim.finish(entry).await?),
             None => Ok(self.engine.ledger.record(entry).await?),

@@ -29,6 +29,7 @@ impl Refusal {
         let is_transient = code == ErrorCode::Limit;
         let (state, effect) = match code {
             ErrorCode::UpgradeRequired => (State::InputRequired, Effect::NotRun),
+            ErrorCode::ApprovalRequired => (State::AuthRequired, Effect::NotRun),
             ErrorCode::UpstreamFailed => (State::Failed, Effect::NotRun),
             ErrorCode::OutcomeUnknown => (State::Failed, Effect::Unknown),
             _ => (State::Rejected, Effect::NotRun),

@@ -15,6 +15,7 @@ impl Engine {
     /// Shares with the engine that this one replaces all that outlives a reload.
     pub(crate) fn inherit(&mut self, previous: &Self) {
         self.metrics = previous.metrics.clone();
+        self.approvals.inherit(&previous.approvals);
         self.live = previous.live.clone();
         self.streams = previous.streams.clone();
         self.calls = previous.calls.clone();

@@ -15,6 +15,9 @@ use symbolon_protocol::Mode;
 /// let alice = Rule::callers(["alice"], ["read", "grant"])
 ///     .within(["https://alice.pod/notes/"])
 ///     .grant_modes([Mode::Read]);
+/// let small = r#"{"properties": {"amount": {"maximum": 100}}, "required": ["amount"]}"#;
+/// let freely = Rule::callers(["assistant"], ["refund"]).when("small.json", small);
+/// let the_rest = Rule::callers(["assistant"], ["refund"]).approvers(["alice"]);
 /// ```
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,6 +38,35 @@ pub struct Rule {
     pub(super) grant_public: bool,
     #[serde(default)]
     pub(super) webid_documents: Vec<String>,
+    // A rule without these two has the text, and so the hash, that it had before there were any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) when: Option<When>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) approvers: Option<Vec<String>>,
+}
+
+/// A rule's condition. `agent.toml` gives the name of its file, and a policy's text its content too.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(from = "WrittenWhen")]
+pub(super) struct When {
+    pub name: String,
+    pub content: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`when` is the name of a JSON Schema or SHACL file")]
+enum WrittenWhen {
+    File(String),
+    Whole { name: String, content: String },
+}
+
+impl From<WrittenWhen> for When {
+    fn from(written: WrittenWhen) -> Self {
+        match written {
+            WrittenWhen::File(name) => Self { name, content: None },
+            WrittenWhen::Whole { name, content } => Self { name, content: Some(content) },
+        }
+    }
 }
 
 impl Rule {
@@ -88,6 +120,29 @@ impl Rule {
         self
     }
 
+    /// Applies the rule only to requests that also pass this JSON Schema, or these SHACL shapes.
+    /// Denials and errors call the condition by `name`.
+    #[must_use]
+    pub fn when(mut self, name: impl Into<String>, content: impl AsRef<str>) -> Self {
+        // The policy's hash must not depend on how the file was checked out.
+        let content = Some(content.as_ref().replace("\r\n", "\n"));
+        self.when = Some(When { name: name.into(), content });
+        self
+    }
+
+    /// Has a request wait until one of these callers [approves](super::Approvals) it, unless a rule
+    /// with no approvers allows it. [`HOST_USER`](super::HOST_USER) may be among them.
+    #[must_use]
+    pub fn approvers(mut self, approvers: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.approvers = Some(strings(approvers));
+        self
+    }
+
+    /// The file of its condition, if that has yet to be read.
+    pub(crate) fn condition_file(&self) -> Option<&str> {
+        self.when.as_ref().filter(|when| when.content.is_none()).map(|when| when.name.as_str())
+    }
+
     pub(crate) fn names(&self, capability: &str) -> bool {
         self.capabilities.iter().any(|name| name == capability)
     }
@@ -98,8 +153,9 @@ impl Rule {
         rule
     }
 
+    /// Its callers and its approvers.
     pub(crate) fn named_callers(&self) -> impl Iterator<Item = &str> {
-        self.callers.iter().map(String::as_str)
+        self.callers.iter().chain(self.approvers.iter().flatten()).map(String::as_str)
     }
 }
 

@@ -7,13 +7,14 @@ use futures::stream::{self, StreamExt};
 use symbolon_rdf::Digest;
 use tokio::sync::oneshot;
 
+use super::approval::{Held, Stage};
 use super::error::LONGEST_ID;
 use super::live::Publisher;
 use super::record::Ending;
 use super::{
     Caller, Delegate, Engine, EngineError, Kind, Outcome, Refusal, Share, Stored, Trace, Updates,
 };
-use crate::ledger::{OnRetry, new_task_id};
+use crate::ledger::{Claim, OnRetry, new_task_id};
 use crate::receipt::Draft;
 use crate::wire::Request;
 
@@ -32,6 +33,8 @@ pub(crate) struct Submission {
     pub permit: Option<Arc<dyn Send + Sync>>,
     /// Whether the caller's credential has since been withdrawn.
     pub is_withdrawn: Box<dyn Fn() -> bool + Send + Sync>,
+    /// Whether a model wrote it, under the name of the person at this machine.
+    pub is_from_model: bool,
 }
 
 /// Reads the message, given its task and what that task was while it was paused. It is called only
@@ -125,6 +128,8 @@ pub(super) struct Run {
     pub request_permit: Option<Arc<dyn Send + Sync>>,
     pub stream_permit: Option<Share>,
     pub is_withdrawn: Box<dyn Fn() -> bool + Send + Sync>,
+    pub is_from_model: bool,
+    pub approval: Option<Box<Stage>>,
     responder: Option<oneshot::Sender<Result<Response, EngineError>>>,
 }
 
@@ -133,6 +138,15 @@ impl Engine {
     pub(crate) async fn submit(
         self: &Arc<Self>,
         submission: Submission,
+    ) -> Result<Response, EngineError> {
+        self.start(submission, None).await
+    }
+
+    /// With a claim on a decided approval, the run ends that request, and reads no message.
+    pub(super) async fn start(
+        self: &Arc<Self>,
+        submission: Submission,
+        claimed: Option<(Claim, Box<Held>)>,
     ) -> Result<Response, EngineError> {
         let Submission { caller, message_id: id, digest, task, context, read, .. } = submission;
         let ids = [Some(&id), task.as_ref(), context.as_ref()];
@@ -146,7 +160,7 @@ impl Engine {
         }
         let in_context = context.clone().unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         let (responder, response) = oneshot::channel();
-        let run = Run {
+        let mut run = Run {
             engine: self.clone(),
             caller,
             mode: submission.mode,
@@ -162,9 +176,15 @@ impl Engine {
             request_permit: submission.permit,
             stream_permit: None,
             is_withdrawn: submission.is_withdrawn,
+            is_from_model: submission.is_from_model,
+            approval: None,
             responder: Some(responder),
         };
-        self.calls.spawn(Box::pin(run.execute(Message { id, digest, task, context, read })));
+        let claim = claimed.map(|(claim, held)| {
+            run.take_over(*held);
+            claim
+        });
+        self.calls.spawn(Box::pin(run.execute(Message { id, digest, task, context, read }, claim)));
         response.await.map_err(|_| EngineError::Aborted)?
     }
 }

@@ -24,10 +24,14 @@ pub(crate) struct Page {
 }
 
 impl Engine {
-    pub(crate) async fn task(&self, caller: &Caller, id: &str) -> Result<Outcome, EngineError> {
+    pub(crate) async fn task(
+        self: &Arc<Self>,
+        caller: &Caller,
+        id: &str,
+    ) -> Result<Outcome, EngineError> {
         match self.live.get(caller, id) {
             Some(live) => Ok(live.snapshot()),
-            None => Ok(self.find(caller, id).await?.outcome),
+            None => self.collect(self.find(caller, id).await?.outcome).await,
         }
     }
 
@@ -93,7 +97,7 @@ impl Engine {
     }
 
     /// Waits until the task is no longer as it was.
-    async fn next_change(&self, caller: &Caller, old: &Outcome) -> Option<Arc<Outcome>> {
+    async fn next_change(self: &Arc<Self>, caller: &Caller, old: &Outcome) -> Option<Arc<Outcome>> {
         loop {
             tokio::time::sleep(POLL).await;
             let new = self.task(caller, &old.task).await.ok()?;
@@ -110,6 +114,12 @@ impl Engine {
     ) -> Result<Outcome, EngineError> {
         let Stored { outcome, kind, .. } = self.find(caller, id).await?;
         let not_cancelable = || EngineError::NotCancelable(id.to_owned());
+        if let Some(waiting) = outcome.approval() {
+            if !self.withdraw(&waiting.id).await? {
+                return Err(not_cancelable());
+            }
+            return Ok(self.find(caller, id).await?.outcome);
+        }
         if outcome.state.is_paused() {
             let from = outcome.state.in_ledger();
             let canceled = outcome.with_state(State::Canceled, None);

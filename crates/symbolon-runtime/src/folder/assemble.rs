@@ -86,10 +86,11 @@ impl Folder {
         let removed = self.removed_operations()?;
         let mut builder = Agent::builder(name, url)
             .iri(agent.iri.as_str())
-            .policy(config.allow.iter().map(|rule| rule.without(&removed)))
+            .policy(self.rules()?.iter().map(|rule| rule.without(&removed)))
             .offer_sources(outbound.guarded(self.origins(&config.negotiation.offer_origins)))
             .dialect(config.negotiation.labels)
             .capacity(config.limits.clone());
+        builder = self.with_approvals(builder, &outbound)?;
         if config.negotiation.require_extension {
             builder = builder.require_extension();
         }

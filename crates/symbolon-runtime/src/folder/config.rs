@@ -30,6 +30,8 @@ pub(super) struct Config {
     #[serde(default)]
     pub allow: Vec<Rule>,
     #[serde(default)]
+    pub approvals: Approvals,
+    #[serde(default)]
     pub negotiation: Negotiation,
     #[serde(default)]
     pub replies: Replies,
@@ -95,6 +97,17 @@ impl Service {
         options.deny_warnings = self.deny_warnings;
         options
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Approvals {
+    pub expiry: Option<Time>,
+    pub waiting_per_caller: Option<u32>,
+    pub waiting_bytes_per_caller: Option<u64>,
+    pub console_url: Option<Url>,
+    pub webhook: Option<String>,
+    pub webhook_env: Option<String>,
 }
 
 #[derive(Default, Deserialize)]

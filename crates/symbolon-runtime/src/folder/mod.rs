@@ -10,6 +10,7 @@
 //! # Ok(()) }
 //! ```
 
+mod approvals;
 mod assemble;
 mod config;
 mod error;

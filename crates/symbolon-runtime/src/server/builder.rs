@@ -6,6 +6,7 @@ use std::sync::Arc;
 use a2a::AgentCard;
 use a2a_server::AgentExecutor;
 use async_trait::async_trait;
+use symbolon_agent::Transport;
 use symbolon_protocol::PinnedProtocol;
 use symbolon_protocol::translate::Translator;
 use symbolon_protocol::words::{Grammar, Names};
@@ -21,8 +22,8 @@ use crate::doors::http::admission::Admission;
 use crate::doors::http::auth::Authenticators;
 use crate::doors::http::documents::Documents;
 use crate::engine::{
-    Caller, Capability, Engine, Metrics, Offers, Policy, ProtocolSource, Refusal, Routes, Rule,
-    Shares,
+    ApprovalSettings, ApprovalStep, Caller, Capability, Engine, Metrics, Offers, Policy,
+    ProtocolSource, Refusal, Routes, Rule, Shares, Webhook,
 };
 use crate::ledger::{Ledger, LedgerError};
 use crate::outbound::{Guarded, Origins, Outbound, is_cleartext};
@@ -38,6 +39,8 @@ pub struct AgentBuilder {
     iri: Option<String>,
     capabilities: Vec<Capability>,
     rules: Option<Vec<Rule>>,
+    approvals: ApprovalSettings,
+    webhook: Option<Webhook>,
     required: Vec<String>,
     warned: Vec<String>,
     webids: Vec<String>,
@@ -82,6 +85,8 @@ impl AgentBuilder {
             iri: None,
             capabilities: Vec::new(),
             rules: None,
+            approvals: ApprovalSettings::default(),
+            webhook: None,
             required: Vec::new(),
             warned: Vec::new(),
             webids: Vec::new(),
@@ -131,6 +136,18 @@ impl AgentBuilder {
     /// Says who may use which capability. Everything else is denied.
     pub fn policy(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
         self.rules.get_or_insert_default().extend(rules);
+        self
+    }
+
+    /// Sets how long requests wait for [approval](Rule::approvers), and how many may.
+    pub fn approvals(mut self, settings: ApprovalSettings) -> Self {
+        self.approvals = settings;
+        self
+    }
+
+    /// Posts the id and link of each request that starts to wait for approval to this URL.
+    pub fn approval_webhook(mut self, url: Url, transport: Arc<dyn Transport>) -> Self {
+        self.webhook = Some(Webhook { url, transport });
         self
     }
 
@@ -268,6 +285,7 @@ impl AgentBuilder {
             iri: self.iri.unwrap_or_else(|| url.to_string()),
             routes,
             policy,
+            approvals: ApprovalStep::new(self.approvals, url.clone(), self.webhook),
             offers: Offers::new(ledger.clone(), self.offer_sources.unwrap_or_else(nowhere)),
             grammar,
             names: self.names,
@@ -296,6 +314,7 @@ impl AgentBuilder {
             .map_err(invalid)?;
         let is_public = self.a2a.executor.is_some() || engine.policy.knows(&Caller::ANONYMOUS);
         engine.make_latest();
+        engine.sweep_approvals();
         let server = Server {
             name,
             url,

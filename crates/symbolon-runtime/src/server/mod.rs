@@ -42,7 +42,7 @@ pub use crate::doors::http::tokens::{TokenError, TokenInfo, Tokens};
 use crate::doors::http::{Server, admission, documents, listener, log};
 use crate::doors::{a2a, mcp};
 pub use crate::engine::Capacity;
-use crate::engine::Engine;
+use crate::engine::{Approvals, Engine};
 
 /// How often an agent that serves looks for the work of dead processes.
 const RECOVERY_INTERVAL: Duration = Duration::from_secs(5);
@@ -84,6 +84,11 @@ impl Agent {
             .route_layer(middleware::from_fn_with_state(server.clone(), admission::admit))
             .merge(documents::public(server.clone()))
             .merge(log::public(server.clone()))
+    }
+
+    /// The requests that wait for approval. Decisions made through this are carried out at once.
+    pub fn approvals(&self) -> Approvals {
+        Approvals::of_engine(self.engine())
     }
 
     /// Serves until `stop` completes, then shuts down.

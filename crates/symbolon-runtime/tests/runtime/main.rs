@@ -1,6 +1,7 @@
 //! The runtime, driven through its public API.
 #![cfg(test)]
 
+mod approvals;
 mod client;
 mod engine;
 mod folder;

@@ -5,7 +5,6 @@
 
 mod change;
 mod clause;
-#[expect(dead_code, reason = "a move does not compare access yet")]
 mod compare;
 mod document;
 mod effective;

@@ -185,12 +185,13 @@ fn skill(route: &Route, engine: &Engine, schemes: &[&str]) -> AgentSkill {
     let title = route.title.as_deref().or(protocol.name()).unwrap_or(&route.name);
     let description = route.description.as_deref().or(protocol.description()).unwrap_or(title);
     let effect = if route.traits.is_read_only { "read-only" } else { "changes" };
+    let approval = engine.policy.may_wait(route).then_some(crate::wire::APPROVAL_TAG);
     let is_public = engine.policy.offers(&Caller::ANONYMOUS, route);
     AgentSkill {
         id: route.name.clone(),
         name: title.to_owned(),
         description: description.to_owned(),
-        tags: vec![route.name.clone(), effect.to_owned()],
+        tags: [&route.name, effect].into_iter().chain(approval).map(str::to_owned).collect(),
         examples: Some(examples(route, engine)).filter(|examples| !examples.is_empty()),
         input_modes: None,
         output_modes: None,

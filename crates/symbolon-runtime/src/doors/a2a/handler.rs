@@ -115,6 +115,7 @@ impl Handler {
             mode,
             permit: Some(context),
             is_withdrawn: Box::new(move || credential.is_withdrawn()),
+            is_from_model: false,
         };
         Ok((identity, view, self.engine.submit(submission).await.map_err(task::error)?))
     }

@@ -101,6 +101,7 @@ pub(crate) fn public(server: Arc<Server>) -> Router {
         .route("/.well-known/agent-descriptions", get(description))
         .route("/.well-known/jwks.json", get(keys))
         .route("/protocols/{hash}", get(protocol))
+        .route("/approvals/{id}", get(super::approval_page::show))
         .route("/health", get(async || Json(json!({ "status": "ok" }))))
         .route("/ready", get(ready))
         .route("/metrics", get(metrics))

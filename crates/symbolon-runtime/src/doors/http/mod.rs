@@ -1,6 +1,7 @@
 //! What any door over HTTP needs: connections, credentials, limits, and the agent's documents.
 
 pub(crate) mod admission;
+mod approval_page;
 pub(crate) mod auth;
 pub(crate) mod body;
 mod count;

@@ -9,7 +9,7 @@ use super::pod::only_reads;
 use super::tool::{ProtocolTool, every_action};
 use crate::client::Client;
 use crate::engine::Engine;
-use crate::wire::CardParams;
+use crate::wire::{APPROVAL_TAG, CardParams};
 
 pub(super) struct Catalog {
     tools: Vec<ProtocolTool>,
@@ -24,33 +24,45 @@ impl Catalog {
             let mut routes = protocol.route_types().map(|it| engine.routes.of_type(it));
             routes.all(|route| route.is_some_and(|route| route.traits.is_read_only))
         };
-        Self::new(&protocols.collect::<Vec<_>>(), true, only_reads)
+        let may_wait = |protocol: &PinnedProtocol| {
+            let mut routes = protocol.route_types().filter_map(|it| engine.routes.of_type(it));
+            routes.any(|route| engine.policy.may_wait(route))
+        };
+        Self::new(&protocols.collect::<Vec<_>>(), true, only_reads, may_wait)
     }
 
     pub fn of_client(client: &Client, trusts_card: bool) -> Self {
         let params = CardParams::read(client.card()).ok().flatten().unwrap_or_default();
-        let is_tagged = |id: &String| {
-            let mut skills = client.card().skills.iter().filter(|skill| skill.id == *id);
-            skills.any(|skill| skill.tags.iter().any(|tag| tag == "read-only"))
-        };
-        let card_says_so = |protocol: &PinnedProtocol| {
+        // Whether each of a protocol's skills has the tag.
+        let tagged = |protocol: &PinnedProtocol, tag: &str| -> Vec<bool> {
             let listed = params.protocol_documents.iter().find(|it| it.hash == *protocol.hash());
-            listed.is_some_and(|it| !it.skills.is_empty() && it.skills.iter().all(is_tagged))
+            let is_tagged = |id: &String| {
+                let mut skills = client.card().skills.iter().filter(|skill| skill.id == *id);
+                skills.any(|skill| skill.tags.iter().any(|other| other == tag))
+            };
+            listed.iter().flat_map(|it| &it.skills).map(is_tagged).collect()
         };
-        Self::new(&client.protocols().iter().collect::<Vec<_>>(), params.dry_run, |protocol| {
-            every_action(protocol, only_reads) || trusts_card && card_says_so(protocol)
-        })
+        let is_read_only = |protocol: &PinnedProtocol| {
+            let skills = tagged(protocol, "read-only");
+            let card_says_so = !skills.is_empty() && !skills.contains(&false);
+            every_action(protocol, only_reads) || trusts_card && card_says_so
+        };
+        let may_wait = |protocol: &PinnedProtocol| tagged(protocol, APPROVAL_TAG).contains(&true);
+        let protocols: Vec<_> = client.protocols().iter().collect();
+        Self::new(&protocols, params.dry_run, is_read_only, may_wait)
     }
 
     fn new(
         protocols: &[&PinnedProtocol],
         has_dry_runs: bool,
         only_reads: impl Fn(&PinnedProtocol) -> bool,
+        may_wait: impl Fn(&PinnedProtocol) -> bool,
     ) -> Self {
         let names = tool_names(protocols);
         let by_name = names.iter().cloned().zip(0..).collect();
         let tools = names.into_iter().zip(protocols).map(|(name, &protocol)| {
-            ProtocolTool::new(name, protocol.clone(), only_reads(protocol), has_dry_runs)
+            let (only_reads, may_wait) = (only_reads(protocol), may_wait(protocol));
+            ProtocolTool::new(name, protocol.clone(), only_reads, has_dry_runs, may_wait)
         });
         Self { tools: tools.collect(), by_name }
     }

@@ -1,14 +1,18 @@
-//! MCP's streamable HTTP transport, with no sessions and no event streams: each POST gets one
-//! JSON answer, from whichever replica takes it.
+//! MCP's streamable HTTP transport. Nothing is kept of a session, so any replica can take any POST.
+//! The answer is JSON, unless the call has a question for the host's user: then it is a stream.
 
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
+use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response as HttpResponse};
 use axum::routing::post;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use futures::channel::mpsc;
+use futures::stream::{self, StreamExt};
 use http::header::{CACHE_CONTROL, CONTENT_TYPE, ORIGIN};
 use http::{HeaderMap, StatusCode};
 use rmcp::ErrorData;
@@ -16,17 +20,22 @@ use rmcp::model::{ErrorCode, ProtocolVersion};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use super::elicitation::Host;
 use super::local::Local;
-use super::rpc::{self, Message, Response};
+use super::rpc::{self, Incoming, Message, Response};
 use super::server::{Backend, ToolServer};
 use crate::client::outbound::is_loopback;
 use crate::doors::http::Server;
 use crate::doors::http::admission::RequestContext;
+use crate::engine::HOST_USER;
 
 /// The endpoint, below the agent's public URL.
 pub(crate) const PATH: &str = "/mcp";
 
 const VERSION: &str = "MCP-Protocol-Version";
+const SESSION: &str = "mcp-session-id";
+/// A host says only in `initialize` that it can ask its user. Its session id then starts so.
+const CAN_ASK: &str = "elicitation-";
 
 struct Door {
     server: Arc<Server>,
@@ -48,8 +57,13 @@ async fn receive(State(door): State<Arc<Door>>, headers: HeaderMap, body: Bytes)
         let error = ErrorData::invalid_request("pages of another origin may not call this", None);
         return respond(StatusCode::FORBIDDEN, &Response::new(None, Err(error)));
     }
-    let request = match Message::parse(&body) {
-        Ok(Some(request)) if request.id.is_some() => request,
+    let backend = Backend::Local(Local::admitted(door.server.engine.clone(), context));
+    let request = match Incoming::parse(&body) {
+        Ok(Incoming::Message(request)) if request.id.is_some() => request,
+        Ok(Incoming::Response { id, result }) => {
+            door.tools.take_answer(&backend, &id, &result).await;
+            return StatusCode::ACCEPTED.into_response();
+        }
         Ok(_) => return StatusCode::ACCEPTED.into_response(),
         Err(response) => return respond(StatusCode::BAD_REQUEST, &response),
     };
@@ -57,13 +71,38 @@ async fn receive(State(door): State<Arc<Door>>, headers: HeaderMap, body: Bytes)
     if let Err(error) = request.check_meta().and_then(|()| check_headers(&headers, &request)) {
         return respond(StatusCode::BAD_REQUEST, &Response::new(id, Err(error)));
     }
-    let backend = Backend::Local(Local::admitted(door.server.engine.clone(), context));
+    if !stands_alone && header(&headers, SESSION).is_some_and(|id| id.starts_with(CAN_ASK)) {
+        return Box::pin(answer_or_ask(door, backend, request)).await;
+    }
+    let opens_session = !stands_alone
+        && request.offers_forms()
+        && door.server.engine.policy.names_approver(HOST_USER);
     // A host cancels by closing its connection, which drops this future.
-    let answer = door.tools.answer(&backend, request, &CancellationToken::new()).await;
+    let cancel = CancellationToken::new();
+    let answer = door.tools.answer(&backend, request, Host::CannotAsk, &cancel).await;
     // To a host of an earlier version, 404 means that its session has ended.
     let is_absent = answer.as_ref().is_err_and(|error| error.code == ErrorCode::METHOD_NOT_FOUND);
     let status = if is_absent && stands_alone { StatusCode::NOT_FOUND } else { StatusCode::OK };
-    respond(status, &Response::new(id, answer))
+    let session = opens_session.then(|| [(SESSION, format!("{CAN_ASK}{}", uuid::Uuid::now_v7()))]);
+    (session, respond(status, &Response::new(id, answer))).into_response()
+}
+
+/// Answers a host that can be asked. A question goes ahead of the answer, in one stream of events.
+async fn answer_or_ask(door: Arc<Door>, backend: Backend, request: Message) -> HttpResponse {
+    let (to_host, mut questions) = mpsc::unbounded();
+    let stopping = door.server.engine.stopping.child_token();
+    let mut answer = Box::pin(async move {
+        let (id, host) = (request.id.clone(), Host::Listens(to_host));
+        Response::new(id, door.tools.answer(&backend, request, host, &stopping).await)
+    });
+    let question = tokio::select! {
+        response = &mut answer => return respond(StatusCode::OK, &response),
+        Some(question) = questions.next() => question,
+    };
+    let answer = stream::once(answer).map(|response| response.to_json());
+    let lines = stream::iter([question]).chain(stream::select(questions, answer));
+    let events = lines.map(|line| Ok::<_, Infallible>(Event::default().data(line)));
+    Sse::new(events).keep_alive(KeepAlive::default()).into_response()
 }
 
 fn respond(status: StatusCode, response: &Response) -> HttpResponse {

@@ -1,5 +1,7 @@
 //! Calls that enter the engine of this process.
 
+mod approval;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -84,7 +86,8 @@ impl Local {
         let id = retry_key.unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
         let mode = if wait.is_some() { ResponseMode::Streaming } else { ResponseMode::Blocking };
         let response = self.submit(&id, request, mode).await?;
-        let outcome = match wait {
+        // A subscription that waits for approval has no events yet, and must not be cancelled.
+        let outcome = match wait.filter(|_| response.outcome.approval().is_none()) {
             None => response.outcome,
             Some(wait) => match self.first_event(response, wait, cancel).await {
                 Some(outcome) => outcome,
@@ -101,6 +104,7 @@ impl Local {
         mode: ResponseMode,
     ) -> Result<Response, Refusal> {
         let mut submission = submission(&self.engine, self.caller.clone(), id, request, mode);
+        submission.is_from_model = self.context.is_none();
         if let Some(context) = &self.context {
             let identity = context.identity.clone();
             submission.permit = Some(context.clone());

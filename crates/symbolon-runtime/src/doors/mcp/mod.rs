@@ -16,6 +16,7 @@
 
 mod catalog;
 mod cut;
+mod elicitation;
 mod extras;
 pub(crate) mod http;
 mod local;
@@ -112,6 +113,7 @@ impl Tools {
             limits: Limits::peer(),
             max_result_bytes: Capacity::default().tool_result_bytes,
             versions: Default::default(),
+            questions: Default::default(),
         };
         Self::checked(server, Backend::Remote(Box::new(client)))
     }

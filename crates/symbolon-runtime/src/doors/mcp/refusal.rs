@@ -12,7 +12,7 @@ use super::result::ToolResult;
 use super::tool::Interface;
 use crate::client::ClientError;
 use crate::engine::{EngineError, Outcome};
-use crate::wire::{ErrorCode, ran};
+use crate::wire::{ErrorCode, Waiting, ran};
 
 /// What a refusal may take, however little of a reply the caller wants.
 const LEAST_CAP: usize = 4096;
@@ -28,18 +28,33 @@ struct Refused {
     details: Option<Value>,
     results: Option<Value>,
     receipt: Option<String>,
+    approval: Option<Waiting>,
 }
 
 impl Refusal {
     pub fn new(code: ErrorCode, message: impl Display) -> Self {
         let (effect, message) = (code.implied_effect(), message.to_string());
-        let (status, details, results, receipt) = Default::default();
-        Self(Box::new(Refused { code, effect, message, status, details, results, receipt }))
+        let (status, details, results, receipt, approval) = Default::default();
+        Self(Box::new(Refused {
+            code,
+            effect,
+            message,
+            status,
+            details,
+            results,
+            receipt,
+            approval,
+        }))
     }
 
     /// The arguments do not fit the tool's schema.
     pub fn unfit(cause: impl Display) -> Self {
         Self::new(ErrorCode::NotConforming, format_args!("{cause}. Nothing was sent."))
+    }
+
+    /// The approval that the call waits for.
+    pub fn approval(&self) -> Option<&Waiting> {
+        self.0.approval.as_ref()
     }
 
     pub fn with_effect(mut self, effect: Effect) -> Self {
@@ -57,7 +72,8 @@ impl Refusal {
     }
 
     pub fn into_result(self, interface: &Interface, cap: usize) -> ToolResult {
-        let Refused { code, effect, mut message, status, details, results, receipt } = *self.0;
+        let Refused { code, effect, mut message, status, details, results, receipt, approval } =
+            *self.0;
         let cap = cap.max(LEAST_CAP);
         if message.len() > cap {
             message = format!("{}…", cut::text(&message, cap).kept);
@@ -71,6 +87,12 @@ impl Refusal {
             message += &format!("\nThe details are cut: {extent}.");
             Some(kept)
         });
+        if let Some(Waiting { message_id: Some(message_id), .. }) = &approval {
+            message += &format!(
+                "\nTell the user, and do not decide for them. Once they have, call this tool again \
+                 with the same arguments and the retry key {message_id}."
+            );
+        }
         let mut lines = vec![format!("{code}: {message}")];
         lines.extend(status.map(|status| format!("Status: {status}")));
         lines.extend(details.iter().map(|details| format!("Details: {details}")));
@@ -80,6 +102,12 @@ impl Refusal {
         error.set("ran", ran(effect));
         error.set("status", status);
         error.set("details", details);
+        if let Some(waiting) = approval {
+            error.set("approval", waiting.id);
+            error.set("approvalUrl", waiting.url);
+            error.set("retryKey", waiting.message_id);
+            error.set("expiresAt", waiting.expires_at);
+        }
         let (mut fields, mut meta) = (Members::default(), Members::default());
         fields.set("error", error);
         fields.set("results", results.filter(|results| results.get().starts_with('[')));
@@ -104,6 +132,7 @@ impl From<ClientError> for Refusal {
             details: error.details().cloned(),
             results: error.results().cloned(),
             receipt: error.receipt().map(str::to_owned),
+            approval: error.approval().cloned(),
         }))
     }
 }
@@ -111,7 +140,10 @@ impl From<ClientError> for Refusal {
 impl From<Outcome> for Refusal {
     fn from(outcome: Outcome) -> Self {
         let status = outcome.status().cloned().unwrap_or_default();
-        let code = status.error.unwrap_or(ErrorCode::UpstreamFailed);
+        // A request that was cancelled while it waited has no code.
+        let has_not_run = status.effect == Some(Effect::NotRun);
+        let code = if has_not_run { ErrorCode::Denied } else { ErrorCode::UpstreamFailed };
+        let code = status.error.unwrap_or(code);
         let silent = || "The call ended with no reply.".to_owned();
         Self(Box::new(Refused {
             code,
@@ -121,6 +153,7 @@ impl From<Outcome> for Refusal {
             details: status.details,
             results: status.results,
             receipt: outcome.receipt,
+            approval: status.approval,
         }))
     }
 }

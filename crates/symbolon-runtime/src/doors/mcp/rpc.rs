@@ -8,10 +8,23 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::error::Category;
 
+use super::elicitation::shows_forms;
 use super::raw::{Members, raw};
 
 const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+
+/// What a host sends.
+pub(super) enum Incoming {
+    Message(Message),
+    /// The response to this server's request with this id. An error has `null` for a result.
+    Response {
+        id: String,
+        result: Value,
+    },
+    /// A blank line, or a response to nothing that this server asks.
+    Nothing,
+}
 
 /// A request or a notification.
 pub(super) struct Message {
@@ -48,9 +61,8 @@ impl Response {
     }
 }
 
-impl Message {
-    /// Reads one message. A response gives `None`, since this server asks nothing.
-    pub fn parse(bytes: &[u8]) -> Result<Option<Self>, Box<Response>> {
+impl Incoming {
+    pub fn parse(bytes: &[u8]) -> Result<Self, Box<Response>> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let mut members: Members = serde_json::from_slice(bytes).map_err(|error| {
             let error = match error.classify() {
@@ -68,8 +80,11 @@ impl Message {
         };
         let has = |key| members.0.contains_key(key);
         let Some(method) = members.get("method") else {
-            let is_response = has("result") || has("error");
-            return if is_response { Ok(None) } else { invalid("the message names no method") };
+            if !has("result") && !has("error") {
+                return invalid("the message names no method");
+            }
+            let result = members.get("result").unwrap_or_default();
+            return Ok(members.get("id").map_or(Self::Nothing, |id| Self::Response { id, result }));
         };
         if members.get::<String>("jsonrpc").as_deref() != Some("2.0") {
             return invalid("jsonrpc must be \"2.0\"");
@@ -83,7 +98,17 @@ impl Message {
         };
         let mut params = members.take_object("params").map_err(unreadable)?;
         let meta = params.take_object("_meta").map_err(unreadable)?;
-        Ok(Some(Self { id, method, params, meta }))
+        Ok(Self::Message(Message { id, method, params, meta }))
+    }
+}
+
+impl Message {
+    /// Whether it says that its host can ask the user: as `initialize`, or as one that stands alone.
+    pub fn offers_forms(&self) -> bool {
+        shows_forms(match self.method.as_str() {
+            "initialize" => self.params.get("capabilities"),
+            _ => self.meta.get(CAPABILITIES).filter(|_| self.stands_alone()),
+        })
     }
 
     /// The protocol version that the message itself names.

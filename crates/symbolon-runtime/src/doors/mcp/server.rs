@@ -2,7 +2,9 @@
 //! versions that callers have read.
 
 use std::borrow::Cow;
+use std::ops::ControlFlow;
 
+use futures::future::BoxFuture;
 use rmcp::ErrorData;
 use rmcp::model::{ErrorCode as RpcCode, ProtocolVersion};
 use serde_json::{Value, json};
@@ -11,6 +13,7 @@ use symbolon_rdf::Limits;
 use tokio_util::sync::CancellationToken;
 
 use super::catalog::Catalog;
+use super::elicitation::{self, Host, OpenQuestions, Question};
 use super::local::Local;
 use super::pod::{self, Overview, Versions};
 use super::raw::Members;
@@ -20,7 +23,7 @@ use super::result::{Answered, ToolResult};
 use super::rpc::{self, Message};
 use super::tool::{Interface, ProtocolTool, ToolCall};
 use crate::client::Client;
-use crate::engine::{Caller, Engine};
+use crate::engine::{Approval, Caller, Engine};
 use crate::wire::{Coverage, ErrorCode};
 
 const INSTRUCTIONS: &str = "Each tool sends one request under a hash-pinned contract. A refusal \
@@ -42,6 +45,14 @@ pub(super) struct ToolServer {
     pub limits: Limits,
     pub max_result_bytes: usize,
     pub versions: Versions,
+    pub questions: OpenQuestions,
+}
+
+/// What a call comes to.
+enum Called {
+    Complete(ToolResult),
+    /// The host is to ask its user about this, and call again.
+    InputRequired(Box<Approval>),
 }
 
 /// One caller's way to the agent.
@@ -84,7 +95,7 @@ impl Backend {
         }
     }
 
-    async fn call(&self, call: ToolCall, cancel: &CancellationToken) -> Result<Answered, Refusal> {
+    fn check_retry_key(&self, call: &ToolCall) -> Result<(), Refusal> {
         let is_anonymous = match self {
             Self::Local(local) => local.is_anonymous(),
             Self::Remote(client) => !client.has_credentials(),
@@ -94,9 +105,18 @@ impl Backend {
                 anonymous caller's calls. Nothing was sent.";
             return Err(Refusal::new(ErrorCode::Denied, cause));
         }
+        Ok(())
+    }
+
+    /// The futures are large, and every caller's stack frame would otherwise hold copies of them.
+    fn call<'a>(
+        &'a self,
+        call: ToolCall,
+        cancel: &'a CancellationToken,
+    ) -> BoxFuture<'a, Result<Answered, Refusal>> {
         match self {
-            Self::Local(local) => local.call(call, cancel).await,
-            Self::Remote(client) => remote::call(client, call, cancel).await,
+            Self::Local(local) => Box::pin(local.call(call, cancel)),
+            Self::Remote(client) => Box::pin(remote::call(client, call, cancel)),
         }
     }
 }
@@ -109,17 +129,30 @@ impl ToolServer {
             limits: engine.capacity.rdf,
             max_result_bytes: engine.capacity.tool_result_bytes,
             versions: Versions::default(),
+            questions: OpenQuestions::default(),
         }
     }
 
-    /// The result of a request. `cancel` ends a wait for an event; any other call runs to its end.
+    /// Takes a host's response to a question that it was sent.
+    pub async fn take_answer(&self, backend: &Backend, id: &str, answer: &Value) {
+        if let (Backend::Local(local), Some(question)) = (backend, Question::read(id)) {
+            local.record(&question, answer).await;
+            self.questions.close(id);
+        }
+    }
+
+    /// The result of a request. `cancel` ends a wait for an event or a person; any other call runs to its end.
     pub async fn answer(
         &self,
         backend: &Backend,
         request: Message,
+        mut host: Host,
         cancel: &CancellationToken,
     ) -> Result<Members, ErrorData> {
         let stands_alone = request.stands_alone();
+        if stands_alone {
+            host = if request.offers_forms() { Host::CallsAgain } else { Host::CannotAsk };
+        }
         let Message { method, params, meta, .. } = request;
         let (mut result, mut result_meta) = (Members::default(), Members::default());
         match method.as_str() {
@@ -137,7 +170,10 @@ impl ToolServer {
             "ping" if !stands_alone => {}
             "tools/list" => result = self.list(backend, params).await?,
             "tools/call" => {
-                let called = self.call(backend, params, meta, cancel).await?;
+                let called = match self.call(backend, params, meta, host, cancel).await? {
+                    Called::Complete(called) => called,
+                    Called::InputRequired(it) => return Ok(elicitation::input_required(&it)),
+                };
                 result.set("content", called.content);
                 result.set("structuredContent", called.structured);
                 result.set("isError", called.is_error);
@@ -214,8 +250,9 @@ impl ToolServer {
         backend: &Backend,
         params: Members,
         mut meta: Members,
+        host: Host,
         cancel: &CancellationToken,
-    ) -> Result<ToolResult, ErrorData> {
+    ) -> Result<Called, ErrorData> {
         let name: String = params.get("name").unwrap_or_default();
         let Some(tool) = self.catalog.find(&name) else {
             return Err(unknown_tool(&name, &backend.permitted(&self.catalog).await));
@@ -228,30 +265,61 @@ impl ToolServer {
         let interface = tool.interface(&self.limits).map_err(|error| {
             ErrorData::internal_error(format!("the tool has no schema: {error}"), None)
         })?;
-        let mut tracked = None;
-        let answered = async {
+        let answer = Question::answered_in(&params).filter(|_| matches!(host, Host::CallsAgain));
+        let refused = |refusal: Refusal| Ok(Called::Complete(refusal.into_result(interface, cap)));
+        let read = async {
             let params = pod::resolve(tool, backend, params).await?;
             let mut call = tool.read_call(interface, params, meta, &self.limits)?;
-            tracked = self.versions.track(backend.sole_caller(), &mut call)?;
-            let advice = call.advice.clone();
-            let on_conflict = call.retry_key.is_some().then_some(ONE_CALL_A_KEY);
-            backend.call(call, cancel).await.map_err(|refusal| {
-                refusal
-                    .advising(ErrorCode::NotConforming, advice.as_deref())
-                    .advising(ErrorCode::Conflict, tracked.as_ref().and_then(|it| it.advice))
-                    .advising(ErrorCode::Conflict, on_conflict)
-            })
+            if let Some((question, _)) = &answer {
+                call.retry_key = Some(question.message_id.clone());
+            }
+            backend.check_retry_key(&call)?;
+            Ok::<_, Refusal>((self.versions.track(backend.sole_caller(), &mut call)?, call))
         };
-        let answered = match answered.await {
+        let (tracked, call) = match read.await {
+            Ok(read) => read,
+            Err(refusal) => return refused(refusal),
+        };
+        let (advice, required) = (call.advice.clone(), call.expected_version.clone());
+        let on_conflict = call.retry_key.is_some().then_some(ONE_CALL_A_KEY);
+        let comes_back_with = |key: &str| {
+            tracked.iter().for_each(|it| self.versions.keep_for_retry(it, key, required.clone()));
+        };
+        let answered = match (backend, &host) {
+            (Backend::Local(local), Host::CallsAgain) => {
+                match Box::pin(local.call_or_ask(call, answer, cancel)).await {
+                    ControlFlow::Break(answered) => answered,
+                    ControlFlow::Continue(approval) => {
+                        comes_back_with(&approval.message_id);
+                        return Ok(Called::InputRequired(approval));
+                    }
+                }
+            }
+            (Backend::Local(local), Host::Listens(host)) => {
+                Box::pin(local.call_and_ask(call, &self.questions, host, cancel)).await
+            }
+            _ => backend.call(call, cancel).await,
+        };
+        let answered = match answered {
             Ok(answered) => answered,
-            Err(refusal) => return Ok(refusal.into_result(interface, cap)),
+            Err(refusal) => {
+                if let Some(key) = refusal.approval().and_then(|it| it.message_id.as_deref()) {
+                    comes_back_with(key);
+                }
+                return refused(
+                    refusal
+                        .advising(ErrorCode::NotConforming, advice.as_deref())
+                        .advising(ErrorCode::Conflict, tracked.as_ref().and_then(|it| it.advice))
+                        .advising(ErrorCode::Conflict, on_conflict),
+                );
+            }
         };
         let version = answered.version.clone();
         let result = answered.into_result(&tool.protocol, interface, cap, &self.limits);
         if let Some(tracked) = tracked {
             self.versions.record(tracked, version, result.meta.0.contains_key("truncated"));
         }
-        Ok(result)
+        Ok(Called::Complete(result))
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
+use futures::channel::mpsc;
 use futures::stream::{self, Stream, StreamExt};
 use rmcp::ErrorData;
 use serde_json::Value;
@@ -12,13 +13,14 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::Tools;
-use super::rpc::{Message, Response};
+use super::elicitation::Host;
+use super::rpc::{Incoming, Message, Response};
 use crate::doors::http::body::largest_body;
 
 /// Past this many unanswered requests, the host's next one waits.
 const CONCURRENT_REQUESTS: usize = 256;
 
-type Parsed = Result<Option<Message>, Box<Response>>;
+type Parsed = Result<Incoming, Box<Response>>;
 
 /// Serves until the input ends, and then answers the requests that are under way.
 pub(super) async fn serve(
@@ -31,22 +33,32 @@ pub(super) async fn serve(
     let mut running = JoinSet::new();
     // The requests that are under way and have not been cancelled, by their tasks.
     let mut wanted = HashMap::new();
+    let (to_host, mut own_requests) = mpsc::unbounded();
+    let mut host = Host::CannotAsk;
     loop {
         let takes_more = !closed.is_cancelled() && running.len() < CONCURRENT_REQUESTS;
-        let response = tokio::select! {
+        let line = tokio::select! {
             next = messages.next(), if takes_more => match next.transpose()? {
-                Some(Ok(Some(message))) => {
+                Some(Ok(Incoming::Message(message))) => {
+                    if message.method == "initialize" && message.offers_forms() {
+                        host = Host::Listens(to_host.clone());
+                    }
                     if let Some(id) = message.id.clone() {
                         let cancel = closed.child_token();
-                        let task = running.spawn(respond(tools.clone(), message, cancel.clone()));
+                        let answer = respond(tools.clone(), message, host.clone(), cancel.clone());
+                        let task = running.spawn(answer);
                         wanted.insert(task.id(), (id, cancel.drop_guard()));
                     } else if let Some(cancelled) = cancelled(&message) {
                         wanted.retain(|_, (id, _)| *id != cancelled);
                     }
                     None
                 }
-                Some(Ok(None)) => None,
-                Some(Err(response)) => Some(response),
+                Some(Ok(Incoming::Response { id, result })) => {
+                    tools.server.take_answer(&tools.backend, &id, &result).await;
+                    None
+                }
+                Some(Ok(Incoming::Nothing)) => None,
+                Some(Err(response)) => Some(response.to_json()),
                 None => {
                     closed.cancel();
                     None
@@ -54,12 +66,13 @@ pub(super) async fn serve(
             },
             Some(ended) = running.join_next_with_id() => {
                 let (task, response) = ended?;
-                wanted.remove(&task).map(|_| response)
+                wanted.remove(&task).map(|_| response.to_json())
             }
+            line = own_requests.next(), if !closed.is_cancelled() => line,
             else => return Ok(()),
         };
-        if let Some(response) = response {
-            match write(&mut output, &response).await {
+        if let Some(line) = line {
+            match write(&mut output, line).await {
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => closed.cancel(),
                 written => written?,
             }
@@ -67,10 +80,15 @@ pub(super) async fn serve(
     }
 }
 
-async fn respond(tools: Arc<Tools>, request: Message, cancel: CancellationToken) -> Box<Response> {
+async fn respond(
+    tools: Arc<Tools>,
+    request: Message,
+    host: Host,
+    cancel: CancellationToken,
+) -> Box<Response> {
     let id = request.id.clone();
     let answer = match request.check_meta() {
-        Ok(()) => tools.server.answer(&tools.backend, request, &cancel).await,
+        Ok(()) => tools.server.answer(&tools.backend, request, host, &cancel).await,
         Err(error) => Err(error),
     };
     Response::new(id, answer)
@@ -84,8 +102,8 @@ fn cancelled(notification: &Message) -> Option<Value> {
         .filter(|_| notification.method == "notifications/cancelled")
 }
 
-async fn write(output: &mut (impl AsyncWrite + Unpin), response: &Response) -> io::Result<()> {
-    output.write_all((response.to_json() + "\n").as_bytes()).await?;
+async fn write(output: &mut (impl AsyncWrite + Unpin), line: String) -> io::Result<()> {
+    output.write_all((line + "\n").as_bytes()).await?;
     output.flush().await
 }
 
@@ -109,9 +127,9 @@ fn messages(
         } else if line.is_empty() {
             return Ok(None);
         } else if line.trim_ascii().is_empty() {
-            Ok(None)
+            Ok(Incoming::Nothing)
         } else {
-            Message::parse(&line)
+            Incoming::parse(&line)
         };
         Ok(Some((parsed, input)))
     })

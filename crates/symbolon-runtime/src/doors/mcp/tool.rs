@@ -25,6 +25,8 @@ pub(super) struct ProtocolTool {
     pub protocol: PinnedProtocol,
     only_reads: bool,
     has_dry_runs: bool,
+    /// Whether a call may wait for approval, so that even a read needs a key to come back with.
+    may_wait: bool,
     /// It is made when it is first needed, so an agent that no host calls starts no later.
     interface: OnceLock<Result<Interface, LimitExceeded>>,
 }
@@ -40,6 +42,7 @@ pub(super) struct Interface {
 }
 
 /// A call, ready for the gate.
+#[derive(Clone)]
 pub(super) struct ToolCall {
     pub protocol: PinnedProtocol,
     pub json: String,
@@ -66,8 +69,9 @@ impl ProtocolTool {
         protocol: PinnedProtocol,
         only_reads: bool,
         has_dry_runs: bool,
+        may_wait: bool,
     ) -> Self {
-        Self { name, protocol, only_reads, has_dry_runs, interface: OnceLock::new() }
+        Self { name, protocol, only_reads, has_dry_runs, may_wait, interface: OnceLock::new() }
     }
 
     pub fn interface(&self, limits: &Limits) -> Result<&Interface, LimitExceeded> {
@@ -118,7 +122,7 @@ impl ProtocolTool {
             (Extra::ContentEncoding, has_content),
             (Extra::DryRun, self.has_dry_runs && !every_action(protocol, Action::only_reads)),
             (Extra::ExpectedVersion, replaces && pod::is_pods(protocol)),
-            (Extra::RetryKey, !self.only_reads),
+            (Extra::RetryKey, !self.only_reads || self.may_wait),
             (Extra::WaitSeconds, actions.contains(&Action::Subscribe)),
         ];
         extras.into_iter().filter_map(|(extra, applies)| applies.then_some(extra)).collect()

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use symbolon_protocol::{Intent, Mode};
+use symbolon_rdf::Digest;
 
+use super::document;
 use crate::engine::Route;
 
 /// All that policy looks at in a request. It is kept with the answer, so that a retry is judged
@@ -16,6 +18,11 @@ pub(crate) struct Access {
     pub(super) destination: Option<Result<String, String>>,
     pub(super) modes: Vec<Mode>,
     pub(super) agent: Option<String>,
+    /// The conditions that the request has met.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) conditions: Vec<Digest>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) needs_approval: bool,
 }
 
 impl Access {
@@ -28,7 +35,21 @@ impl Access {
             target: intent.and_then(Intent::target).map(|iri| iri.as_str().to_owned()),
             modes: intent.map(|intent| intent.modes().to_vec()).unwrap_or_default(),
             agent: intent.and_then(Intent::agent).map(|iri| iri.as_str().to_owned()),
+            conditions: Vec::new(),
+            needs_approval: false,
         }
+    }
+
+    /// Whether it is allowed by a condition or an approval.
+    pub fn is_conditional(&self) -> bool {
+        self.needs_approval || !self.conditions.is_empty()
+    }
+
+    /// The same request for a target within its own, such as a member of a container that it lists.
+    pub fn narrowed(&self, route: &Route, target: &str) -> Option<Self> {
+        let is_within = self.request_type == route.request_type.as_str()
+            && document(self.target.as_deref()?).ok()?.covers(&document(target).ok()?);
+        is_within.then(|| Self { target: Some(target.to_owned()), ..self.clone() })
     }
 
     pub fn to_target(route: &Route, target: &str) -> Self {

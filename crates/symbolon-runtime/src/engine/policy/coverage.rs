@@ -8,7 +8,7 @@ impl Engine {
     /// The caller's rules that name places. An anonymous caller is told none, as the places would
     /// then be public.
     pub(crate) fn coverage(&self, caller: &Caller) -> Vec<Coverage> {
-        let own = self.policy.of(caller).filter(|_| caller.name().is_some());
+        let own = self.policy.all_of(caller).filter(|_| caller.name().is_some());
         own.filter_map(|rule| self.coverage_of(rule)).collect()
     }
 

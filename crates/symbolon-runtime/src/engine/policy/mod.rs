@@ -1,33 +1,31 @@
 //! Who may do what, and where.
 
 mod access;
+mod condition;
 mod coverage;
+mod decision;
+mod keywords;
 mod targets;
 
 use symbolon_protocol::Mode;
 use symbolon_rdf::Digest;
-use symbolon_rdf::oxrdf::NamedNode;
+use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
 use symbolon_solid::{PodAction, Target};
 
 pub(crate) use self::access::Access;
+use self::condition::Condition;
+pub(super) use self::decision::{Approver, Decision, Evidence};
 pub(super) use self::targets::document;
 use self::targets::places;
 use super::routes::{Route, Routes};
 use super::{Caller, Rule};
 
-/// What policy says of a request. Rules are counted from 1, in the order that they were given.
-#[derive(Debug)]
-pub(crate) enum Decision {
-    Allow { rule: usize },
-    Deny { nearest_rule: Option<usize>, reason: String },
-}
-
 /// An agent's rules, with their names resolved.
 pub(crate) struct Policy {
     rules: Vec<ResolvedRule>,
     webid_documents: Vec<Target>,
-    /// The rules as they were given, which is what the digest is of.
-    json: String,
+    has_approvers: bool,
+    text: String,
     digest: Digest,
 }
 
@@ -36,6 +34,10 @@ struct ResolvedRule {
     /// `None` is everyone.
     callers: Option<Vec<String>>,
     request_types: Vec<NamedNode>,
+    skills: Vec<String>,
+    condition: Option<Condition>,
+    /// With none, the rule allows outright.
+    approvers: Vec<String>,
     within: Option<Vec<Target>>,
     grantable: Vec<Mode>,
     webid_documents: Vec<Target>,
@@ -49,15 +51,20 @@ impl Policy {
                 .map_err(|cause| format!("allow rule {number}: {cause}"))
         };
         let resolved: Vec<_> = (1..).zip(rules).map(resolve).collect::<Result<_, _>>()?;
-        let webids = rules.iter().flat_map(|rule| &rule.callers).chain(webids);
+        let webids =
+            rules.iter().flat_map(Rule::named_callers).chain(webids.iter().map(String::as_str));
         let named = resolved.iter().flat_map(|rule| rule.webid_documents.iter().cloned());
         let webid_documents = webids.filter_map(|id| document(id).ok()).chain(named).collect();
-        let json = serde_json::to_string(rules).map_err(|error| error.to_string())?;
-        Ok(Self { rules: resolved, webid_documents, digest: Digest::of_bytes(&json), json })
+        let has_approvers = resolved.iter().any(|rule| !rule.approvers.is_empty());
+        let text = serde_json::to_string(rules).map_err(|error| error.to_string())?;
+        let digest = Digest::of_bytes(&text);
+        Ok(Self { rules: resolved, webid_documents, has_approvers, text, digest })
     }
 
+    /// The text that the digest is of: the rules as JSON, with the content of their conditions.
+    #[allow(dead_code)]
     pub fn json(&self) -> &str {
-        &self.json
+        &self.text
     }
 
     pub fn digest(&self) -> &Digest {
@@ -66,12 +73,12 @@ impl Policy {
 
     /// Whether the caller may use anything at all.
     pub fn knows(&self, caller: &Caller) -> bool {
-        self.of(caller).next().is_some()
+        self.all_of(caller).next().is_some()
     }
 
     /// Whether the caller may use the capability on some target.
     pub fn offers(&self, caller: &Caller, route: &Route) -> bool {
-        self.of(caller).any(|rule| rule.covers(route))
+        self.all_of(caller).any(|rule| rule.covers(route))
     }
 
     /// The `within` of each of the caller's rules.
@@ -85,29 +92,35 @@ impl Policy {
         self.rules.iter().any(|rule| rule.within.is_some() && rule.reaches(Some(target)))
     }
 
-    /// One rule must allow the whole request: rules are never combined into a wider one.
-    pub fn decide(&self, caller: &Caller, route: &Route, access: &Access) -> Decision {
-        if let Some(agent) = access.agent.as_deref().filter(|agent| Some(*agent) != caller.name()) {
-            let reason = format!("The request acts as {agent}, but comes from {caller}.");
-            return Decision::Deny { nearest_rule: None, reason };
-        }
-        let mut nearest = None;
-        for rule in self.of(caller).filter(|rule| rule.covers(route)) {
-            match self.check_under(rule, caller, route, access) {
-                Ok(()) => return Decision::Allow { rule: rule.number },
-                // The rule that got furthest says best what stands in the way.
-                Err(obstacle) => nearest = nearest.max(Some((obstacle, rule.number))),
-            }
-        }
-        let (obstacle, nearest_rule) = nearest.unzip();
-        let obstacle = obstacle.map(|obstacle| format!(": {obstacle}")).unwrap_or_default();
-        let target = access.target.as_ref().map(|iri| format!(" on {iri}")).unwrap_or_default();
-        let reason =
-            format!("Policy does not let {caller} use `{}`{target}{obstacle}.", route.name);
-        Decision::Deny { nearest_rule, reason }
+    /// Whether any rule has approvers.
+    pub fn has_approvers(&self) -> bool {
+        self.has_approvers
     }
 
+    /// Whether some caller's request for the capability may have to wait for approval.
+    pub fn may_wait(&self, route: &Route) -> bool {
+        self.rules.iter().any(|rule| rule.covers(route) && !rule.approvers.is_empty())
+    }
+
+    /// Whether any rule has this approver.
+    pub fn names_approver(&self, name: &str) -> bool {
+        self.rules.iter().flat_map(|rule| &rule.approvers).any(|other| other == name)
+    }
+
+    /// All who may approve some request of this type from the caller.
+    pub fn approvers(&self, caller: &Caller, request_type: NamedNodeRef<'_>) -> Vec<&str> {
+        let rules = self.rules.iter().filter(|rule| {
+            rule.is_for(caller) && rule.request_types.iter().any(|of| *of == request_type)
+        });
+        rules.flat_map(|rule| &rule.approvers).map(String::as_str).collect()
+    }
+
+    /// The caller's rules that allow outright, with no condition and no approval.
     fn of<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a ResolvedRule> {
+        self.all_of(caller).filter(|rule| rule.condition.is_none() && rule.approvers.is_empty())
+    }
+
+    fn all_of<'a>(&'a self, caller: &'a Caller) -> impl Iterator<Item = &'a ResolvedRule> {
         self.rules.iter().filter(|rule| rule.is_for(caller))
     }
 }
@@ -137,11 +150,21 @@ impl ResolvedRule {
         if let Some(url) = rule.within.iter().flatten().find(|url| url.contains('#')) {
             return Err(format!("{url} has a fragment, but `within` covers whole documents"));
         }
+        if rule.approvers.as_ref().is_some_and(|all| all.is_empty() || all.contains(&String::new()))
+        {
+            return Err("`approvers` must name somebody; to allow outright, leave it out".into());
+        }
+        let condition = rule.when.as_ref().map(|when| {
+            Condition::new(when, &named).map_err(|cause| format!("when {}: {cause}", when.name))
+        });
         let control = rule.grant_control.then_some(Mode::Control);
         Ok(Self {
             number,
             callers: (!rule.public).then(|| rule.callers.clone()),
             request_types: named.iter().map(|route| route.request_type.clone()).collect(),
+            skills: named.iter().map(|route| route.name.clone()).collect(),
+            condition: condition.transpose()?,
+            approvers: rule.approvers.clone().unwrap_or_default(),
             within: rule.within.as_deref().map(places).transpose()?,
             grantable: rule.grant_modes.iter().copied().chain(control).collect(),
             webid_documents: places(&rule.webid_documents)?,

@@ -96,6 +96,14 @@ impl Versions {
         });
     }
 
+    /// Notes the version that a call required, for the retry that collects it after its approval.
+    pub fn keep_for_retry(&self, call: &Tracked, retry_key: &str, version: Option<String>) {
+        let first = Seen { version, is_partial: false };
+        self.of(&call.caller, |seen| {
+            seen.get_or_insert(Key::Retry(Digest::of_bytes(retry_key)), || first);
+        });
+    }
+
     fn required(&self, call: &Tracked, retry_key: Option<&str>) -> Result<Option<String>, Refusal> {
         let retry = retry_key.map(|key| Key::Retry(Digest::of_bytes(key)));
         self.of(&call.caller, |seen| {
