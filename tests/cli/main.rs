@@ -4,6 +4,7 @@
 mod approvals;
 mod ask;
 mod check;
+mod console;
 mod hash;
 mod init;
 mod invoke;

@@ -6,12 +6,13 @@
 mod doors;
 pub mod engine;
 pub mod folder;
+mod period;
 mod router_transport;
 pub mod server;
 pub mod translator;
 pub mod webid;
 
-pub use doors::mcp;
+pub use doors::{console, mcp};
 pub use symbolon_client as client;
 pub use symbolon_client::outbound;
 pub use symbolon_ledger::log;
@@ -27,4 +28,6 @@ pub mod path {
 pub mod receipt {
     pub use symbolon_ledger::receipt::*;
     pub use symbolon_ledger::sql::{ExportError, export};
+
+    pub use crate::period::{Period, PeriodError};
 }

@@ -1,12 +1,9 @@
 //! A receipt as a Mermaid flowchart.
 
 use symbolon_rdf::Graph;
-use symbolon_rdf::oxrdf::{NamedNodeRef, TermRef};
 use symbolon_rdf::text::{mermaid_label, printable_line};
-use symbolon_rdf::vocab::{dcterms, prov};
 
-use super::details::text_of;
-use super::{Details, Envelope};
+use super::{Details, Envelope, Execution};
 
 /// Characters in one line of a box.
 const LONGEST_LINE: usize = 120;
@@ -32,19 +29,15 @@ pub(super) fn flowchart(details: &Details, graph: &Graph) -> String {
         [details.agent.as_str()].into_iter().chain(details.capability.as_deref()),
     );
 
-    let execution = details.execution.as_deref().map(NamedNodeRef::new_unchecked);
-    let related =
-        |property| execution.into_iter().flat_map(move |run| graph.objects_of(run, property));
-    for used in related(prov::USED) {
-        let used = chart.add([name(graph, used)]);
+    let execution = Execution::read(details, graph);
+    for used in execution.iter().flat_map(|execution| &execution.used) {
+        let used = chart.add([used.as_str()]);
         chart.link(last, "-.->", "used", used);
     }
     let lines = [summary.outcome.as_str()].into_iter().chain(details.error.as_deref());
     let outcome = chart.follow(last, "ended", lines);
-    for value in
-        related(prov::GENERATED).flat_map(|result| graph.objects_of(result, dcterms::HAS_PART))
-    {
-        chart.follow(outcome, "result", [text_of(value)]);
+    for value in execution.iter().flat_map(|execution| &execution.results) {
+        chart.follow(outcome, "result", [value.as_str()]);
     }
     chart.text
 }
@@ -55,10 +48,6 @@ fn gate(request: Option<&Envelope>) -> &'static str {
         verdicts if verdicts.iter().all(|verdict| verdict.admitted) => "admitted",
         _ => "refused at the gate",
     }
-}
-
-fn name<'a>(graph: &'a Graph, node: TermRef<'a>) -> &'a str {
-    text_of(graph.objects_of(node, dcterms::IDENTIFIER).next().unwrap_or(node))
 }
 
 struct Chart {

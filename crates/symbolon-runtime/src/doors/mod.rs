@@ -2,6 +2,7 @@
 //! its own terms. It decides nothing.
 
 pub(crate) mod a2a;
+pub mod console;
 pub(crate) mod http;
 mod in_process;
 pub mod mcp;

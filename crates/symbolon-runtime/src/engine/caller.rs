@@ -10,10 +10,16 @@ pub struct Caller(Option<Arc<str>>);
 impl Caller {
     /// A caller who showed no credential.
     pub const ANONYMOUS: Self = Self(None);
+    pub(crate) const LOCAL: &str = "local";
 
     /// A caller whose credential has been verified. Policy knows it by this name or WebID.
     pub fn named(name: impl Into<Arc<str>>) -> Self {
         Self(Some(name.into()))
+    }
+
+    /// The caller `local`: whoever runs the agent. No token can have this name.
+    pub fn local() -> Self {
+        Self::named(Self::LOCAL)
     }
 
     /// The name or WebID, unless the caller is anonymous.

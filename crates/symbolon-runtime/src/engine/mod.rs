@@ -147,7 +147,7 @@ pub(crate) use metrics::Metrics;
 pub(crate) use offers::{Offers, ProtocolSource};
 pub(crate) use outcome::Identified;
 pub use outcome::{Outcome, State};
-pub(crate) use policy::{Access, Policy};
+pub(crate) use policy::{Access, Policy, RuleSummary};
 pub(crate) use reload::Latest;
 pub(crate) use routes::{Route, Routes, name_of};
 pub use rule::Rule;

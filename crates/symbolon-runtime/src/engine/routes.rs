@@ -172,6 +172,11 @@ impl Routes {
         self.served.iter().find(|served| served.protocol.hash() == hash)
     }
 
+    /// The protocols under which a route takes requests, the preferred one first.
+    pub fn versions<'a>(&'a self, route: &'a Route) -> impl Iterator<Item = &'a PinnedProtocol> {
+        route.protocols.iter().filter_map(|hash| Some(&self.served(hash)?.protocol))
+    }
+
     /// The offer of a route's preferred protocol.
     pub fn offer(&self, route: &Route) -> Option<&Offer> {
         self.served(route.preferred.hash()).map(|served| &served.offer)

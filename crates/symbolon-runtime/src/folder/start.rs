@@ -1,7 +1,7 @@
 //! Starting a folder's agent.
 
 use std::io::ErrorKind;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 
 use secrecy::SecretString;
 use tokio::net::TcpListener;
@@ -11,15 +11,15 @@ use url::Url;
 
 use super::{Folder, FolderError, Reloader};
 use crate::client::{BearerToken, ClientBuilder};
+use crate::console::{Console, ConsoleError};
+use crate::doors::http::listener::url_of;
 use crate::engine::Caller;
 use crate::server::{self, Agent, AgentBuilder, BuildError, StateFiles, StaticToken, random_token};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8080";
 /// The URL of an agent that has no port. No name under `.invalid` ever resolves.
 pub(super) const IN_PROCESS_URL: &str = "https://local.invalid/";
-/// The caller that this process is, to an agent that it starts for itself.
-const LOCAL_CALLER: &str = "local";
-/// Such an agent often starts for one call, which must not wait for a large ledger to be read.
+/// An agent that a process starts for one call must not wait for a large ledger to be read.
 const LOCAL_CHECKED_BYTES: u64 = 8 << 20;
 
 /// A folder's agent that has its port, and answers once it is [served](Self::serve).
@@ -54,7 +54,7 @@ impl Folder {
                 "listening beyond loopback in plain HTTP; put TLS in front, and set public_url"
             );
         }
-        let address = url_of(bound)?;
+        let address = url_of(bound).map_err(FolderError::input)?;
         let url = self.config.public_url.clone().unwrap_or_else(|| address.clone());
         let agent = self.build(self.builder(url).await?).await?;
         let reloader = Reloader::new(self.clone(), &agent);
@@ -69,7 +69,7 @@ impl Folder {
     /// Runs the agent on a free loopback port until the result is stopped or dropped.
     pub async fn start_local(&self) -> Result<LocalAgent, FolderError> {
         let (listener, bound) = bind("127.0.0.1:0").await?;
-        let url = url_of(bound)?;
+        let url = url_of(bound).map_err(FolderError::input)?;
         let InProcessAgent { agent, token } = self.build_local(url.clone()).await?;
         let stop = CancellationToken::new();
         let stopped = stop.clone().cancelled_owned();
@@ -79,7 +79,7 @@ impl Folder {
 
     async fn build_local(&self, url: Url) -> Result<InProcessAgent, FolderError> {
         let token = random_token().map_err(FolderError::unavailable)?;
-        let local = StaticToken::new(LOCAL_CALLER, token.clone());
+        let local = StaticToken::new(Caller::LOCAL, token.clone());
         let state = StateFiles { checked_bytes: LOCAL_CHECKED_BYTES, ..self.state_files()? };
         let agent = self.build(self.builder_on(url, state).await?.authenticator(local)).await?;
         Ok(InProcessAgent { agent, token })
@@ -109,6 +109,15 @@ impl Listening {
         self.reloader.clone()
     }
 
+    /// Its console, at an address of its own. It follows reloads.
+    pub async fn console(&self, address: &str) -> Result<Console, FolderError> {
+        let ((listener, _), reloader) = (bind(address).await?, self.reloader());
+        Console::new(listener, move || reloader.agent()).map_err(|error| match error {
+            ConsoleError::Url => FolderError::input(error),
+            error => FolderError::unavailable(error),
+        })
+    }
+
     /// Serves until `stop` completes, then lets calls finish.
     pub async fn serve(self, stop: impl Future<Output = ()>) {
         let Self { agent, listener, reloader, .. } = self;
@@ -127,7 +136,7 @@ impl InProcessAgent {
 
     /// The caller `local`.
     pub fn caller(&self) -> Caller {
-        Caller::named(LOCAL_CALLER)
+        Caller::local()
     }
 
     /// A client that calls it as `local`.
@@ -167,12 +176,4 @@ async fn bind(address: &str) -> Result<(TcpListener, SocketAddr), FolderError> {
         }
         _ => FolderError::unavailable(format!("cannot listen on {address}: {error}")),
     })
-}
-
-fn url_of(mut address: SocketAddr) -> Result<Url, FolderError> {
-    if address.ip().is_unspecified() {
-        let is_v4 = address.is_ipv4();
-        address.set_ip(if is_v4 { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
-    }
-    format!("http://{address}/").parse().map_err(FolderError::input)
 }

@@ -105,6 +105,10 @@ impl Agent {
         &self.server.name
     }
 
+    pub(crate) fn server(&self) -> &Server {
+        &self.server
+    }
+
     pub(crate) fn engine(&self) -> &Arc<Engine> {
         &self.server.engine
     }

@@ -63,9 +63,9 @@ enum Sender {
 
 /// A refusal that comes before any task, and leaves no receipt.
 pub(crate) struct Rejection {
-    status: StatusCode,
+    pub status: StatusCode,
     code: ErrorCode,
-    sentence: String,
+    pub sentence: String,
 }
 
 impl Rejection {
@@ -165,7 +165,7 @@ impl Server {
         Ok((context, body))
     }
 
-    async fn identify(&self, head: &Parts) -> Result<Identity, Rejection> {
+    pub async fn identify(&self, head: &Parts) -> Result<Identity, Rejection> {
         let identity = self.authenticators.identify(head, &self.url).await;
         let sender = match &identity {
             Ok(Identity { caller, .. }) if caller.name().is_some() => {
@@ -225,7 +225,7 @@ fn refuse_forms(head: &Parts) -> Result<(), Rejection> {
 }
 
 /// One IPv6 host has a whole /64 to choose addresses from.
-fn network(head: &Parts) -> Option<IpAddr> {
+pub(crate) fn network(head: &Parts) -> Option<IpAddr> {
     let ConnectInfo(peer) = head.extensions.get::<ConnectInfo<SocketAddr>>()?;
     Some(match peer.ip().to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),

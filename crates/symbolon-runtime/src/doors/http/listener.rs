@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
@@ -19,6 +20,7 @@ use tokio::sync::Semaphore;
 use tokio::task::AbortHandle;
 use tokio::time::{Sleep, sleep, timeout};
 use tower::ServiceExt;
+use url::Url;
 
 use super::body::LINGER;
 use crate::engine::Capacity;
@@ -89,6 +91,15 @@ pub(crate) async fn accept(
             drop(permit);
         });
     }
+}
+
+/// Where a listener is reached from its own machine.
+pub(crate) fn url_of(mut address: SocketAddr) -> Result<Url, url::ParseError> {
+    if address.ip().is_unspecified() {
+        let is_v4 = address.is_ipv4();
+        address.set_ip(if is_v4 { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    format!("http://{address}/").parse()
 }
 
 /// Serves a health check on a connection past the limit, and rejects anything else.

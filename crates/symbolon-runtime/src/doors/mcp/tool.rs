@@ -63,6 +63,19 @@ pub(super) fn every_action(protocol: &PinnedProtocol, holds: impl Fn(&Action) ->
     !protocol.actions().is_empty() && protocol.actions().iter().all(holds)
 }
 
+/// Whether a request under the protocol, which has this schema, can come with an attachment.
+pub(crate) fn takes_content(protocol: &PinnedProtocol, request: &Value) -> bool {
+    protocol.actions().iter().any(|action: &Action| match action {
+            // An object has no content of its own, so this keyword speaks of the attachment.
+            _ if protocol.is_from_json_schema() => {
+                request["type"] == "object" && request["contentMediaType"].is_string()
+            }
+            Action::Create | Action::Update | Action::Append => true,
+            // With no target, what it acts on must be attached.
+            _ => !action.is_built_in() && !protocol.needs_target(action),
+        })
+}
+
 impl ProtocolTool {
     pub fn new(
         name: String,
@@ -105,16 +118,7 @@ impl ProtocolTool {
 
     fn extras(&self, request: &Value) -> Vec<Extra> {
         let (protocol, actions) = (&self.protocol, self.protocol.actions());
-        let takes_content = |action: &Action| match action {
-            // An object has no content of its own, so this keyword speaks of the attachment.
-            _ if protocol.is_from_json_schema() => {
-                request["type"] == "object" && request["contentMediaType"].is_string()
-            }
-            Action::Create | Action::Update | Action::Append => true,
-            // With no target, what it acts on must be attached.
-            _ => !action.is_built_in() && !protocol.needs_target(action),
-        };
-        let has_content = actions.iter().any(takes_content);
+        let has_content = takes_content(protocol, request);
         let replaces = actions.iter().any(|it| matches!(it, Action::Update | Action::Delete));
         let extras = [
             (Extra::Content, has_content),

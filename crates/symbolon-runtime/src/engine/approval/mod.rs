@@ -70,6 +70,10 @@ pub(crate) struct ApprovalStep {
 }
 
 impl ApprovalStep {
+    pub fn configured_console(&self) -> Option<&Url> {
+        self.settings.console_url.as_ref()
+    }
+
     pub fn new(settings: ApprovalSettings, agent_url: Url, webhook: Option<Webhook>) -> Self {
         Self { settings, agent_url, console: Arc::default(), webhook, counting: Arc::default() }
     }

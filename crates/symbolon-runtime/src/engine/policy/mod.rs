@@ -5,6 +5,7 @@ mod condition;
 mod coverage;
 mod decision;
 mod keywords;
+mod summary;
 mod targets;
 
 use symbolon_protocol::Mode;
@@ -15,6 +16,7 @@ use symbolon_solid::{PodAction, Target};
 pub(crate) use self::access::Access;
 use self::condition::Condition;
 pub(super) use self::decision::{Approver, Decision, Evidence};
+pub(crate) use self::summary::RuleSummary;
 pub(super) use self::targets::document;
 use self::targets::places;
 use super::routes::{Route, Routes};

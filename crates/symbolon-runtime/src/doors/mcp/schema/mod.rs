@@ -24,20 +24,20 @@ const DEEPEST_ALTERNATIVE: usize = 3;
 
 /// A schema apart from its definitions. A protocol's schemas refer only to those, so it can be
 /// placed anywhere under a root that has them.
-struct Split {
-    body: Value,
+pub(crate) struct Split {
+    pub body: Value,
     definitions: JsonObject,
 }
 
 /// A schema that applies to the same value as another.
-struct Part<'a> {
-    schema: &'a JsonObject,
+pub(crate) struct Part<'a> {
+    pub schema: &'a JsonObject,
     /// Whether it always applies, and not only as an alternative.
-    is_certain: bool,
+    pub is_certain: bool,
 }
 
 impl Split {
-    fn new(mut body: Value) -> Self {
+    pub fn new(mut body: Value) -> Self {
         let mut definitions = JsonObject::new();
         if let Some(body) = body.as_object_mut() {
             body.remove("$schema");
@@ -80,7 +80,7 @@ impl Split {
     }
 
     /// The schemas, and all that they bring to bear on the same value.
-    fn parts<'a>(&'a self, schemas: impl IntoIterator<Item = &'a Value>) -> Vec<Part<'a>> {
+    pub fn parts<'a>(&'a self, schemas: impl IntoIterator<Item = &'a Value>) -> Vec<Part<'a>> {
         let mut pending: Vec<_> = schemas.into_iter().map(|schema| (schema, true)).collect();
         let (mut parts, mut seen) = (Vec::new(), HashSet::new());
         while let Some((value, is_certain)) = pending.pop() {
