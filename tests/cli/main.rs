@@ -10,6 +10,7 @@ mod init;
 mod invoke;
 mod json_adapter;
 mod mcp;
+mod memory;
 mod model;
 mod openapi;
 #[cfg(unix)]

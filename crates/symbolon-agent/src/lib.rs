@@ -32,6 +32,7 @@ mod binding;
 mod http_binding;
 mod lineage;
 mod model;
+mod spool;
 mod transport;
 pub mod vocab;
 
@@ -47,4 +48,5 @@ pub use model::{
     Discovery, HttpAccess, Model, ModelError, OpenApiAccess, Operation, SecretHeader,
     ServerCommand,
 };
+pub use spool::{Quota, Spool};
 pub use transport::{ByteStream, Transport, TransportError};

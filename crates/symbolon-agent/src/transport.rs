@@ -5,6 +5,8 @@ use bytes::Bytes;
 use futures::stream::{self, BoxStream, StreamExt};
 use http::{Request, Response};
 
+use crate::Attachment;
+
 /// The body of a response that is read as it arrives.
 pub type ByteStream = BoxStream<'static, Result<Bytes, TransportError>>;
 
@@ -29,6 +31,23 @@ pub trait Transport: Send + Sync {
     ) -> Result<Response<ByteStream>, TransportError> {
         let host = request.uri().host().unwrap_or_default();
         Err(TransportError::NotSent(format!("this transport cannot open a WebSocket to {host}")))
+    }
+
+    /// As [`open`](Self::open), with `content` after the request's own body. By default the content
+    /// is read into memory first.
+    async fn upload(
+        &self,
+        request: Request<Bytes>,
+        content: &Attachment,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        let unread = |error| TransportError::NotSent(format!("cannot read the file: {error}"));
+        let content = content.load().map_err(unread)?;
+        self.open(request.map(|body| [&body[..], &content.bytes()[..]].concat().into())).await
+    }
+
+    /// Whether the peer is in this process, and so gets a request's extensions too.
+    fn is_in_process(&self) -> bool {
+        false
     }
 }
 

@@ -108,23 +108,30 @@ impl Client {
     pub(super) fn answer(
         &self,
         form: &Form,
-        artifacts: &[Artifact],
+        mut artifacts: Vec<Artifact>,
+        file: Option<Attachment>,
         said: &str,
         is_activated: bool,
     ) -> Result<Answer, ClientError> {
         let dialect = Dialect::of_parts(artifacts.iter().flat_map(|artifact| &artifact.parts));
         let is_foreign = is_activated && !self.is_symbolon() && dialect == Dialect::Standard;
-        let answer = match form {
+        let file = file.map(|file| match artifacts.first_mut() {
+            Some(artifact) => Ok(wire::file::take(&mut artifact.parts, file)?),
+            None => Err(ClientError::upstream("a file came with no artifact")),
+        });
+        let artifacts = artifacts.as_slice();
+        let answer = file.transpose().and_then(|file| match form {
             Form::Rdf(request, _) if is_foreign => self.gate_foreign(request, artifacts, said),
-            Form::Rdf(request, _) | Form::Json(request) => self.gate(request, artifacts),
+            Form::Rdf(request, _) | Form::Json(request) => self.gate(request, artifacts, file),
             Form::Words(words) => match self.protocol_named_in(artifacts) {
                 Some(protocol) => protocol
                     .admit_intent(&words.intent, &self.limits)
                     .map_err(ClientError::from)
-                    .and_then(|request| self.gate(&request, artifacts)),
+                    .and_then(|request| self.gate(&request, artifacts, file)),
+                None if file.is_some() => Ok(Answer { attachment: file, ..Answer::default() }),
                 None => self.unchecked(artifacts, said),
             },
-        };
+        });
         let went_in_words = matches!(form, Form::Words(_));
         answer.map(|answer| Answer { went_in_words, ..answer }).map_err(|error| {
             // The request was fine, so this is the agent's failure and not a "no".
@@ -168,8 +175,18 @@ impl Client {
         }
     }
 
-    fn gate(&self, request: &Admitted, artifacts: &[Artifact]) -> Result<Answer, ClientError> {
-        self.gate_envelope(request, self.only_reply(artifacts)?)
+    fn gate(
+        &self,
+        request: &Admitted,
+        artifacts: &[Artifact],
+        file: Option<Attachment>,
+    ) -> Result<Answer, ClientError> {
+        let mut reply = self.only_reply(artifacts)?;
+        if file.is_some() && reply.attachment.is_some() {
+            return Err(ClientError::upstream("it has more than one attachment"));
+        }
+        reply.attachment = reply.attachment.or(file);
+        self.gate_envelope(request, reply)
     }
 
     /// An agent that knows only the extension's text owes no envelope: its reply is any graph that
@@ -244,7 +261,9 @@ impl Client {
         let reply =
             protocol.admit_reply(envelope.text.as_bytes(), envelope.syntax, &self.limits)?;
         check(&reply, request, attachment.as_ref()).map_err(ClientError::upstream)?;
-        let content = attachment.as_ref().map(|it| (it.media_type(), it.bytes().as_ref()));
+        // No other protocol looks at the content, which may be too large to read.
+        let content = attachment.as_ref().filter(|_| protocol.is_from_json_schema());
+        let content = content.map(|it| (it.media_type(), it.bytes().as_ref()));
         protocol.check_result(content, &self.limits)?;
         let digest = if attachment.is_some() { ", and its attachment has its digest" } else { "" };
         self.steps.report(StepKind::ReplyGate, format_args!("the reply conforms{digest}"));

@@ -33,6 +33,8 @@ pub(super) enum Content {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Extras {
     pub(super) attachment: Option<Attachment>,
+    /// The attachment, once it is settled that it follows the message as a file.
+    pub(super) file: Option<Attachment>,
     pub(super) message_id: Option<String>,
     /// The conversation in which the protocol was agreed.
     pub(super) context_id: Option<String>,

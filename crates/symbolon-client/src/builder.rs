@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use symbolon_agent::Transport;
+use symbolon_agent::{Spool, Transport};
 use symbolon_protocol::translate::Translator;
 use symbolon_rdf::Limits;
 use url::Url;
@@ -12,6 +12,7 @@ use super::address::Address;
 use super::card::{Finder, Found};
 use super::catalog::Catalog;
 use super::channel::{Channel, Endpoint, Http};
+use super::files::INLINE_BYTES;
 use super::log::AgentLog;
 use super::step::Steps;
 use super::{AgentKeys, Binding, Client, ClientError, Credentials, Memory, Step, StepKind};
@@ -22,6 +23,7 @@ use symbolon_wire::{CardParams, ErrorCode};
 
 /// Text grows threefold in JSON that escapes all but ASCII.
 const JSON_GROWTH: usize = 3;
+const DEFAULT_FILE_BYTES: usize = 32 << 20;
 
 /// Configures a [`Client`]. By default it is anonymous, remembers nothing, and fetches only from
 /// the agent's own origin.
@@ -44,6 +46,7 @@ pub struct ClientBuilder {
     translator: Option<Arc<dyn Translator>>,
     steps: Steps,
     limits: Limits,
+    file_bytes: usize,
 }
 
 impl ClientBuilder {
@@ -65,6 +68,7 @@ impl ClientBuilder {
             translator: None,
             steps: Steps::default(),
             limits: Limits::peer(),
+            file_bytes: DEFAULT_FILE_BYTES,
         }
     }
 
@@ -143,6 +147,12 @@ impl ClientBuilder {
         Self { limits, ..self }
     }
 
+    /// The largest file that a reply may bring. The default is 32 MiB. Past 8 MiB it is kept
+    /// [in a temporary file](symbolon_agent::Attachment::is_in_file).
+    pub fn file_bytes(self, file_bytes: usize) -> Self {
+        Self { file_bytes, ..self }
+    }
+
     /// Tells of each step once it has happened.
     pub fn on_step(self, listener: impl Fn(Step) + Send + Sync + 'static) -> Self {
         Self { steps: Steps::to(listener), ..self }
@@ -174,7 +184,10 @@ impl ClientBuilder {
         let content_bytes = limits.message_bytes.saturating_add(limits.data_bytes);
         let max_bytes = content_bytes.saturating_mul(JSON_GROWTH);
         let uses_extension = params.is_some();
-        let http = Http { guarded: guarded.clone(), credentials, uses_extension, max_bytes };
+        let offered = params.as_ref().filter(|it| it.dry_run).and_then(|it| it.file_bytes);
+        let wanted = self.file_bytes.max(limits.data_bytes);
+        let spool = offered.map(|most| Spool::new(INLINE_BYTES, most.min(wanted)));
+        let http = Http { guarded: guarded.clone(), credentials, uses_extension, max_bytes, spool };
         let log = AgentLog {
             address: address.clone(),
             interface: endpoint.url.clone(),

@@ -13,7 +13,7 @@ use super::prepare::Form;
 use super::received::Received;
 use super::retry::code_if_lost;
 use super::{Answer, Client, ClientError, Prepared, StepKind};
-use symbolon_wire::{Body, Dialect, ErrorCode, JsonPart, RdfPart, Request};
+use symbolon_wire::{Body, Dialect, ErrorCode, JsonPart, RdfPart, Request, file};
 
 const NOT_ACTIVATED: &str = "the agent did not echo the extension in A2A-Extensions";
 
@@ -72,12 +72,12 @@ impl Client {
             self.report_receipt(received.receipt.as_deref());
             return Err(received.into_error(code_if_lost(&form, extras.dry_run)));
         }
-        let Received { artifacts, status, receipt, is_activated, .. } = received;
+        let Received { artifacts, file, status, receipt, is_activated, .. } = received;
         let answer =
             self.check_activation(&form, &extras, is_activated).and_then(|()| {
                 match extras.dry_run {
                     true => self.preview(&form, &artifacts),
-                    false => self.answer(&form, &artifacts, &status.text, is_activated),
+                    false => self.answer(&form, artifacts, file, &status.text, is_activated),
                 }
             });
         self.report_receipt(receipt.as_deref());
@@ -92,6 +92,7 @@ impl Client {
         if prepared.needs_confirmation {
             return Err(prepared.unconfirmed());
         }
+        self.place_attachment(&mut prepared.extras)?;
         if let Some((offer, fallback)) = prepared.offer.take()
             && let Some(words) = self.negotiate(offer, fallback, &mut prepared.extras).await?
         {
@@ -112,7 +113,7 @@ impl Client {
         let mut request = Request::default();
         request.offer = Some(offer.clone());
         let message = request.into_message_in(self.dialect(), a2a::new_message_id());
-        let response = self.channel.send(message).await;
+        let response = self.channel.send(message, None).await;
         let response =
             response.map_err(|fault| ClientError::from(fault).with_effect(Effect::NotRun))?;
         let Received { status, receipt, context_id, is_activated, .. } =
@@ -162,7 +163,7 @@ impl Client {
     ) -> Result<Received, ClientError> {
         let id = message.message_id.clone();
         let lost = |fault| self.lost(fault, code_if_lost(form, extras.dry_run), &id);
-        let response = self.channel.send(message).await.map_err(lost)?;
+        let response = self.channel.send(message, extras.file.clone()).await.map_err(lost)?;
         self.report_sent(form, &id);
         let received = Received::read(response, &self.limits);
         self.note_requirement(form, &received.status);
@@ -240,5 +241,7 @@ pub(super) fn message(
     (request.dry_run, request.words) = (dry_run, words);
     request.expected_version.clone_from(&extras.expected_version);
     let message_id = message_id.unwrap_or_else(a2a::new_message_id);
-    Message { context_id, ..request.into_message_in(dialect, message_id) }
+    let mut message = Message { context_id, ..request.into_message_in(dialect, message_id) };
+    message.parts.extend(extras.file.iter().map(file::part));
+    message
 }

@@ -28,6 +28,7 @@ mod credentials;
 mod downgrade;
 mod error;
 mod exchange;
+mod files;
 mod keys;
 mod log;
 mod memory;

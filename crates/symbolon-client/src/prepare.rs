@@ -4,7 +4,7 @@ use std::slice;
 
 use symbolon_protocol::words::Resolution;
 use symbolon_protocol::{Action, Admitted, GateError, Intent, Offer, PinnedProtocol};
-use symbolon_rdf::{Graph, Limit, Prefixes, Reader, Syntax, write};
+use symbolon_rdf::{Graph, Prefixes, Reader, Syntax, write};
 use url::Url;
 
 use super::ask::{Content, Extras};
@@ -123,7 +123,7 @@ impl Client {
 
     pub(super) fn check_extras(&self, extras: &Extras) -> Result<(), ClientError> {
         if let Some(attachment) = &extras.attachment {
-            self.limits.check(Limit::DataBytes, attachment.bytes().len())?;
+            self.check_attachment_size(attachment.len())?;
         }
         if extras.dry_run && !self.params.as_ref().is_some_and(|params| params.dry_run) {
             let danger = "the agent's card promises no dry runs, so it might carry the request out";

@@ -2,7 +2,7 @@
 
 use a2a::{Artifact, Message, SendMessageResponse, TaskState, TaskStatus};
 use serde_json::json;
-use symbolon_agent::Effect;
+use symbolon_agent::{Attachment, Effect};
 use symbolon_protocol::Offer;
 use symbolon_rdf::Limits;
 use symbolon_rdf::text::printable_line;
@@ -17,6 +17,8 @@ pub(super) struct Received {
     pub(super) state: TaskState,
     pub(super) status: Status,
     pub(super) artifacts: Vec<Artifact>,
+    /// What followed the answer, and is named by a part of an artifact.
+    pub(super) file: Option<Attachment>,
     pub(super) receipt: Option<String>,
     /// Whether the agent said that it activated the extension.
     pub(super) is_activated: bool,
@@ -24,7 +26,7 @@ pub(super) struct Received {
 
 impl Received {
     pub(super) fn read(
-        Incoming { value: response, is_activated }: Incoming<SendMessageResponse>,
+        Incoming { value: response, is_activated, file }: Incoming<SendMessageResponse>,
         limits: &Limits,
     ) -> Self {
         match response {
@@ -43,7 +45,7 @@ impl Received {
                 }
                 let (task_id, context_id) = (Some(task.id), Some(task.context_id));
                 let receipt = wire::receipt(&task.metadata);
-                Self { task_id, context_id, state, status, artifacts, receipt, is_activated }
+                Self { task_id, context_id, state, status, artifacts, file, receipt, is_activated }
             }
             SendMessageResponse::Message(message) => {
                 let status = read_status(&message, limits);
@@ -57,6 +59,7 @@ impl Received {
                     state: code.map_or(TaskState::Completed, ErrorCode::task_state),
                     status,
                     artifacts: vec![as_artifact(message)],
+                    file,
                     is_activated,
                 }
             }

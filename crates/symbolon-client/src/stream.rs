@@ -60,8 +60,8 @@ impl Client {
     ) -> Result<Answers<'_>, ClientError> {
         let (message_id, is_dry_run) = (message.message_id.clone(), extras.dry_run);
         let lost = |fault| self.lost(fault, code_if_lost(&form, is_dry_run), &message_id);
-        let Incoming { value: (first, events), is_activated } =
-            self.channel.stream(message).await.map_err(lost)?;
+        let Incoming { value: (first, events), is_activated, .. } =
+            self.channel.stream(message, extras.file.clone()).await.map_err(lost)?;
         if is_first {
             self.report_sent(&form, &message_id);
         }
@@ -93,7 +93,7 @@ impl Answers<'_> {
                 let answer = if self.is_dry_run {
                     self.client.preview(&self.form, &[artifact])
                 } else {
-                    self.client.answer(&self.form, &[artifact], "", self.is_activated)
+                    self.client.answer(&self.form, vec![artifact], None, "", self.is_activated)
                 }?;
                 return Ok(Some(answer.with_receipt(self.receipt.clone())));
             }
@@ -148,7 +148,7 @@ impl Answers<'_> {
                 metadata: update.metadata,
             }),
         };
-        let response = Incoming { value: response, is_activated: self.is_activated };
+        let response = Incoming { value: response, is_activated: self.is_activated, file: None };
         let mut received = Received::read(response, &self.client.limits);
         if received.state == TaskState::Completed {
             self.waiting.extend(self.chunks.finish());

@@ -38,6 +38,8 @@ pub struct Limits {
     pub protocol_triples: usize,
     /// Bytes of an attachment, a service's reply or a data file.
     pub data_bytes: usize,
+    /// Triples of such data. The other bounds on what reading it builds are in proportion to this.
+    pub data_triples: usize,
     /// Depth of JSON-LD, shapes, paths and SPARQL. The stack is sized for the default.
     pub nesting: usize,
     /// Steps that any validation or canonicalization may take. A step is about 20 ns of work.
@@ -57,6 +59,7 @@ impl Limits {
             protocol_bytes: 2 * MIB,
             protocol_triples: 50_000,
             data_bytes: 8 * MIB,
+            data_triples: 1_000_000,
             nesting: 64,
             steps: 5_000_000,
             steps_per_triple: 100,
@@ -65,7 +68,13 @@ impl Limits {
 
     /// For the user's own files: data of any size, and work in proportion to it.
     pub const fn local() -> Self {
-        Self { data_bytes: usize::MAX, steps: 10_000_000, steps_per_triple: 1_000, ..Self::peer() }
+        Self {
+            data_bytes: usize::MAX,
+            data_triples: MOST_TRIPLES,
+            steps: 10_000_000,
+            steps_per_triple: 1_000,
+            ..Self::peer()
+        }
     }
 
     /// The value of one limit. For steps, it is the allowance of a small graph.
@@ -78,7 +87,10 @@ impl Limits {
             Limit::ProtocolBytes => self.protocol_bytes,
             Limit::ProtocolTriples => self.protocol_triples.min(MOST_TRIPLES),
             Limit::DataBytes => self.data_bytes,
-            Limit::DataTriples => MOST_TRIPLES,
+            Limit::DataTriples | Limit::DataValues => self.data_triples.min(MOST_TRIPLES),
+            Limit::TermBytes => self.data_triples.saturating_mul(48),
+            Limit::NodeValues => self.data_triples / 2,
+            Limit::TurtleNesting => self.data_triples / 10,
             Limit::Nesting => self.nesting,
             Limit::ReadingSteps | Limit::ValidationSteps | Limit::CanonicalizationSteps => {
                 usize::try_from(self.steps).unwrap_or(usize::MAX)
@@ -121,7 +133,7 @@ pub enum Limit {
     ProtocolTriples,
     /// [`Limits::data_bytes`].
     DataBytes,
-    /// What one graph can hold: 2²⁹ triples.
+    /// [`Limits::data_triples`], and at most the 2²⁹ that one graph can hold.
     DataTriples,
     /// [`Limits::nesting`].
     Nesting,
@@ -133,6 +145,14 @@ pub enum Limit {
     CanonicalizationSteps,
     /// [`Limits::json_values`].
     JsonValues,
+    /// Values in JSON-LD or in a service's JSON: as many as [`Limits::data_triples`].
+    DataValues,
+    /// Bytes of a graph's distinct terms: 48 for each of [`Limits::data_triples`].
+    TermBytes,
+    /// Values in one top-level node or context of JSON-LD: half of [`Limits::data_triples`].
+    NodeValues,
+    /// Depth of Turtle's brackets: a tenth of [`Limits::data_triples`].
+    TurtleNesting,
 }
 
 impl fmt::Display for Limit {
@@ -146,6 +166,10 @@ impl fmt::Display for Limit {
             Self::ProtocolTriples => "triples in a protocol document",
             Self::DataBytes => "bytes of data",
             Self::DataTriples => "triples of data",
+            Self::DataValues => "values in JSON data",
+            Self::TermBytes => "bytes in the terms of a graph",
+            Self::NodeValues => "values in one top-level node or context of JSON-LD",
+            Self::TurtleNesting => "levels of brackets in Turtle",
             Self::Nesting => "levels of nesting",
             Self::ReadingSteps => "steps of expanding prefixes, entities and contexts",
             Self::ValidationSteps => "validation steps",

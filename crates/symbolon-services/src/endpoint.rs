@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use symbolon_agent::Operation;
+use symbolon_rdf::Graph;
 
 use crate::StartError;
 use crate::engine::{Answer, Engine, Input};
@@ -92,9 +93,11 @@ impl Endpoint {
         })
     }
 
-    /// Answers a POST's body or a GET's query.
-    pub fn respond(&self, content: &[u8]) -> Response {
-        let answer = if self.method == Method::GET {
+    /// Answers a POST's body or a GET's query, or the graph that was handed over in their place.
+    pub fn respond(&self, content: &[u8], graph: Option<&Graph>) -> Response {
+        let answer = if let Some(graph) = graph {
+            self.answer(Input::Graph(graph))
+        } else if self.method == Method::GET {
             self.answer_query(content)
         } else {
             self.answer_body(content)

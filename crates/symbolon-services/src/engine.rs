@@ -3,6 +3,7 @@
 use serde_json::Value;
 use serde_json::value::RawValue;
 use symbolon_rdf::oxrdf::NamedNodeRef;
+use symbolon_rdf::{Graph, Limit, LimitExceeded, Limits, write};
 
 use crate::refusal::Refusal;
 
@@ -34,6 +35,8 @@ pub(crate) enum Input<'a> {
     Member(&'a RawValue),
     /// A query parameter.
     Parameter(&'a str),
+    /// A large graph that an agent in this process has read already.
+    Graph(&'a Graph),
 }
 
 /// The result field, and what else the envelope should say.
@@ -49,6 +52,13 @@ impl Answer {
         let result = RawValue::from_string(json)
             .map_err(|error| Refusal::unprocessable("unwritable-result", error))?;
         Ok(Self { result, members: Vec::new(), warnings: Vec::new() })
+    }
+
+    /// An answer whose result is this graph, unless it is too large for a reply.
+    pub fn of_graph(graph: &Graph, limits: &Limits) -> Result<Self, Refusal> {
+        let overrun = LimitExceeded::new(Limit::DataBytes, limits.data_bytes as u64);
+        let json = write::expanded_json_ld_within(graph, limits.data_bytes);
+        Self::new(json.ok_or_else(|| Refusal::limit(format_args!("in the result, {overrun}")))?)
     }
 
     pub fn with(mut self, member: &'static str, value: impl Into<Value>) -> Self {

@@ -1,5 +1,7 @@
 //! The graph that a request carries as expanded JSON-LD.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 use symbolon_rdf::{Graph, Limits, Reader, Syntax};
 
@@ -7,8 +9,9 @@ use crate::engine::Input;
 use crate::refusal::Refusal;
 
 /// Reads the request field as one graph, with named graphs merged into it.
-pub(crate) fn read(input: Input<'_>, limits: &Limits) -> Result<Graph, Refusal> {
+pub(crate) fn read<'a>(input: Input<'a>, limits: &Limits) -> Result<Cow<'a, Graph>, Refusal> {
     let json = match input {
+        Input::Graph(graph) => return Ok(Cow::Borrowed(graph)),
         Input::NoObject => return Err(Refusal::bad_request("request-must-be-json-object")),
         Input::Absent => "",
         Input::Member(member) => member.get(),
@@ -30,7 +33,7 @@ pub(crate) fn read(input: Input<'_>, limits: &Limits) -> Result<Graph, Refusal> 
     if document.graph.is_empty() {
         return Err(invalid("the graph is empty"));
     }
-    Ok(document.graph)
+    Ok(Cow::Owned(document.graph))
 }
 
 fn invalid(cause: impl std::fmt::Display) -> Refusal {

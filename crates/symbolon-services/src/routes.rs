@@ -12,7 +12,7 @@ use futures::TryStreamExt;
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use symbolon_agent::Operation;
-use symbolon_rdf::{Limit, LimitExceeded, Limits};
+use symbolon_rdf::{Graph, Limit, LimitExceeded, Limits};
 use tokio::sync::Semaphore;
 
 use crate::StartError;
@@ -76,7 +76,9 @@ async fn handle(State(routes): State<Arc<Routes>>, request: Request) -> Result<R
         } else {
             routes.read_body(body).await?
         };
-        return routes.call(Arc::clone(endpoint), content).await;
+        // Only a caller in this process can set an extension.
+        let graph = head.extensions.get::<Arc<Graph>>().cloned();
+        return routes.call(Arc::clone(endpoint), content, graph).await;
     }
     let not_found =
         || Refusal::new(StatusCode::NOT_FOUND, "not-found").with("path", head.uri.path());
@@ -115,14 +117,19 @@ impl Routes {
         }
     }
 
-    async fn call(&self, endpoint: Arc<Endpoint>, content: Bytes) -> Result<Response, Refusal> {
+    async fn call(
+        &self,
+        endpoint: Arc<Endpoint>,
+        content: Bytes,
+        graph: Option<Arc<Graph>>,
+    ) -> Result<Response, Refusal> {
         if endpoint.engine.is_look_up() {
-            return Ok(endpoint.respond(&content));
+            return Ok(endpoint.respond(&content, graph.as_deref()));
         }
         let permit = Arc::clone(&self.workers).acquire_owned().await;
         let work = tokio::task::spawn_blocking(move || {
             let _held = permit;
-            endpoint.respond(&content)
+            endpoint.respond(&content, graph.as_deref())
         });
         work.await.map_err(|error| {
             Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "interrupted").because(error)

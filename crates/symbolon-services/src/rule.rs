@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use symbolon_rdf::oxrdf::NamedNodeRef;
+use symbolon_rdf::oxrdf::{NamedNodeRef, TermRef};
 use symbolon_rdf::sparql::spareval::QueryResults;
 use symbolon_rdf::sparql::spargebra::Query;
 use symbolon_rdf::sparql::{self, Plan, QueryError, View};
-use symbolon_rdf::{Graph, GraphBuilder, Limit, Limits, Prefixes, write};
+use symbolon_rdf::{Graph, GraphBuilder, Limit, Limits, Prefixes};
 
 use crate::engine::{Answer, Engine, Input};
 use crate::refusal::Refusal;
@@ -61,8 +61,14 @@ impl Rule {
         let results = self.plan.execute(View::new(data).with_budget(&budget));
         let mut derived = GraphBuilder::new();
         if let QueryResults::Graph(triples) = results.map_err(failed)? {
-            for triple in triples {
-                derived.insert(&triple.map_err(failed)?);
+            let mut bytes = 0;
+            for (count, triple) in triples.enumerate() {
+                let triple = triple.map_err(failed)?;
+                bytes +=
+                    text_bytes(triple.subject.as_ref().into()) + text_bytes(triple.object.as_ref());
+                self.limits.check(Limit::DataTriples, count + 1).map_err(Refusal::limit)?;
+                self.limits.check(Limit::TermBytes, bytes).map_err(Refusal::limit)?;
+                derived.insert(&triple);
                 spend(STEPS_PER_TRIPLE)?;
             }
         }
@@ -71,12 +77,18 @@ impl Rule {
     }
 }
 
+fn text_bytes(term: TermRef<'_>) -> usize {
+    match term {
+        TermRef::NamedNode(iri) => iri.as_str().len(),
+        TermRef::BlankNode(node) => node.as_str().len(),
+        TermRef::Literal(literal) => literal.value().len(),
+    }
+}
+
 impl Engine for Rule {
     fn answer(&self, input: Input<'_>, _: NamedNodeRef<'_>) -> Result<Answer, Refusal> {
-        let derived = self.apply(&graph_input::read(input, &self.limits)?)?;
-        let json = write::expanded_json_ld(&derived);
-        self.limits.check(Limit::DataBytes, json.len()).map_err(Refusal::limit)?;
-        Answer::new(json)
+        let data = graph_input::read(input, &self.limits)?;
+        Answer::of_graph(&self.apply(&data)?, &self.limits)
     }
 
     fn artifact(&self) -> &str {

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use symbolon_rdf::Limits;
 use symbolon_rdf::oxrdf::NamedNodeRef;
-use symbolon_rdf::{Limits, write};
 use symbolon_shacl::{Compiler, Options, Shapes, ShapesFault, SourceFiles, ValidationError};
 
 use crate::engine::{Answer, Engine, Input};
@@ -83,12 +83,27 @@ impl Validator {
 impl Engine for Validator {
     fn answer(&self, input: Input<'_>, _: NamedNodeRef<'_>) -> Result<Answer, Refusal> {
         let data = graph_input::read(input, &self.limits)?;
-        let report = self.shapes.validate(&data, &self.limits).map_err(|error| match error {
+        // The size of a report is an estimate, so a quarter of the reply is left spare.
+        let report =
+            self.shapes.validate_within(&data, &self.limits, self.limits.data_bytes / 4 * 3);
+        let report = report.map_err(|error| match error {
             ValidationError::Limit(_) => Refusal::limit(error),
             _ => Refusal::unprocessable("validation-failed", error),
         })?;
-        let answer = Answer::new(write::expanded_json_ld(&report.to_graph()))?;
+        let answer = Answer::of_graph(&report.to_graph(), &self.limits)?;
         let mut answer = answer.with("focusNodes", report.focus_nodes());
+        if report.is_cut() {
+            let cut = format!(
+                "the report has only the first {} results, since more would not fit in a reply",
+                report.results().len()
+            );
+            if report.passes() {
+                return Err(Refusal::limit(format_args!(
+                    "{cut}, and a later one may be more severe"
+                )));
+            }
+            answer.warnings.push(cut);
+        }
         if report.checks_not_run() > 0 {
             answer = answer.with("checksNotRun", report.checks_not_run());
         }

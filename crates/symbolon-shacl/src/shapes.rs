@@ -52,6 +52,21 @@ impl Shapes {
         self.validation(&*self.infer(data, limits)?, limits).report(&self.0.targeted)
     }
 
+    /// As [`validate`](Self::validate), but [stops](Report::is_cut) once the report would take about
+    /// `report_bytes` to write. Whether the data conforms is known all the same.
+    ///
+    /// # Errors
+    /// If a limit is reached or a query fails.
+    pub fn validate_within(
+        &self,
+        data: &Graph,
+        limits: &Limits,
+        report_bytes: usize,
+    ) -> Result<Report, ValidationError> {
+        let data = self.infer(data, limits)?;
+        self.validation(&data, limits).within(report_bytes).report(&self.0.targeted)
+    }
+
     /// Validates a file's graph, and counts what its reader left out among the warnings.
     ///
     /// # Errors

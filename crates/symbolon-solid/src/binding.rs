@@ -93,8 +93,12 @@ impl Binding for PodBinding {
 
     async fn call(&self, call: &Call) -> Result<Replies, CallError> {
         let Order { target, verb } = Order::read(call, &self.pod.root)?;
+        let mut pod = self.pod.clone();
+        // What is read for a caller who takes no file has to fit in memory anyway.
+        let is_read_whole = matches!(verb, Verb::Read { .. }) && !call.accepts_file;
+        pod.spool = call.spool.clone().filter(|_| !is_read_whole);
         let job = Job {
-            pod: &self.pod,
+            pod: &pod,
             target: &target,
             scope: &call.scope,
             dry_run: call.dry_run,
@@ -125,6 +129,6 @@ impl Binding for PodBinding {
     }
 
     fn traits(&self) -> Traits {
-        Traits::default().confined().private_reads().versioned()
+        Traits::default().confined().private_reads().versioned().streaming_files()
     }
 }

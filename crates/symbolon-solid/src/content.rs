@@ -27,8 +27,8 @@ pub enum Body<'a> {
 
 /// Content that is fit to store.
 pub struct Content {
-    pub bytes: Bytes,
-    pub media_type: String,
+    /// It is in a file only if it is neither RDF nor short.
+    pub body: Attachment,
     /// Its triples, if it is RDF.
     pub graph: Option<Graph>,
     /// That it could not be checked.
@@ -36,14 +36,9 @@ pub struct Content {
 }
 
 impl Content {
-    /// Its media type and bytes, for a request.
-    pub fn to_body(&self) -> (&str, Bytes) {
-        (&self.media_type, self.bytes.clone())
-    }
-
     /// Itself, if it is a text to review.
     pub fn text(&self) -> Option<Cow<'_, str>> {
-        reviewable(&self.bytes, &self.media_type)
+        (!self.body.is_in_file()).then(|| reviewable(self.body.bytes(), self.body.media_type()))?
     }
 }
 
@@ -59,14 +54,15 @@ impl Body<'_> {
         if HeaderValue::from_str(&media_type).is_err() || !essence(&media_type).contains('/') {
             return Err(CallError::unsupported(format!("{media_type:?} is not a media type")));
         }
-        let bytes = match self {
-            Self::Attached(attachment) => attachment.bytes().clone(),
-            Self::Text(text) => Bytes::copy_from_slice(text.as_bytes()),
+        let body = match self {
+            Self::Attached(attachment) => attachment.clone().with_media_type(media_type),
+            Self::Text(text) => Attachment::new(text.to_owned(), media_type),
         };
-        check_size(bytes.len(), limits)?;
-        let Some(syntax) = rdf_syntax(&media_type) else {
-            return Ok(Content { bytes, media_type, graph: None, warning: None });
+        let Some(syntax) = rdf_syntax(body.media_type()) else {
+            check_size(if body.is_in_file() { 0 } else { body.len() }, limits)?;
+            return Ok(Content { body: in_memory_if_short(body)?, graph: None, warning: None });
         };
+        let bytes = whole(&body, limits)?;
         let reader = Reader::data(limits).with_base(target.clone().into());
         let (graph, warning) = match reader.graph(&bytes, syntax) {
             Ok(graph) => (Some(graph), None),
@@ -81,7 +77,7 @@ impl Body<'_> {
             Ok(text) if syntax != Syntax::RdfXml => text.into_owned().into(),
             _ => bytes,
         };
-        Ok(Content { bytes, media_type: syntax.media_type().to_owned(), graph, warning })
+        Ok(Content { body: Attachment::new(bytes, syntax.media_type()), graph, warning })
     }
 
     fn media_type_at(self, target: &Target, held: Option<&str>) -> Result<String, CallError> {
@@ -111,12 +107,12 @@ impl Body<'_> {
 
 impl fmt::Display for Content {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&describe(&self.bytes, &self.media_type))
+        formatter.write_str(&describe(&self.body))
     }
 }
 
-pub fn describe(bytes: &[u8], media_type: &str) -> String {
-    format!("{} of {}", counted(bytes.len(), "byte"), essence(media_type))
+pub fn describe(content: &Attachment) -> String {
+    format!("{} of {}", counted(content.len(), "byte"), essence(content.media_type()))
 }
 
 pub fn counted(count: usize, noun: &str) -> String {
@@ -141,6 +137,22 @@ pub fn is_textual(media_type: &str) -> bool {
 pub fn reviewable<'a>(bytes: &'a [u8], media_type: &str) -> Option<Cow<'a, str>> {
     let is_fit = is_textual(media_type) && bytes.len() <= LONGEST_REVIEWED;
     is_fit.then(|| text::decode(bytes).ok())?.filter(|text| !text.contains('\0'))
+}
+
+/// The bytes of content that has to be read whole.
+pub fn whole(content: &Attachment, limits: &Limits) -> Result<Bytes, CallError> {
+    check_size(content.len(), limits)?;
+    Ok(load(content)?.bytes().clone())
+}
+
+/// Takes content out of its file, if it is short enough to review.
+pub fn in_memory_if_short(content: Attachment) -> Result<Attachment, CallError> {
+    if content.len() <= LONGEST_REVIEWED { load(&content) } else { Ok(content) }
+}
+
+fn load(content: &Attachment) -> Result<Attachment, CallError> {
+    let unread = |error| format!("the content cannot be read back from its file: {error}");
+    content.load().map_err(|error| CallError::new(CallErrorKind::Upstream, unread(error)))
 }
 
 pub fn check_size(bytes: usize, limits: &Limits) -> Result<(), CallError> {

@@ -32,6 +32,9 @@ pub struct CardParams {
     /// Whether the agent serves checkpoints and proofs of a log of its receipts.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub log: bool,
+    /// The size of the largest [file](crate::file) that the agent takes or gives, if it knows that form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file_bytes: Option<usize>,
     /// Whether every request must activate the extension.
     #[serde(skip)]
     pub is_required: bool,
@@ -109,6 +112,8 @@ impl CardParams {
             versions: super::entry(params, "versions").unwrap_or(false),
             json: super::entry(params, "json").unwrap_or(false),
             log: super::entry(params, "log").unwrap_or(false),
+            // A relay may have made a double of it.
+            file_bytes: super::entry::<f64>(params, "fileBytes").map(|bytes| bytes as usize),
             is_required: *required == Some(true),
             dialect: match description.as_deref() {
                 Some(LEGACY_DESCRIPTION) => Dialect::Legacy,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use symbolon_agent::{CallError, CallErrorKind, Effect};
 
-use super::{ERROR, EXT, RAN};
+use super::{CODE, ERROR, EXT, RAN};
 
 /// The cause of a refusal, as it travels under [`CODE`](super::CODE).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -86,6 +86,8 @@ impl ErrorCode {
     pub fn to_detail(self) -> TypedDetail {
         let entries = [
             self.in_extension().map(|name| (ERROR, name)),
+            // The SDK's server keeps only a detail's metadata.
+            Some((CODE, self.as_str())),
             Some((RAN, ran(self.implied_effect()))),
         ];
         let metadata = entries.into_iter().flatten().map(|(key, value)| (key.into(), value.into()));
@@ -161,7 +163,8 @@ impl ErrorCode {
         let theirs = details.iter().filter_map(|TypedDetail { value, .. }| {
             value.get(ERROR).or_else(|| value.get("metadata")?.get(ERROR))
         });
-        ours.chain(theirs).find_map(Self::read)
+        let kept = details.iter().filter_map(|detail| detail.value.get("metadata")?.get(CODE));
+        ours.chain(kept).chain(theirs).find_map(Self::read)
     }
 }
 

@@ -211,15 +211,19 @@ pub(super) fn restore_integers(json: &mut Value) -> Result<(), WireError> {
     }
 }
 
-/// A result as a data part, or as text if a double would change one of its numbers.
+/// A result as a data part. It is text if a double would change one of its numbers, or if it is too
+/// large to build.
 pub(super) fn result_part(text: &str, protocol: Option<&Digest>) -> Part {
-    let data = serde_json::from_str(text).ok().filter(|_| fits_doubles(text));
+    let data = fits_data_part(text).then(|| serde_json::from_str(text).ok()).flatten();
     let mut part = data.map_or_else(|| Part::text(text), Part::data).with_media_type(JSON);
     part.metadata = super::metadata([(PROTOCOL_HASH, protocol.map(|it| it.to_string().into()))]);
     part
 }
 
-fn fits_doubles(text: &str) -> bool {
+fn fits_data_part(text: &str) -> bool {
+    // The SDK copies each value several times over, and an object takes the most.
+    const MOST_VALUES: usize = 600_000;
+    const OBJECT_VALUES: usize = 8;
     let digits = |number: &str| {
         let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
         mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
@@ -233,12 +237,14 @@ fn fits_doubles(text: &str) -> bool {
                 !is_rounded_integer && digits(&format!("{double:e}")) == digits(number)
             })
     };
-    let mut parser = SliceJsonParser::new(text.as_bytes());
+    let (mut parser, mut values) = (SliceJsonParser::new(text.as_bytes()), 0);
     loop {
         match parser.parse_next() {
-            Ok(JsonEvent::Eof) => return true,
+            Ok(JsonEvent::Eof) => return values <= MOST_VALUES,
             Ok(JsonEvent::Number(number)) if !fits(&number) => return false,
-            Ok(_) => {}
+            Ok(JsonEvent::StartObject) => values += OBJECT_VALUES,
+            Ok(JsonEvent::ObjectKey(_) | JsonEvent::EndObject | JsonEvent::EndArray) => {}
+            Ok(_) => values += 1,
             Err(_) => return false,
         }
     }

@@ -10,6 +10,7 @@ mod coverage;
 pub mod description;
 mod dialect;
 mod digest;
+pub mod file;
 mod json;
 mod parts;
 pub mod protojson;

@@ -301,17 +301,24 @@ pub fn read_attachment(part: &Part, limits: &Limits) -> Result<Attachment, WireE
         PartContent::Url(_) => return Err(not_fetched()),
     };
     limits.check(Limit::DataBytes, bytes.len())?;
+    Ok(Attachment::new(bytes, media_type_of(part, default_type)?))
+}
+
+pub(super) fn media_type_of<'a>(part: &'a Part, default: &'a str) -> Result<&'a str, WireError> {
     let media_type = part.media_type.as_deref().filter(|given| !given.is_empty());
-    let media_type = media_type.unwrap_or(default_type);
+    let media_type = media_type.unwrap_or(default);
     // It may become a header.
     if !media_type.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !media_type.contains('/') {
         return Err(WireError::malformed(format!("{media_type:?} is not a media type")));
     }
-    Ok(Attachment::new(bytes, media_type))
+    Ok(media_type)
 }
 
 /// Text stays readable. Bytes go raw, as does text that JSON escapes would swell sixfold.
 pub(super) fn attachment_part(attachment: &Attachment) -> Part {
+    if attachment.is_in_file() {
+        return crate::file::part(attachment);
+    }
     let is_control = |byte: u8| byte < b' ' && !byte.is_ascii_whitespace();
     let part = match str::from_utf8(attachment.bytes()) {
         Ok(text) if !text.bytes().any(is_control) => Part::text(text),

@@ -129,7 +129,7 @@ impl Reply {
 
     /// The artifact that carries the reply, under a new id.
     pub fn into_artifact(self) -> Artifact {
-        let result = self.json().filter(|_| !self.form.is_rdf());
+        let result = (!self.form.is_rdf()).then(|| self.json()).flatten();
         let result = result.map(|text| result_part(text, self.envelope.protocol.as_ref()));
         let is_shown = self.form == ReplyForm::Json && result.is_some() && self.lowered.is_none();
         let attachment = self.attachment.as_ref().filter(|_| !is_shown).map(parts::attachment_part);

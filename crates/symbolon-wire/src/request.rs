@@ -21,6 +21,9 @@ pub struct Request {
     pub json: Option<JsonPart>,
     /// How the caller wants its reply. In A2A that travels beside the message.
     pub reply_form: ReplyForm,
+    /// Whether the reply's attachment may be [in a file](Attachment::is_in_file). In A2A that
+    /// travels beside the message too.
+    pub accepts_file: bool,
     /// The caller's offer of a protocol.
     pub offer: Option<Offer>,
     /// The caller's answer to the agent's offer.
@@ -147,6 +150,25 @@ impl Request {
             }
             _ => {}
         }
+        Ok(request)
+    }
+
+    /// As [`read_in`](Self::read_in), for a message that [a file](crate::file) came after.
+    pub fn read_with_file(
+        dialect: Dialect,
+        message: &Message,
+        file: Option<Attachment>,
+        limits: &Limits,
+    ) -> Result<Self, WireError> {
+        let Some(file) = file else { return Self::read_in(dialect, message, limits) };
+        let mut rest = message.clone();
+        let file = crate::file::take(&mut rest.parts, file)?;
+        let mut request = Self::read_in(dialect, &rest, limits)?;
+        if request.body.is_none() && request.json.is_none() {
+            return Err(WireError::malformed("the message holds a file and no request"));
+        }
+        only(&mut request.attachment, file, "attachment")?;
+        request.dry_run = dry_run(message)?;
         Ok(request)
     }
 

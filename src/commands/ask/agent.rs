@@ -81,7 +81,8 @@ impl AgentArgs {
             (None, None) => return Err(Failure::input("give --agent URL or --local DIR")),
         };
         let origins = self.allow_origin.iter().fold(Origins::none(), Origins::allow);
-        builder = builder.outbound(outbound.clone()).origins(origins);
+        // The agent's card sets the limit on files, which go to disk.
+        builder = builder.outbound(outbound.clone()).origins(origins).file_bytes(usize::MAX);
         if let Some(token) = token {
             builder = builder.credentials(token);
         }

@@ -1,11 +1,12 @@
 //! Printing an answer, or why there is none.
 
 use std::fmt::Display;
-use std::fs::{self, OpenOptions};
+use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use futures::executor::block_on_stream;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
@@ -168,6 +169,9 @@ impl Printer {
 
     /// The result as JSON, for a caller who asked in JSON or under a protocol that speaks it.
     fn result<'a>(&self, answer: &'a client::Answer) -> Option<&'a RawValue> {
+        if answer.attachment().is_some_and(Attachment::is_in_file) {
+            return None;
+        }
         if let Some(entries) =
             answer.attachment().filter(|it| it.media_type() == Entries::MEDIA_TYPE)
         {
@@ -231,14 +235,18 @@ impl Printer {
     fn save(&mut self, answer: &client::Answer) -> Result<(), Failure> {
         let Some(path) = &self.output else { return Ok(()) };
         let values: String = answer.values().iter().flat_map(|it| [it.as_str(), "\n"]).collect();
-        let bytes = answer.attachment().map_or(values.as_bytes(), |content| content.bytes());
-        let written = match std::mem::replace(&mut self.has_saved, true) {
-            _ if is_stdout(path) => return output::bytes(bytes),
-            true => {
-                OpenOptions::new().append(true).open(path).and_then(|mut to| to.write_all(bytes))
-            }
-            false => fs::write(path, bytes),
+        let content = answer.attachment().cloned().unwrap_or_else(|| Attachment::new(values, ""));
+        let mut chunks = block_on_stream(content.chunks());
+        if is_stdout(path) {
+            return chunks.try_for_each(|chunk| output::bytes(chunk.map_err(Failure::undecided)?));
+        }
+        let file = match std::mem::replace(&mut self.has_saved, true) {
+            true => OpenOptions::new().append(true).open(path),
+            false => File::create(path),
         };
+        let written = file.and_then(|mut file| {
+            chunks.try_for_each(|chunk| file.write_all(&chunk.map_err(io::Error::other)?))
+        });
         written.map_err(|error| {
             let path = path.display();
             Failure::undecided(format!("the agent answered, but {path} cannot be written: {error}"))
@@ -272,13 +280,15 @@ fn fields<const N: usize>(all: [(&str, Value); N]) -> Map<String, Value> {
 }
 
 fn content_fields(content: &Attachment) -> Map<String, Value> {
-    let (text, encoding) = match str::from_utf8(content.bytes()) {
-        Ok(text) => (text.to_owned(), None),
-        Err(_) => (BASE64_STANDARD.encode(content.bytes()), Some("base64")),
+    let (text, encoding) = match (!content.is_in_file()).then(|| str::from_utf8(content.bytes())) {
+        None => (None, None),
+        Some(Ok(text)) => (Some(text.to_owned()), None),
+        Some(Err(_)) => (Some(BASE64_STANDARD.encode(content.bytes())), Some("base64")),
     };
     fields([
         ("content", text.into()),
         ("contentEncoding", json!(encoding)),
+        ("bytes", content.len().into()),
         ("mediaType", content.media_type().into()),
         ("digest", json!(content.digest())),
     ])
@@ -301,10 +311,12 @@ fn readable(content: &Attachment) -> String {
     if let Some(entries) = Entries::read(content) {
         return entries::table(&entries);
     }
-    match text::decode(content.bytes()) {
-        Ok(text) if !text.contains('\0') => text.lines().flat_map(|line| [line, "\n"]).collect(),
+    match (!content.is_in_file()).then(|| text::decode(content.bytes())) {
+        Some(Ok(text)) if !text.contains('\0') => {
+            text.lines().flat_map(|line| [line, "\n"]).collect()
+        }
         _ => {
-            let (size, media_type) = (content.bytes().len(), content.media_type());
+            let (size, media_type) = (content.len(), content.media_type());
             output::note(format_args!(
                 "{size} bytes of {media_type}; save them with --output FILE"
             ));

@@ -1,5 +1,6 @@
 //! What to ask, from the arguments and the files that they name.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use symbolon_agent::Attachment;
@@ -122,10 +123,20 @@ impl RequestArgs {
     }
 
     fn attachment(&self, path: &Path, limits: &Limits) -> Result<Attachment, Failure> {
-        let source = Source::open(path, limits, Limit::DataBytes)?;
         // With a message, `--input-format` is about the message.
         let chosen = self.syntax.input_format.filter(|_| self.message.is_none());
         let chosen = self.media_type.as_deref().or(chosen.map(Syntax::media_type));
+        // A large file is never read whole, so only its name can tell what it is.
+        if path.metadata().is_ok_and(|it| it.is_file() && it.len() > limits.data_bytes as u64) {
+            let named = media_type_by_name(&path.to_string_lossy());
+            let named = named.or(Syntax::from_path(path).map(Syntax::media_type));
+            let media_type = chosen.or(named).unwrap_or("application/octet-stream");
+            let attached = File::open(path).and_then(|it| Attachment::from_file(it, media_type));
+            return attached.map_err(|error| {
+                Failure::input(format!("cannot read {}: {error}", path.display()))
+            });
+        }
+        let source = Source::open(path, limits, Limit::DataBytes)?;
         let media_type = chosen.unwrap_or_else(|| media_type(path, &source, limits));
         if let Some(syntax) = Syntax::from_media_type(media_type) {
             check_syntax(&source, syntax, limits)?;

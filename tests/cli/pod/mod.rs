@@ -5,6 +5,7 @@ pub mod agent;
 mod assistant;
 mod audit;
 mod callers;
+mod large;
 mod login;
 mod names;
 mod offers;

@@ -15,7 +15,11 @@ impl Adapter for RdfGraph {
     }
 
     fn encode(&self, input: Input<'_>, _: &Limits) -> Result<Value, CallError> {
-        to_json_ld(input.graph()?)
+        Ok(write::expanded_json_ld_value(input.graph()?))
+    }
+
+    fn sends_json_ld(&self) -> bool {
+        true
     }
 
     fn decode(&self, result: Value, limits: &Limits) -> Result<Interpretation, CallError> {
@@ -25,10 +29,6 @@ impl Adapter for RdfGraph {
             .with_field("tripleCount", count)
             .with_field("graph", result))
     }
-}
-
-pub(super) fn to_json_ld(graph: &Graph) -> Result<Value, CallError> {
-    serde_json::from_str(&write::expanded_json_ld(graph)).map_err(CallError::unsupported)
 }
 
 /// Reads strictly: one graph, absolute IRIs, no remote context and no key dropped.

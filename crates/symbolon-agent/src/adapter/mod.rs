@@ -103,6 +103,12 @@ pub trait Adapter: Send + Sync {
         self.encode(Input::Graph(request.graph()), limits)
     }
 
+    /// Whether [`Adapter::encode`] gives a graph as expanded JSON-LD. The binding then writes a large
+    /// one itself, in a fraction of the memory.
+    fn sends_json_ld(&self) -> bool {
+        false
+    }
+
     /// Reads the value of the result field.
     fn decode(&self, result: Value, limits: &Limits) -> Result<Interpretation, CallError>;
 }

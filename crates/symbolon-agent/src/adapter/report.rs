@@ -6,7 +6,7 @@ use serde_json::Value;
 use symbolon_protocol::ReplyData;
 use symbolon_rdf::oxrdf::TermRef;
 use symbolon_rdf::vocab::{rdf, sh};
-use symbolon_rdf::{Graph, Limits};
+use symbolon_rdf::{Graph, Limits, write};
 
 use super::{Adapter, Input, InputKind, Interpretation, counted, graph};
 use crate::model::boolean;
@@ -20,7 +20,11 @@ impl Adapter for ShaclReport {
     }
 
     fn encode(&self, input: Input<'_>, _: &Limits) -> Result<Value, CallError> {
-        graph::to_json_ld(input.graph()?)
+        Ok(write::expanded_json_ld_value(input.graph()?))
+    }
+
+    fn sends_json_ld(&self) -> bool {
+        true
     }
 
     fn decode(&self, result: Value, limits: &Limits) -> Result<Interpretation, CallError> {

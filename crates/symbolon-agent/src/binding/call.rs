@@ -6,7 +6,7 @@ use symbolon_protocol::{Action, Admitted, Intent};
 use symbolon_rdf::oxrdf::NamedNodeRef;
 use symbolon_rdf::{Digest, Limits, write};
 
-use crate::{Attachment, Entity};
+use crate::{Attachment, Entity, Spool};
 
 /// Asks the caller's policy about targets that a call meets on its way, such as the members of a
 /// container or the subjects of events. A closure with the same arguments is one.
@@ -40,6 +40,10 @@ pub struct Call {
     /// The [version](crate::Reply::version) that the target must still have. A binding that gave
     /// one changes nothing if the target has another now.
     pub expected_version: Option<String>,
+    /// Where a binding that [streams files](crate::Traits::streams_files) receives large content.
+    pub spool: Option<Spool>,
+    /// Whether the reply's attachment may be [in a file](Attachment::is_in_file).
+    pub accepts_file: bool,
     /// The caller's policy for further targets.
     pub scope: Arc<dyn Scope>,
 }
@@ -55,6 +59,8 @@ impl Call {
             caller: None,
             idempotency_key: None,
             expected_version: None,
+            spool: None,
+            accepts_file: false,
             scope: Arc::new(|_: &Action, _: NamedNodeRef<'_>| false),
         }
     }

@@ -23,6 +23,9 @@ pub struct Traits {
     pub has_private_reads: bool,
     /// It honours [`Call::expected_version`](crate::Call::expected_version), so callers may give one.
     pub checks_versions: bool,
+    /// It takes an attachment that is [in a file](crate::Attachment::is_in_file), of any size that
+    /// the agent allows, and never reads one into memory past a limit of its own.
+    pub streams_files: bool,
 }
 
 impl Traits {
@@ -44,5 +47,10 @@ impl Traits {
     /// Sets [`has_private_reads`](Self::has_private_reads).
     pub fn private_reads(self) -> Self {
         Self { has_private_reads: true, ..self }
+    }
+
+    /// Sets [`streams_files`](Self::streams_files).
+    pub fn streaming_files(self) -> Self {
+        Self { streams_files: true, ..self }
     }
 }

@@ -1,6 +1,7 @@
 //! The binding of a contract to a Knowledge Service over HTTP.
 
 mod input;
+mod large_graph;
 mod request;
 mod response;
 mod secret;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde_json::Value;
-use symbolon_rdf::Limits;
+use symbolon_rdf::{Graph, Limits};
 
 use crate::adapter::JSON;
 use crate::{
@@ -18,6 +19,7 @@ use crate::{
     Interpretation, ModelError, Provenance, Replies, Reply, Transport,
 };
 use input::Source;
+use large_graph::Payload;
 use request::Endpoint;
 pub use secret::Secret;
 
@@ -97,13 +99,24 @@ impl HttpBinding {
 
     /// Sends one request, checks that the reply answers it, and interprets the result.
     pub async fn invoke(&self, input: Input<'_>) -> Result<Interpretation, CallError> {
-        self.send(input, self.adapter.encode(input, &self.limits)).await
+        self.send(input, self.encode(input, None)).await
+    }
+
+    /// `shared` is the input's graph, if that has an owner already.
+    fn encode(&self, input: Input<'_>, shared: Option<&Arc<Graph>>) -> Result<Payload, CallError> {
+        if let Input::Graph(graph) = input
+            && let Some(payload) =
+                self.large_graph(graph, || shared.cloned().unwrap_or_else(|| graph.clone().into()))?
+        {
+            return Ok(payload);
+        }
+        self.adapter.encode(input, &self.limits).map(Payload::Json)
     }
 
     async fn send(
         &self,
         input: Input<'_>,
-        encoded: Result<Value, CallError>,
+        encoded: Result<Payload, CallError>,
     ) -> Result<Interpretation, CallError> {
         let exchange = async { self.exchange(encoded?).await };
         let mut interpretation = exchange.await.map_err(|error| self.presentable_error(&error))?;
@@ -114,8 +127,8 @@ impl HttpBinding {
         Ok(interpretation)
     }
 
-    async fn exchange(&self, sent: Value) -> Result<Interpretation, CallError> {
-        let mut request = self.endpoint.request(&sent)?;
+    async fn exchange(&self, payload: Payload) -> Result<Interpretation, CallError> {
+        let mut request = self.request(&payload)?;
         if let Some(secret) = &self.secret {
             secret.add_to(request.headers_mut());
         }
@@ -124,6 +137,14 @@ impl HttpBinding {
             secret.hide_in_body(response.body_mut());
         }
         let body = response::body(&response, self)?;
+        let sent = match payload {
+            Payload::Json(json) => json,
+            // Only a service that repeats its input needs it as values.
+            Payload::Written(json) if body.as_ref().is_some_and(|it| it.get("input").is_some()) => {
+                unique_keys::parse(json.get(), &self.limits).unwrap_or_default()
+            }
+            _ => Value::Null,
+        };
         let envelope =
             response::Envelope::open(body, &self.contract, &self.endpoint.access, &sent)?;
         envelope.interpret(|result| self.adapter.decode(result, &self.limits))
@@ -138,8 +159,8 @@ impl HttpBinding {
         }
     }
 
-    fn rehearse(&self, encoded: &Value) -> Result<Reply, CallError> {
-        let request = self.endpoint.request(encoded)?;
+    fn rehearse(&self, encoded: &Payload) -> Result<Reply, CallError> {
+        let request = self.request(encoded)?;
         let (method, service) = (request.method(), &self.contract.operation.service);
         Ok(Reply::new(format!("Would send a {method} request to {service}; nothing was sent.")))
     }
@@ -192,19 +213,21 @@ impl Binding for HttpBinding {
 
     async fn call(&self, call: &Call) -> Result<Replies, CallError> {
         let attached;
-        let source = self.source(call)?;
-        let (input, warnings) = match source {
-            Source::Target(target) => (Input::Iri(target), Vec::new()),
-            Source::Request(request) => (Input::Graph(request.graph()), Vec::new()),
-            Source::Attachment(attachment, syntax) => {
-                attached = input::read(attachment, syntax, &self.limits)?;
-                let warnings = attached.warnings.iter().map(|text| format!("attachment: {text}"));
-                (Input::Graph(&attached.graph), warnings.collect())
+        let (input, encoded, warnings) = match self.source(call)? {
+            Source::Target(target) => {
+                (Input::Iri(target), self.encode(Input::Iri(target), None), Vec::new())
             }
-        };
-        let encoded = match source {
-            Source::Request(request) => self.adapter.encode_request(request, &self.limits),
-            _ => self.adapter.encode(input, &self.limits),
+            Source::Request(request) => {
+                let encoded = self.adapter.encode_request(request, &self.limits);
+                (Input::Graph(request.graph()), encoded.map(Payload::Json), Vec::new())
+            }
+            Source::Attachment(attachment, syntax) => {
+                let read = input::read(attachment, syntax, &self.limits)?;
+                let warnings = read.warnings.iter().map(|text| format!("attachment: {text}"));
+                attached = Arc::new(read.graph);
+                let input = Input::Graph(&attached);
+                (input, self.encode(input, Some(&attached)), warnings.collect())
+            }
         };
         let mut reply = if call.dry_run {
             self.rehearse(&encoded?)?

@@ -1,11 +1,13 @@
 //! The HTTP request for an encoded input.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderValue, Method, Request};
 use percent_encoding::percent_decode_str;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use symbolon_rdf::media_type::is_json;
 use url::Url;
@@ -80,6 +82,22 @@ impl Endpoint {
         request.uri(url.as_str()).body(body).map_err(|error| {
             CallError::unsupported(format!("the input does not fit in a URL: {error}"))
         })
+    }
+
+    /// Whether the input is one member of the body, and nothing else depends on it.
+    pub fn sends_input_whole(&self) -> bool {
+        let HttpAccess { request_field, method, path, .. } = &self.access;
+        request_field.is_some()
+            && !matches!(*method, Method::GET | Method::DELETE)
+            && !path.contains('{')
+    }
+
+    /// For an endpoint that [sends its input whole](Self::sends_input_whole).
+    pub fn request_with_text(&self, input: &RawValue) -> Result<Request<Bytes>, CallError> {
+        let members: BTreeMap<_, _> =
+            self.access.request_field.iter().map(|field| (field, input)).collect();
+        let body = serde_json::to_vec(&members).map_err(CallError::unsupported)?;
+        Ok(self.request(&Value::Null)?.map(|_| body.into()))
     }
 
     fn url_for(&self, members: &mut Map<String, Value>) -> Result<Url, CallError> {

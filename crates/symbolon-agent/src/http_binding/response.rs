@@ -5,10 +5,11 @@ use http::header::LOCATION;
 use http::{Method, Response, StatusCode};
 use serde_json::{Map, Value};
 use symbolon_rdf::oxrdf::NamedNode;
-use symbolon_rdf::{Limit, text};
+use symbolon_rdf::{Limit, Limits, text};
 use symbolon_shacl::Warning;
 
-use super::{HttpBinding, unique_keys};
+use super::HttpBinding;
+use super::unique_keys::{self, Unread};
 use crate::adapter::{JSON, RDF_GRAPH};
 use crate::{CallError, CallErrorKind as Kind, Contract, Effect, HttpAccess, Interpretation};
 
@@ -23,16 +24,19 @@ pub(super) fn body(
     let (status, service, limits) = (response.status(), binding.service_name(), &binding.limits);
     let method = &binding.endpoint.access.method;
     let owes_body = status == StatusCode::OK && matches!(*method, Method::GET | Method::POST);
-    let json = match limits.check(Limit::DataBytes, response.body().len()) {
-        Ok(()) if !owes_body && response.body().is_empty() => Ok(None),
-        Ok(()) => parse(response.body()).map(Some).map_err(|cause| {
-            CallError::bad_reply(format!("the reply from {service} is not usable JSON: {cause}"))
-        }),
-        Err(limit) => {
-            Err(CallError::new(Kind::Limit, format!("the reply from {service}: {limit}"))
-                .with_effect(Effect::Ran))
-        }
+    let json = match owes_body || !response.body().is_empty() {
+        true => parse(response.body(), limits).map(Some),
+        false => Ok(None),
     };
+    let json = json.map_err(|unread| match unread {
+        Unread::Syntax(cause) => {
+            CallError::bad_reply(format!("the reply from {service} is not usable JSON: {cause}"))
+        }
+        Unread::Limit(limit) => {
+            CallError::new(Kind::Limit, format!("the reply from {service}: {limit}"))
+                .with_effect(Effect::Ran)
+        }
+    });
     if status.is_success() {
         return json;
     }
@@ -55,9 +59,10 @@ fn details(body: &[u8], json: Option<Value>) -> Option<Value> {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Value, String> {
-    let text = text::decode(bytes).map_err(|error| error.to_string())?;
-    unique_keys::parse(&text).map_err(|error| error.to_string())
+fn parse(bytes: &[u8], limits: &Limits) -> Result<Value, Unread> {
+    limits.check(Limit::DataBytes, bytes.len()).map_err(Unread::Limit)?;
+    let text = text::decode(bytes).map_err(|error| Unread::Syntax(error.to_string()))?;
+    unique_keys::parse(&text, limits)
 }
 
 fn failure(response: &Response<Bytes>, binding: &HttpBinding, json: &Value) -> CallError {

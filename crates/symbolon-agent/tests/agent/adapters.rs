@@ -109,3 +109,25 @@ async fn the_model_chooses_a_registered_adapter_by_key() {
     assert_eq!(binding.invoke(Input::Iri(iri("x").as_ref())).await.unwrap().reply.summary, "7");
     assert_eq!(service.received(), json!({ "q": "URN:T:X" }));
 }
+
+#[tokio::test]
+async fn a_large_graph_reaches_a_remote_service_whole() {
+    let numbers: Vec<_> = (0..12_000).map(|n| n.to_string()).collect();
+    let service = Service::answering(json!([]));
+    let graph = format!(":a :b {} .", numbers.join(","));
+    Fixture::for_graphs("rdf-graph").on_graph(&service, &graph).await.unwrap();
+    let received = service.received();
+    let nodes = received["q"].as_array().unwrap().iter();
+    assert_eq!(nodes.map(|node| node["urn:t:b"].as_array().unwrap().len()).sum::<usize>(), 12_000);
+}
+
+#[tokio::test]
+async fn a_reply_s_values_are_counted_as_it_is_read() {
+    let mut limits = Limits::peer();
+    limits.data_triples = 100;
+    let service = Service::answering(json!(vec![json!({}); 20]));
+    let binding = Fixture::new().bind(&service).unwrap().with_limits(limits);
+    let error =
+        fails_with(binding.invoke(Input::Iri(iri("x").as_ref())).await, "100 values in JSON");
+    assert_eq!(error.effect(), Effect::Ran);
+}

@@ -5,13 +5,13 @@ use std::future::ready;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use futures::stream::{self, BoxStream, StreamExt};
+use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use http::{HeaderValue, Method, Request, Response};
 use serde_json::Value;
 use sse_stream::SseByteStream;
-use symbolon_agent::{ByteStream, Transport, TransportError};
-use symbolon_wire::{EXT, v0_3};
+use symbolon_agent::{Attachment, ByteStream, Spool, Transport, TransportError};
+use symbolon_wire::{EXT, file, v0_3};
 use url::{Position, Url};
 
 use super::Fault;
@@ -29,6 +29,8 @@ pub(crate) struct Http {
     pub uses_extension: bool,
     /// The largest answer, or event of a stream.
     pub max_bytes: usize,
+    /// Where a reply's file goes, if the agent can send one.
+    pub spool: Option<Spool>,
 }
 
 /// An operation as its binding puts it.
@@ -36,6 +38,8 @@ pub(super) struct Outgoing {
     pub method: Method,
     pub url: Url,
     pub body: Option<Value>,
+    /// What follows the JSON.
+    pub file: Option<Attachment>,
     pub is_v0_3: bool,
 }
 
@@ -43,6 +47,8 @@ pub(super) struct Outgoing {
 pub(crate) struct Incoming<T> {
     pub value: T,
     pub is_activated: bool,
+    /// What followed the JSON.
+    pub file: Option<Attachment>,
 }
 
 fn is_activated(response: &Response<ByteStream>) -> bool {
@@ -57,10 +63,17 @@ impl Http {
     pub(super) async fn json(&self, outgoing: Outgoing) -> Result<Incoming<Value>, Fault> {
         let url = outgoing.url.clone();
         let response = self.open(outgoing, "*/*").await?;
-        Ok(Incoming {
-            is_activated: is_activated(&response),
-            value: self.read_json(response, &url).await?,
-        })
+        let is_activated = is_activated(&response);
+        let length = response.headers().get(file::JSON_LENGTH);
+        let length = length.and_then(|it| it.to_str().ok()?.parse::<usize>().ok());
+        let (Some(length), Some(spool)) = (length, &self.spool) else {
+            let value = self.read_json(response, &url).await?;
+            return Ok(Incoming { value, is_activated, file: None });
+        };
+        let (json, rest) = split(response.into_body(), length.min(self.max_bytes)).await?;
+        let value = serde_json::from_slice(&json)?;
+        let file = Some(spool.receive(rest, file::MEDIA_TYPE).await?);
+        Ok(Incoming { value, is_activated, file })
     }
 
     /// The data of each event. An agent that refuses to start a stream answers with one document.
@@ -74,7 +87,7 @@ impl Http {
         let media_type = response.headers().get(CONTENT_TYPE).map(HeaderValue::as_bytes);
         if !media_type.is_some_and(|it| it.starts_with(EVENT_STREAM.as_bytes())) {
             let value = stream::iter([self.read_json(response, &url).await]).boxed();
-            return Ok(Incoming { value, is_activated });
+            return Ok(Incoming { value, is_activated, file: None });
         }
         // Some agents close the stream with no blank line after its last event.
         let end = stream::iter([Ok(Bytes::from_static(b"\n\n"))]);
@@ -92,7 +105,7 @@ impl Http {
                 }
             })
         });
-        Ok(Incoming { value: data.boxed(), is_activated })
+        Ok(Incoming { value: data.boxed(), is_activated, file: None })
     }
 
     async fn read_json(&self, response: Response<ByteStream>, url: &Url) -> Result<Value, Fault> {
@@ -101,7 +114,7 @@ impl Http {
 
     /// The response, if its status is a success.
     async fn open(&self, outgoing: Outgoing, accept: &str) -> Result<Response<ByteStream>, Fault> {
-        let Outgoing { method, url, body, is_v0_3 } = outgoing;
+        let Outgoing { method, url, body, file, is_v0_3 } = outgoing;
         let (version, extensions) = match is_v0_3 {
             true => ("0.3", v0_3::EXTENSIONS_HEADER),
             false => (a2a::VERSION, a2a::SVC_PARAM_EXTENSIONS),
@@ -114,10 +127,17 @@ impl Http {
         if self.uses_extension {
             request = request.header(extensions, EXT);
         }
-        if body.is_some() {
+        if self.spool.is_some() {
+            request = request.header(file::ACCEPT_FILE, "true");
+        }
+        let body = body.map(|json| json.to_string()).unwrap_or_default();
+        if file.is_some() {
+            request = request.header(CONTENT_TYPE, file::MEDIA_TYPE);
+            request = request.header(file::JSON_LENGTH, body.len());
+        } else if !body.is_empty() {
             request = request.header(CONTENT_TYPE, JSON);
         }
-        let request = request.body(body.map(|json| json.to_string()).unwrap_or_default().into());
+        let request = request.body(body.into());
         let mut request = request.map_err(|error| {
             Fault::Known(ClientError::upstream(format!("cannot make the request: {error}")))
         })?;
@@ -128,7 +148,10 @@ impl Http {
             request.headers_mut().extend(proof);
         }
         let authorization = request.headers().get(AUTHORIZATION).cloned();
-        let response = self.guarded.open(request).await?;
+        let response = match &file {
+            Some(file) => self.guarded.upload(request, file).await?,
+            None => self.guarded.open(request).await?,
+        };
         let status = response.status();
         if status.is_success() {
             return Ok(response);
@@ -136,6 +159,17 @@ impl Http {
         let page = collect(response.into_body(), self.max_bytes, &url).await?;
         Err(Fault::of_status(status, &without_token(&page, authorization.as_ref())))
     }
+}
+
+/// The first bytes of a body, and the rest of it.
+async fn split(mut body: ByteStream, length: usize) -> Result<(Vec<u8>, ByteStream), Fault> {
+    let mut start = Vec::new();
+    while start.len() < length {
+        let short = || Fault::Lost("the agent's answer is shorter than it says".into());
+        start.extend_from_slice(&body.try_next().await?.ok_or_else(short)?);
+    }
+    let more = start.split_off(length);
+    Ok((start, stream::iter([Ok(more.into())]).chain(body).boxed()))
 }
 
 /// An error page may quote the request's headers.

@@ -16,6 +16,7 @@ use futures::stream::{BoxStream, StreamExt};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use symbolon_agent::Attachment;
 use symbolon_wire::{protojson, v0_3};
 
 pub use self::endpoint::Binding;
@@ -41,6 +42,7 @@ struct Operation<Params> {
     rpc_method: &'static str,
     rest: (Method, String, Option<&'static str>),
     params: Params,
+    file: Option<Attachment>,
 }
 
 impl Channel {
@@ -57,10 +59,11 @@ impl Channel {
     pub(super) async fn send(
         &self,
         message: Message,
+        file: Option<Attachment>,
     ) -> Result<Incoming<SendMessageResponse>, Fault> {
-        let operation = self.sending(methods::SEND_MESSAGE, "message:send", message);
+        let operation = self.sending(methods::SEND_MESSAGE, "message:send", message, file);
         self.with_timeout(async {
-            let Incoming { value, is_activated } = self.call(operation).await?;
+            let Incoming { value, is_activated, file } = self.call(operation).await?;
             let mut response = protojson::response(value)?;
             while let SendMessageResponse::Task(task) = &mut response
                 && matches!(task.status.state, TaskState::Submitted | TaskState::Working)
@@ -70,7 +73,7 @@ impl Channel {
                 let lost = |fault| Fault::Lost(format!("cannot follow the task: {fault}"));
                 *task = self.task(&task.id).await.map_err(lost)?;
             }
-            Ok(Incoming { value: response, is_activated })
+            Ok(Incoming { value: response, is_activated, file })
         })
         .await
     }
@@ -79,16 +82,22 @@ impl Channel {
     pub(super) async fn stream(
         &self,
         message: Message,
+        file: Option<Attachment>,
     ) -> Result<Incoming<(StreamResponse, Events)>, Fault> {
-        let operation = self.sending(methods::SEND_STREAMING_MESSAGE, "message:stream", message);
+        let operation =
+            self.sending(methods::SEND_STREAMING_MESSAGE, "message:stream", message, file);
         self.with_timeout(async {
-            let Incoming { value: events, is_activated } =
+            let Incoming { value: events, is_activated, file } =
                 self.http.events(self.outgoing(operation)).await?;
             let is_v0_3 = self.endpoint.is_v0_3;
             let mut events =
                 events.map(move |json| Ok(protojson::event(result_of(json?, is_v0_3)?)?)).boxed();
             let empty = || Fault::Lost("the agent's stream was empty".into());
-            Ok(Incoming { value: (events.next().await.ok_or_else(empty)??, events), is_activated })
+            Ok(Incoming {
+                value: (events.next().await.ok_or_else(empty)??, events),
+                is_activated,
+                file,
+            })
         })
         .await
     }
@@ -99,6 +108,7 @@ impl Channel {
             rpc_method: methods::CANCEL_TASK,
             rest: (Method::POST, format!("tasks/{}:cancel", segment(id)), None),
             params: CancelTaskRequest { id: id.to_owned(), metadata: None, tenant },
+            file: None,
         };
         self.with_timeout(self.call_for_task(operation)).await
     }
@@ -114,6 +124,7 @@ impl Channel {
             rpc_method: methods::GET_TASK,
             rest: (Method::GET, format!("tasks/{}", segment(id)), Some("historyLength=0")),
             params: GetTaskRequest { id: id.to_owned(), history_length: Some(0), tenant },
+            file: None,
         };
         self.call_for_task(operation).await
     }
@@ -123,6 +134,7 @@ impl Channel {
         rpc_method: &'static str,
         path: &str,
         message: Message,
+        file: Option<Attachment>,
     ) -> Operation<SendMessageRequest> {
         let configuration = Some(SendMessageConfiguration {
             // A history would send our own attachment back.
@@ -133,12 +145,13 @@ impl Channel {
         });
         let tenant = self.endpoint.tenant.clone();
         let params = SendMessageRequest { message, configuration, metadata: None, tenant };
-        Operation { rpc_method, rest: (Method::POST, path.to_owned(), None), params }
+        Operation { rpc_method, rest: (Method::POST, path.to_owned(), None), params, file }
     }
 
     async fn call(&self, operation: Operation<impl Serialize>) -> Result<Incoming<Value>, Fault> {
-        let Incoming { value, is_activated } = self.http.json(self.outgoing(operation)).await?;
-        Ok(Incoming { value: result_of(value, self.endpoint.is_v0_3)?, is_activated })
+        let Incoming { value, is_activated, file } =
+            self.http.json(self.outgoing(operation)).await?;
+        Ok(Incoming { value: result_of(value, self.endpoint.is_v0_3)?, is_activated, file })
     }
 
     async fn call_for_task(&self, operation: Operation<impl Serialize>) -> Result<Task, Fault> {
@@ -148,7 +161,7 @@ impl Channel {
 
     fn outgoing(
         &self,
-        Operation { rpc_method, rest, params }: Operation<impl Serialize>,
+        Operation { rpc_method, rest, params, file }: Operation<impl Serialize>,
     ) -> Outgoing {
         let (mut url, is_v0_3) = (self.endpoint.url.clone(), self.endpoint.is_v0_3);
         if self.endpoint.binding == Binding::JsonRpc {
@@ -158,14 +171,20 @@ impl Channel {
             if is_v0_3 {
                 v0_3::downgrade_request(&mut call);
             }
-            return Outgoing { method: Method::POST, url, body: Some(call), is_v0_3 };
+            return Outgoing { method: Method::POST, url, body: Some(call), file, is_v0_3 };
         }
         let (method, path, query) = rest;
         let tenant = self.endpoint.tenant.as_deref().filter(|tenant| !tenant.is_empty());
         let tenant = tenant.map(|tenant| format!("{}/", segment(tenant))).unwrap_or_default();
         url.set_path(&format!("{}/{tenant}{path}", url.path().trim_end_matches('/')));
         url.set_query(query);
-        Outgoing { body: (method == Method::POST).then(|| json!(params)), method, url, is_v0_3 }
+        Outgoing {
+            body: (method == Method::POST).then(|| json!(params)),
+            method,
+            url,
+            file,
+            is_v0_3,
+        }
     }
 
     async fn with_timeout<T>(

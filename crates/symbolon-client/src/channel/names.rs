@@ -42,8 +42,13 @@ impl Channel {
     /// Fetches a route beside the interface, with the caller's credentials.
     async fn get_beside<T: DeserializeOwned>(&self, route: &str) -> Result<T, Fault> {
         let url = beside(&self.endpoint.url, route);
-        let outgoing =
-            Outgoing { method: Method::GET, url, body: None, is_v0_3: self.endpoint.is_v0_3 };
+        let outgoing = Outgoing {
+            method: Method::GET,
+            url,
+            body: None,
+            file: None,
+            is_v0_3: self.endpoint.is_v0_3,
+        };
         Ok(serde_json::from_value(self.with_timeout(self.http.json(outgoing)).await?.value)?)
     }
 }

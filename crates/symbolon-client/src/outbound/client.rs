@@ -7,11 +7,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use futures::{StreamExt, TryStreamExt};
+use futures::future::BoxFuture;
+use futures::{StreamExt, TryStreamExt, stream};
+use http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use http::{Request, Response};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-use symbolon_agent::{ByteStream, Transport, TransportError};
+use symbolon_agent::{Attachment, ByteStream, Transport, TransportError};
 use url::Url;
 
 use super::origins::Reach;
@@ -21,6 +23,11 @@ use super::{DEFAULT_TIMEOUT, Guarded, Origins, collect, not_sent, redacted, url_
 
 /// The limit on an attachment, or on a reply from a service.
 const DEFAULT_MAX_RESPONSE_BYTES: usize = 8 << 20;
+/// An upload has a second more for each of these.
+const UPLOAD_BYTES_PER_SECOND: usize = 1 << 20;
+
+/// Is told a response's media type and its bytes so far. Reading goes on once it has finished.
+pub type Meter = fn(&str, usize) -> BoxFuture<'static, Result<(), TransportError>>;
 
 /// An HTTP client that follows no redirect, never retries, and caps time and size.
 ///
@@ -32,6 +39,7 @@ pub struct Outbound {
     reach: Reach,
     timeout: Duration,
     max_response_bytes: usize,
+    meter: Option<Meter>,
 }
 
 /// Configures an [`Outbound`].
@@ -85,6 +93,7 @@ impl OutboundBuilder {
             reach: Reach::Anywhere,
             timeout,
             max_response_bytes,
+            meter: None,
         }
     }
 }
@@ -115,6 +124,12 @@ impl Outbound {
         Self { timeout, ..self.clone() }
     }
 
+    /// The same client, with a meter on each response that is read whole.
+    #[must_use]
+    pub fn with_meter(&self, meter: Meter) -> Self {
+        Self { meter: Some(meter), ..self.clone() }
+    }
+
     /// The same client, confined to these origins.
     pub fn guarded(&self, origins: Origins) -> Guarded {
         let checked = Self { reach: Reach::PublicOnly, ..self.clone() };
@@ -125,12 +140,17 @@ impl Outbound {
     async fn start(
         &self,
         request: Request<Bytes>,
+        content: Option<&Attachment>,
         url: &Url,
     ) -> Result<Response<ByteStream>, TransportError> {
         let (head, body) = request.into_parts();
         let client = self.pools.client(url, self.reach).map_err(|cause| not_sent(url, &cause))?;
         let mut request = client.request(head.method, url.clone()).headers(head.headers);
-        if !body.is_empty() {
+        if let Some(content) = content {
+            request = request.header(CONTENT_LENGTH, body.len() + content.len());
+            let chunks = stream::iter([Ok(body)]).chain(content.chunks());
+            request = request.body(reqwest::Body::wrap_stream(chunks));
+        } else if !body.is_empty() {
             request = request.body(body);
         }
         let mut answer = request.send().await.map_err(|error| failure(url, &error))?;
@@ -164,7 +184,11 @@ impl Transport for Outbound {
     async fn send(&self, request: Request<Bytes>) -> Result<Response<Bytes>, TransportError> {
         let url = url_of(&request)?;
         let whole = async {
-            let (head, body) = self.start(request, &url).await?.into_parts();
+            let (head, mut body) = self.start(request, None, &url).await?.into_parts();
+            if let Some(meter) = self.meter {
+                let media_type = head.headers.get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
+                body = metered(body, media_type.unwrap_or_default().to_owned(), meter);
+            }
             Ok(Response::from_parts(head, collect(body, self.max_response_bytes, &url).await?))
         };
         with_timeout(self.timeout, &url, whole).await
@@ -172,7 +196,7 @@ impl Transport for Outbound {
 
     async fn open(&self, request: Request<Bytes>) -> Result<Response<ByteStream>, TransportError> {
         let url = url_of(&request)?;
-        with_timeout(self.timeout, &url, self.start(request, &url)).await
+        with_timeout(self.timeout, &url, self.start(request, None, &url)).await
     }
 
     async fn open_websocket(
@@ -183,6 +207,27 @@ impl Transport for Outbound {
         let client = self.pools.client(&url, self.reach).map_err(|cause| not_sent(&url, &cause))?;
         with_timeout(self.timeout, &url, websocket::open(&client, request, &url)).await
     }
+
+    async fn upload(
+        &self,
+        request: Request<Bytes>,
+        content: &Attachment,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        let url = url_of(&request)?;
+        let earned = Duration::from_secs((content.len() / UPLOAD_BYTES_PER_SECOND) as u64);
+        let timeout = self.timeout.saturating_add(earned);
+        with_timeout(timeout, &url, self.start(request, Some(content), &url)).await
+    }
+}
+
+fn metered(body: ByteStream, media_type: String, meter: Meter) -> ByteStream {
+    let mut bytes = 0;
+    let count = move |chunk: Bytes| {
+        bytes += chunk.len();
+        let room = meter(&media_type, bytes);
+        async move { room.await.map(|()| chunk) }
+    };
+    body.and_then(count).boxed()
 }
 
 pub(super) fn failure(url: &Url, error: &reqwest::Error) -> TransportError {

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, LOCATION};
 use http::{Request, Response, StatusCode};
-use symbolon_agent::{ByteStream, Transport, TransportError};
+use symbolon_agent::{Attachment, ByteStream, Transport, TransportError};
 use url::{Position, Url};
 
 use super::origins::{Forbidden, Origins, Reach};
@@ -167,5 +167,13 @@ impl Transport for Guarded {
         request: Request<Bytes>,
     ) -> Result<Response<ByteStream>, TransportError> {
         self.transport_for(&request)?.open_websocket(request).await
+    }
+
+    async fn upload(
+        &self,
+        request: Request<Bytes>,
+        content: &Attachment,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        self.transport_for(&request)?.upload(request, content).await
     }
 }

@@ -19,7 +19,7 @@ use symbolon_agent::{ByteStream, TransportError};
 use url::{Position, Url};
 
 #[cfg(feature = "http")]
-pub use client::{CaError, Outbound, OutboundBuilder};
+pub use client::{CaError, Meter, Outbound, OutboundBuilder};
 pub use guarded::{FetchError, Fetched, Guarded};
 pub use origins::{Forbidden, Origins, is_cleartext, is_loopback, is_public};
 

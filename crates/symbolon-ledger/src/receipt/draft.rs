@@ -192,6 +192,13 @@ impl Draft {
         self
     }
 
+    /// Keeps only the digest of the request, if it is longer than this.
+    pub fn withhold_request_over(&mut self, bytes: usize) -> &mut Self {
+        let long = self.request.take_if(|it| it.bytes().is_some_and(|text| text.len() > bytes));
+        self.request = long.map(Envelope::withheld).or(self.request.take());
+        self
+    }
+
     /// The reply's envelope.
     pub fn reply(&mut self, envelope: Envelope) -> &mut Self {
         self.reply = Some(envelope.bounded());

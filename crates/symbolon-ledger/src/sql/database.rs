@@ -142,6 +142,13 @@ impl Database {
         }
     }
 
+    pub fn free_bytes(&self) -> Option<u64> {
+        match &self.backend {
+            Backend::Sqlite(sqlite) => Some(sqlite.free_bytes()),
+            Backend::Postgres(_) => None,
+        }
+    }
+
     /// Whether that process still holds its lock.
     pub async fn is_alive(&self, runner: i64) -> Result<bool, LedgerError> {
         if runner == NOBODY || runner == self.runner {

@@ -79,6 +79,11 @@ impl Ledger {
         Ok(ledger)
     }
 
+    /// The space that is left on the ledger's disk, where that can be told.
+    pub fn free_bytes(&self) -> Option<u64> {
+        self.database.free_bytes()
+    }
+
     /// Closes the connections of every clone. Unfinished claims then count as those of a dead process.
     pub async fn close(&self) {
         self.closed.cancel();

@@ -22,6 +22,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/postgres/0003_log.sql"),
     include_str!("../../migrations/postgres/0004_operation.sql"),
     include_str!("../../migrations/postgres/0005_approvals.sql"),
+    include_str!("../../migrations/postgres/0006_task_filters.sql"),
 ];
 
 const CONNECTIONS: u32 = 8;

@@ -21,6 +21,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/sqlite/0003_log.sql"),
     include_str!("../../migrations/sqlite/0004_operation.sql"),
     include_str!("../../migrations/sqlite/0005_approvals.sql"),
+    include_str!("../../migrations/sqlite/0006_task_filters.sql"),
 ];
 
 pub(super) const DATABASE: &str = "ledger.sqlite";
@@ -83,6 +84,10 @@ impl Sqlite {
             .test_before_acquire(false)
             .connect_lazy_with(options);
         Ok(Self { readers, writer, file: SqliteFile::new(&file)?, runners, liveness })
+    }
+
+    pub fn free_bytes(&self) -> u64 {
+        super::sqlite_file::room(&self.runners)
     }
 
     pub fn is_alive(&self, runner: i64) -> io::Result<bool> {

@@ -201,7 +201,7 @@ fn number(connection: &Connection, pragma: &str) -> rusqlite::Result<u64> {
 }
 
 /// The bytes that are free on a file's disk, or plenty if that cannot be told.
-fn room(path: &Path) -> u64 {
+pub(super) fn room(path: &Path) -> u64 {
     #[cfg(unix)]
     if let Ok(disk) = rustix::fs::statvfs(path)
         && disk.f_blocks > 0

@@ -13,6 +13,8 @@ const DEFAULT_PAGE: u32 = 50;
 const LARGEST_PAGE: u32 = 100;
 /// The stored bytes of the tasks on a page. A task that is larger has a page to itself.
 const PAGE_BYTES: i64 = 4 << 20;
+/// Counting further would make a page cost more the longer the history.
+const MOST_COUNTED: i64 = 1000;
 const CANCEL_POLL: Duration = Duration::from_millis(250);
 
 /// A task id that cannot be guessed. Ids rise with time, so an index of them grows at one end.
@@ -69,7 +71,7 @@ pub struct TaskPage {
     pub tasks: Vec<StoredTask>,
     /// The token for the next page, if there is one.
     pub next_page_token: Option<String>,
-    /// How many tasks match, on all pages.
+    /// How many tasks match, on all pages. The count stops at 1,000.
     pub total: u64,
 }
 
@@ -94,11 +96,44 @@ macro_rules! select_tasks {
     };
 }
 
-/// The condition that [`TaskQuery::bind`] fills in.
+/// The state of most tasks. It has no index of its own, which every call would have to write.
+const COMPLETED: &str = "TASK_STATE_COMPLETED";
+
+/// The statements that list tasks. [`TaskQuery::bind`] fills in their first four parameters.
+struct Listing {
+    lengths: &'static str,
+    rows: &'static str,
+    count: &'static str,
+}
+
+/// A database chooses an index only by a condition that holds whatever the parameters are, so each
+/// index has a [`Listing`] of its own.
+macro_rules! listing {
+    ($indexed:literal) => {
+        Listing {
+            lengths: select_tasks!(
+                "CAST(COALESCE(LENGTH(t.body), LENGTH(r.answer), 0) AS BIGINT)";
+                matching!($indexed),
+                paged!()
+            ),
+            rows: select_tasks!(matching!($indexed), paged!()),
+            count: concat!(
+                "SELECT COUNT(*) FROM (SELECT 1 FROM tasks t
+                 WHERE (t.body IS NOT NULL OR t.runner = 0) AND ",
+                matching!($indexed),
+                " ORDER BY t.updated DESC, t.id DESC LIMIT $5) AS counted"
+            ),
+        }
+    };
+}
+
 macro_rules! matching {
-    () => {
-        "t.owner = $1 AND t.owner <> '' AND t.updated >= $2
-         AND ($3 IS NULL OR t.context = $3) AND ($4 IS NULL OR t.state = $4)"
+    ($indexed:literal) => {
+        concat!(
+            "t.owner = $1 AND t.owner <> '' AND t.updated >= $2
+             AND ($3 IS NULL OR t.context = $3) AND ($4 IS NULL OR t.state = $4)",
+            $indexed
+        )
     };
 }
 
@@ -110,6 +145,14 @@ macro_rules! paged {
 }
 
 impl TaskQuery {
+    fn listing(&self) -> Listing {
+        match (&self.context, self.state.as_deref()) {
+            (Some(_), _) => listing!(" AND t.context = $3"),
+            (None, None | Some(COMPLETED)) => listing!(""),
+            (None, Some(_)) => listing!(" AND t.state = $4 AND t.state <> 'TASK_STATE_COMPLETED'"),
+        }
+    }
+
     fn bind(&self, text: &'static str, caller: &str) -> Statement {
         let since = self.updated_after.map_or(i64::MIN, |time| time.timestamp_micros());
         sql!(text, caller, since, self.context.as_deref().map(str::as_bytes), self.state.as_deref())
@@ -142,23 +185,16 @@ impl Ledger {
         let page = |text, rows: u32| {
             query.bind(text, caller).bind(before).bind(before_id.clone()).bind(i64::from(rows))
         };
-        let lengths = select_tasks!(
-            "CAST(COALESCE(LENGTH(t.body), LENGTH(r.answer), 0) AS BIGINT)";
-            matching!(),
-            paged!()
-        );
-        let lengths: Vec<(i64,)> = self.database.read(page(lengths, size)).await?;
+        let listing = query.listing();
+        let lengths: Vec<(i64,)> = self.database.read(page(listing.lengths, size)).await?;
         let size = fitting(&lengths).unwrap_or(size);
-        let rows = self.database.read(page(select_tasks!(matching!(), paged!()), size + 1)).await?;
+        let rows = self.database.read(page(listing.rows, size + 1)).await?;
         let more = rows.len() > size as usize;
         let tasks = rows.into_iter().take(size as usize).map(stored_task);
         let tasks = tasks.collect::<Result<Vec<_>, _>>()?;
 
-        let count = concat!(
-            "SELECT COUNT(*) FROM tasks t WHERE (t.body IS NOT NULL OR t.runner = 0) AND ",
-            matching!()
-        );
-        let total = self.database.read_one::<(i64,)>(query.bind(count, caller)).await?;
+        let count = query.bind(listing.count, caller).bind(MOST_COUNTED);
+        let total = self.database.read_one::<(i64,)>(count).await?;
         Ok(TaskPage {
             next_page_token: tasks.last().filter(|_| more).map(write_token),
             total: total.map_or(0, |(total,)| total.unsigned_abs()),

@@ -84,6 +84,20 @@ impl Graph {
         self.terms.len()
     }
 
+    /// The bytes of text in its triples, with each term in full every time that it is used.
+    pub fn text_bytes(&self) -> usize {
+        let length = |id| match self.term(id) {
+            TermRef::Literal(literal) if crate::write::is_typed(literal) => {
+                literal.value().len() + literal.datatype().as_str().len()
+            }
+            TermRef::Literal(literal) => {
+                literal.value().len() + literal.language().map_or(0, str::len)
+            }
+            _ => self.text(id).len(),
+        };
+        self.ids().iter().flat_map(|it| [it.subject, it.predicate, it.object]).map(length).sum()
+    }
+
     /// Every identifier, in order.
     pub fn term_ids(&self) -> impl ExactSizeIterator<Item = TermId> + use<> {
         self.terms.ids()

@@ -85,6 +85,12 @@ impl Terms {
         self.entries.len()
     }
 
+    /// The length of all their text.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn ids(&self) -> impl ExactSizeIterator<Item = TermId> + use<> {
         (0..self.len() as u32).map(TermId)
     }

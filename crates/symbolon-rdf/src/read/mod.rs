@@ -1,6 +1,7 @@
 //! Reading RDF within limits.
 
 mod abbreviations;
+mod brackets;
 mod error;
 mod findings;
 mod iri;

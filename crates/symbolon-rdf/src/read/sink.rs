@@ -85,6 +85,7 @@ impl<'r> Sink<'r> {
             }
             None => self.dataset.default.push(triple),
         }
+        self.reader.limits.check(Limit::TermBytes, self.dataset.terms.bytes())?;
         Ok(self.expand(bytes)?)
     }
 

@@ -7,13 +7,14 @@ use oxiri::IriRef;
 use oxrdf::{GraphNameRef, Quad, Triple};
 use oxttl::{NQuadsParser, NTriplesParser, TriGParser, TurtleParser, TurtleSyntaxError};
 
-use super::{ReadError, Sink, abbreviations, iri};
+use super::{ReadError, Sink, abbreviations, brackets, iri};
 use crate::Syntax;
 
 pub(super) fn parse(text: &str, syntax: Syntax, sink: &mut Sink<'_>) -> Result<(), ReadError> {
     let mut source = Source { text, syntax, has_invalid_iri: false, faults: HashSet::default() };
     if source.takes_base() {
         sink.expand(abbreviations::worst_expansion(text, sink.reader.base()))?;
+        brackets::check_depth(text, &sink.reader.limits)?;
     }
     source.read(Checks::All, sink)?;
     // The parser skips the rest of a statement that has an invalid IRI.

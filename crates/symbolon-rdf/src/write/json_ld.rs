@@ -9,6 +9,9 @@ use super::layout::{Labels, Property, READABLE_DEPTH, Value, trees};
 use crate::vocab::rdf;
 use crate::{Graph, Prefixes, TermId, TermKind};
 
+/// The most triples that are held as JSON values at once. Each takes a kilobyte or two.
+const TRIPLES_AT_ONCE: usize = 4096;
+
 /// Writes JSON-LD with nested nodes, and an inline context of the prefixes that it uses.
 pub fn json_ld(graph: &Graph, prefixes: &Prefixes) -> String {
     format!("{:#}\n", json_ld_value(graph, prefixes))
@@ -17,6 +20,33 @@ pub fn json_ld(graph: &Graph, prefixes: &Prefixes) -> String {
 /// Writes JSON-LD in expanded form: an array of nodes, with full IRIs and no context.
 pub fn expanded_json_ld(graph: &Graph) -> String {
     format!("{:#}\n", expanded_json_ld_value(graph))
+}
+
+/// Writes the expanded form with no white space, unless that takes more than `max_bytes`. It needs
+/// little memory beyond the text, since a subject with many triples is written as several nodes.
+pub fn expanded_json_ld_within(graph: &Graph, max_bytes: usize) -> Option<String> {
+    let subjects = graph.ids().chunk_by(|a, b| a.subject == b.subject);
+    let is_within = |text: &String| text.len() <= max_bytes;
+    // Terms repeat, so even a few triples can be long.
+    if graph.len() <= TRIPLES_AT_ONCE && graph.text_bytes() <= max_bytes {
+        return Some(expanded_json_ld_value(graph).to_string()).filter(is_within);
+    }
+    let (mut writer, mut text) = (Writer::new(graph, None), String::from("["));
+    for triples in subjects.flat_map(|triples| triples.chunks(TRIPLES_AT_ONCE)) {
+        let objects: usize = triples.iter().map(|triple| graph.text(triple.object).len()).sum();
+        if text.len() + objects > max_bytes {
+            return None;
+        }
+        let properties =
+            triples.chunk_by(|a, b| a.predicate == b.predicate).filter_map(|triples| {
+                let values = triples.iter().map(|triple| Value::Term(triple.object)).collect();
+                Some(Property { predicate: triples.first()?.predicate, values })
+            });
+        let subject = triples.first().map(|triple| triple.subject);
+        let node = Json::from(writer.node(subject, &Vec::from_iter(properties)));
+        text.extend([if text.len() > 1 { "," } else { "" }, &node.to_string()]);
+    }
+    Some(text + "]").filter(is_within)
 }
 
 /// As [`json_ld`], for use inside other JSON.

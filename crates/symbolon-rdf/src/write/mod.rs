@@ -16,7 +16,9 @@ mod layout;
 mod quoted;
 mod turtle;
 
-pub use json_ld::{expanded_json_ld, expanded_json_ld_value, json_ld, json_ld_value};
+pub use json_ld::{
+    expanded_json_ld, expanded_json_ld_value, expanded_json_ld_within, json_ld, json_ld_value,
+};
 pub(crate) use quoted::push_quoted;
 pub(crate) use turtle::push_term;
 pub use turtle::turtle;
@@ -53,6 +55,6 @@ pub fn graph(graph: &Graph, syntax: Syntax, prefixes: &Prefixes) -> Option<Strin
 }
 
 /// Whether a literal's datatype has to be written.
-fn is_typed(literal: oxrdf::LiteralRef<'_>) -> bool {
+pub(crate) fn is_typed(literal: oxrdf::LiteralRef<'_>) -> bool {
     literal.language().is_none() && literal.datatype() != crate::vocab::xsd::STRING
 }

@@ -136,3 +136,30 @@ fn deep_xml_is_read_but_xml_that_multiplies_is_not() {
         xml("<!DOCTYPE r [<!ENTITY e SYSTEM \"other.txt\">]>", "<x:T><x:p>&e;</x:p></x:T>");
     assert!(crate::lenient().graph(external.as_bytes(), Syntax::RdfXml).is_err());
 }
+
+#[test]
+fn what_data_becomes_is_bounded_by_its_triples() {
+    let mut limits = Limits::peer();
+    limits.data_triples = 100;
+    let read = |syntax, text: &str| {
+        let graph = Reader::data(&limits).graph(text.as_bytes(), syntax);
+        graph.map(|graph| graph.len()).map_err(|error| error.limit().unwrap().limit)
+    };
+    let numbers = |count| repeated(count, |n| format!("{n},")) + "-1";
+    let turtle = |objects: &str| read(Syntax::Turtle, &format!("<urn:s> <urn:p> {objects} ."));
+    assert_eq!(turtle(&numbers(99)), Ok(100));
+    assert_eq!(turtle(&numbers(100)), Err(Limit::DataTriples));
+    assert_eq!(turtle(&format!("'{}'", "x".repeat(5000))), Err(Limit::TermBytes));
+    assert_eq!(turtle(&nested("[<urn:p>", "1", "]", 10)), Ok(11));
+    // Brackets in a string, an IRI or a comment neither open nor close anything.
+    for text in [r#"']'"#, r#""\"]""#, "'''']'''", "<urn:a)>", "1 #]\n", "''"] {
+        let deep = nested(&format!("[<urn:p> {text},"), "1", "]", 11);
+        assert_eq!(turtle(&deep), Err(Limit::TurtleNesting), "{text}");
+    }
+    assert_eq!(turtle(&format!("'{}'", "[(".repeat(20))), Ok(1));
+
+    let node = |count| format!(r#"{{"urn:p":[{}]}}"#, numbers(count));
+    assert_eq!(read(Syntax::JsonLd, &format!("[{},{}]", node(39), node(39))), Ok(80));
+    assert_eq!(read(Syntax::JsonLd, &node(60)), Err(Limit::NodeValues));
+    assert_eq!(read(Syntax::JsonLd, &node(100)), Err(Limit::DataValues));
+}

@@ -15,6 +15,7 @@ fn assert_round_trips(graph: &Graph) {
         (Syntax::NTriples, write::n_triples(graph)),
         (Syntax::JsonLd, write::json_ld(graph, &prefixes)),
         (Syntax::JsonLd, write::expanded_json_ld(graph)),
+        (Syntax::JsonLd, write::expanded_json_ld_within(graph, usize::MAX).unwrap()),
     ] {
         let read =
             strict().graph(text.as_bytes(), syntax).unwrap_or_else(|e| panic!("{e}\n{text}"));
@@ -41,6 +42,18 @@ fn lists_and_deep_nodes_round_trip() {
     ] {
         on_small_stack(|| assert_round_trips(&turtle(text)));
     }
+}
+
+#[test]
+fn a_large_graph_is_written_in_pieces_and_within_a_size() {
+    let graph = turtle(&repeated(5000, |n| format!("_:s :p {n} . _:t a :C ; :q _:s .")));
+    let text = write::expanded_json_ld_within(&graph, usize::MAX).unwrap();
+    assert_eq!(
+        canonical(&strict().graph(text.as_bytes(), Syntax::JsonLd).unwrap()),
+        canonical(&graph)
+    );
+    assert!(write::expanded_json_ld_within(&graph, text.len()).is_some());
+    assert_eq!(write::expanded_json_ld_within(&graph, text.len() - 1), None);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::engine::{
 };
 use crate::router_transport::RouterTransport;
 use crate::server::Agent;
-use crate::wire::{Dialect, Request, content_digest};
+use crate::wire::{Dialect, Request, content_digest, file};
 
 impl Agent {
     /// Carries out a request for a caller whom the program has authenticated.
@@ -101,7 +101,7 @@ pub(super) fn submission(
     engine: &Engine,
     caller: Caller,
     message_id: &str,
-    request: Request,
+    mut request: Request,
     mode: ResponseMode,
 ) -> Submission {
     // In its wire form it has the digest, and meets the limits, that it would at any door.
@@ -109,8 +109,10 @@ pub(super) fn submission(
     // take text beside plain JSON for one.
     let is_legacy = request.remarks.is_empty() && request.json.is_none();
     let dialect = if is_legacy { Dialect::Legacy } else { Dialect::Standard };
-    let reply_form = request.reply_form;
-    let message = request.into_message_in(dialect, message_id.to_owned());
+    let (reply_form, accepts_file) = (request.reply_form, request.accepts_file);
+    let file = request.attachment.take_if(|attachment| attachment.is_in_file());
+    let mut message = request.into_message_in(dialect, message_id.to_owned());
+    message.parts.extend(file.iter().map(file::part));
     let limits = engine.capacity.rdf;
     Submission {
         caller,
@@ -119,8 +121,8 @@ pub(super) fn submission(
         task: None,
         context: None,
         read: Box::new(move |_, _| {
-            let mut request = Request::read_in(dialect, &message, &limits)?;
-            request.reply_form = reply_form;
+            let mut request = Request::read_with_file(dialect, &message, file, &limits)?;
+            (request.reply_form, request.accepts_file) = (reply_form, accepts_file);
             Ok(Job::Request(Box::new(request)))
         }),
         mode,

@@ -39,7 +39,13 @@ impl Engine {
         caller: &Caller,
         Routed { route, request, theirs, pinned }: Routed,
         Request {
-            attachment, attachment_may_be_remark, dry_run, expected_version, reply_form, ..
+            attachment,
+            attachment_may_be_remark,
+            dry_run,
+            expected_version,
+            reply_form,
+            accepts_file,
+            ..
         }: Request,
         trace: &mut Trace,
     ) -> Result<Authorized, Refusal> {
@@ -54,6 +60,8 @@ impl Engine {
         call.expected_version = expected_version;
         call.attachment = attachment;
         call.dry_run = dry_run;
+        call.accepts_file = accepts_file && !dry_run && reply_form == ReplyForm::Rdf;
+        call.spool = route.traits.streams_files.then(|| self.spool(caller));
         call.caller = caller.name().map(str::to_owned);
         call.replies_only_warn = route.replies_only_warn;
         // Anonymous callers cannot be told apart, and two of them may choose the same id.
@@ -139,12 +147,18 @@ impl Authorized {
         !self.route.traits.is_read_only && !self.call.dry_run
     }
 
+    pub(super) fn accepts_file(&self) -> bool {
+        self.call.accepts_file
+    }
+
     /// Whether the ledger may keep a reply's content.
     pub(super) fn may_store(&self, reply: &Reply) -> bool {
         let traits = self.route.traits;
         // A dry run shows what would be sent.
         let shows_secrets = self.route.takes_secrets && self.call.dry_run;
-        reply.storable && !shows_secrets && !(traits.has_private_reads && traits.is_read_only)
+        let is_private = traits.has_private_reads && traits.is_read_only;
+        let has_file = reply.attachment.as_ref().is_some_and(|it| it.is_in_file());
+        reply.storable && !(has_file || shows_secrets || is_private)
     }
 
     /// What to offer a caller who did not name a protocol.
@@ -255,7 +269,9 @@ impl Authorized {
     }
 
     fn check_result(&self, protocol: &PinnedProtocol, reply: &Reply) -> Result<(), GateError> {
-        let content = reply.attachment.as_ref().map(|it| (it.media_type(), it.bytes().as_ref()));
+        // No other protocol looks at the content, which may be too large to read.
+        let content = reply.attachment.as_ref().filter(|_| protocol.is_from_json_schema());
+        let content = content.map(|it| (it.media_type(), it.bytes().as_ref()));
         protocol.check_result(content, &self.engine.capacity.rdf)
     }
 

@@ -7,7 +7,7 @@ use symbolon_protocol::Action;
 
 use super::record::Ending;
 use super::run::{Run, Stop};
-use super::{Authorized, Identified, Kind, Refusal, ResponseMode, State};
+use super::{Account, Authorized, Identified, Kind, Refusal, ResponseMode, State};
 use crate::ledger::{Claim, OnRetry};
 use crate::wire::Status;
 
@@ -58,8 +58,14 @@ impl Run {
         replies: Replies,
     ) -> Result<Ending, Stop> {
         Ok(match replies {
-            Replies::One(reply) => self.gate_reply(call, reply)?,
-            Replies::Stream(events) => self.subscribe(claim, call, events).await?,
+            Replies::One(mut reply) => {
+                self.engine.reserve_for_reply(call, &mut reply).await?;
+                self.gate_reply(call, reply)?
+            }
+            Replies::Stream(events) => {
+                Account::release();
+                self.subscribe(claim, call, events).await?
+            }
         })
     }
 

@@ -1,5 +1,6 @@
 //! Why there is no outcome.
 
+use super::memory::Shortage;
 use crate::ledger::LedgerError;
 
 /// Ids are stored and logged, so they are bounded. This is room for any UUID or URN.
@@ -30,12 +31,24 @@ pub enum EngineError {
     /// The ledger failed. The cause is logged, since it may name files and hosts.
     #[error("the agent's ledger is unavailable")]
     LedgerUnavailable,
+    /// The caller has used up its share of the ledger. The message was not run, and has no receipt.
+    #[error("the limit on this caller's share of stored bytes has been hit; try again later")]
+    StorageShare,
+    /// There is no memory for a stored answer, for this reason.
+    #[error("the stored answer cannot be shown. {0}")]
+    NoMemory(String),
     /// The ledger holds an answer that this version cannot read.
     #[error("the ledger holds an answer in an unknown format")]
     UnknownFormat,
     /// The call panicked, or the runtime stopped under it.
     #[error("the call ended without an answer")]
     Aborted,
+}
+
+impl From<Shortage> for EngineError {
+    fn from(shortage: Shortage) -> Self {
+        Self::NoMemory(shortage.to_string())
+    }
 }
 
 impl From<LedgerError> for EngineError {

@@ -4,6 +4,8 @@ use serde_json::Value;
 use symbolon_protocol::GateError;
 use symbolon_rdf::{Prefixes, write};
 
+/// A longer request that is denied, or refused to an anonymous caller, is kept only as its digest.
+pub(super) const REQUEST_BYTES: usize = 16 * 1024;
 const SENTENCE_BYTES: usize = 8 * 1024;
 /// Bytes of one value, JSON Pointer or message in a validation result.
 const STRING_BYTES: usize = 1024;

@@ -45,7 +45,9 @@ impl Engine {
         asked: impl Into<Asked>,
         trace: &mut Trace,
     ) -> Result<Routed, Refusal> {
-        match asked.into() {
+        let asked = asked.into();
+        self.reserve_for_request(&asked).await?;
+        match asked {
             Asked::Json(json) => {
                 let mut gate = Gate { engine: self, verdicts: Vec::new() };
                 let mut routed = gate.admit_json(caller, &json, trace).await;

@@ -91,6 +91,7 @@ mod caller;
 mod capability;
 mod capacity;
 mod claim;
+mod content;
 mod delegate;
 mod error;
 mod excerpt;
@@ -98,6 +99,7 @@ mod function;
 mod gate;
 mod json;
 mod live;
+mod memory;
 mod metrics;
 mod names;
 mod offers;
@@ -113,6 +115,7 @@ mod routes;
 mod rule;
 mod run;
 mod shares;
+mod storage;
 mod stored;
 mod subscription;
 mod tasks;
@@ -139,10 +142,11 @@ pub(crate) use approval::{ApprovalStep, Webhook};
 pub use caller::Caller;
 pub use capability::Capability;
 pub use capacity::Capacity;
-pub(crate) use capacity::duration;
+pub(crate) use capacity::{Resources, duration};
 pub(crate) use delegate::{Delegate, Progress};
 pub use error::EngineError;
 pub(crate) use live::{LiveTasks, Update, Updates};
+pub(crate) use memory::{Account, Shortage, meter};
 pub(crate) use metrics::Metrics;
 pub(crate) use offers::{Offers, ProtocolSource};
 pub(crate) use outcome::Identified;
@@ -184,6 +188,7 @@ pub struct Engine {
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) live: LiveTasks,
     pub(crate) streams: Shares,
+    pub(crate) resources: Arc<Resources>,
     /// Calls run apart from their connections, so that a caller who leaves aborts nothing.
     pub(crate) calls: TaskTracker,
     pub(crate) stopping: CancellationToken,
@@ -199,8 +204,7 @@ impl Engine {
 
     /// A permit for one subscription, or one watcher of a task.
     pub(crate) fn stream_permit(&self, caller: &Caller) -> Result<Share, Refusal> {
-        let mut permit = self.streams.of(caller);
-        if permit.grow_to(1) {
+        if let Some(permit) = self.streams.one_for(caller) {
             return Ok(permit);
         }
         let most = self.capacity.streams;

@@ -11,14 +11,17 @@ impl Run {
         let engine = self.engine.clone();
         let claim = match claimed {
             Some(claim) => Ok(claim),
-            None => self.claim(&message).await,
+            None => {
+                let claimed = self.claim(&message).await;
+                self.check_storage(claimed)
+            }
         };
         let mut claim = match claim {
             Ok(claim) => claim,
             Err(stop) => return self.record(None, Err(stop)).await,
         };
         let ending = async {
-            let (body, request) = if self.approval.is_some() {
+            let (body, mut request) = if self.approval.is_some() {
                 Box::pin(self.restore()).await?
             } else {
                 let mut request = self.read(&mut claim, message).await?;
@@ -27,8 +30,10 @@ impl Run {
             let to_keep = engine.policy.has_approvers().then(|| body.clone());
             let routed = engine.gate(&self.caller, body, &mut self.trace).await;
             self.check_decision()?;
+            let routed = routed?;
+            engine.reserve_for_attachment(&routed, &mut request).await?;
             let mut authorized =
-                engine.authorize(&self.caller, routed?, request, &mut self.trace)?;
+                engine.authorize(&self.caller, routed, request, &mut self.trace)?;
             self.approve(&mut authorized, to_keep).await?;
             let replies = self.call(&mut claim, &authorized).await?;
             self.gate_replies(&mut claim, &authorized, replies).await

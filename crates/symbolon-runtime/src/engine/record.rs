@@ -3,7 +3,7 @@
 use symbolon_agent::Effect;
 
 use super::run::{Run, Stop};
-use super::{EngineError, Outcome, Refusal, State, stored};
+use super::{EngineError, Outcome, Refusal, State, excerpt, stored};
 use crate::ledger::{Claim, Entry, LedgerError, OnRetry};
 use crate::receipt::{self, Draft};
 use crate::wire::{ErrorCode, Status};
@@ -97,6 +97,10 @@ impl Run {
         }
         refusal.status.response = self.accepted.take().or(refusal.status.response.take());
         refusal.note_in(&mut self.trace.lineage);
+        let is_stranger = self.caller.name().is_none() || refusal.code == ErrorCode::Denied;
+        if is_stranger && refusal.effect == Effect::NotRun {
+            self.trace.draft.withhold_request_over(excerpt::REQUEST_BYTES);
+        }
         // A denial gives nothing away, so a retry may have it as it is.
         self.trace.access.take_if(|_| refusal.code == ErrorCode::Denied);
         Ending::refused(self.current(), refusal)
@@ -193,6 +197,8 @@ impl Run {
             true => self.stored(&ending.outcome),
             false => self.stored(&ending.outcome.without_content()),
         };
+        let bytes = receipt.turtle().len() + answer.len();
+        self.engine.resources.storage.add(&self.caller, bytes, self.started);
         let entry = Entry::new(receipt, answer).drafted_as(draft);
         Ok(if ending.has_task { entry.task(ending.outcome.head()) } else { entry })
     }

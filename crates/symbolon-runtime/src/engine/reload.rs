@@ -18,6 +18,7 @@ impl Engine {
         self.approvals.inherit(&previous.approvals);
         self.live = previous.live.clone();
         self.streams = previous.streams.clone();
+        self.resources = previous.resources.clone();
         self.calls = previous.calls.clone();
         self.stopping = previous.stopping.clone();
         self.latest = previous.latest.clone();

@@ -12,7 +12,8 @@ use super::error::LONGEST_ID;
 use super::live::Publisher;
 use super::record::Ending;
 use super::{
-    Caller, Delegate, Engine, EngineError, Kind, Outcome, Refusal, Share, Stored, Trace, Updates,
+    Account, Caller, Delegate, Engine, EngineError, Kind, Outcome, Refusal, Share, Stored, Trace,
+    Updates,
 };
 use crate::ledger::{Claim, OnRetry, new_task_id};
 use crate::receipt::Draft;
@@ -159,6 +160,7 @@ impl Engine {
             draft.caller(name);
         }
         let in_context = context.clone().unwrap_or_else(|| uuid::Uuid::now_v7().to_string());
+        let account = Account::current().unwrap_or_else(|| self.resources.memory.account(&caller));
         let (responder, response) = oneshot::channel();
         let mut run = Run {
             engine: self.clone(),
@@ -184,7 +186,8 @@ impl Engine {
             run.take_over(*held);
             claim
         });
-        self.calls.spawn(Box::pin(run.execute(Message { id, digest, task, context, read }, claim)));
+        let message = Message { id, digest, task, context, read };
+        self.calls.spawn(account.scope(Box::pin(run.execute(message, claim))));
         response.await.map_err(|_| EngineError::Aborted)?
     }
 }

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Engine, EngineError, Outcome};
+use super::memory::Expansion;
+use super::{Access, Account, Engine, EngineError, Outcome};
+use crate::wire::ReplyForm;
 
 const FORMAT: u32 = 2;
 
@@ -45,13 +47,16 @@ pub(super) fn write(outcome: &Outcome, access: Option<&Access>, kind: Kind) -> S
 
 impl Engine {
     pub(super) fn read_stored(&self, text: &str) -> Result<Stored, EngineError> {
-        match serde_json::from_str(text) {
-            Ok(Json { format: FORMAT, outcome, access, kind }) => Ok(Stored {
-                outcome: outcome.into_owned(),
-                access: access.map(Cow::into_owned),
-                kind,
-            }),
-            _ => (self.read_version_1)(text).ok_or(EngineError::UnknownFormat),
+        Account::take_content(text.len(), Expansion::None)?;
+        let stored = match serde_json::from_str(text) {
+            Ok(Json { format: FORMAT, outcome, access, kind }) => {
+                Stored { outcome: outcome.into_owned(), access: access.map(Cow::into_owned), kind }
+            }
+            _ => (self.read_version_1)(text).ok_or(EngineError::UnknownFormat)?,
+        };
+        if stored.outcome.replies().any(|reply| reply.form != ReplyForm::Rdf) {
+            Account::take_content(text.len(), Expansion::Data)?;
         }
+        Ok(stored)
     }
 }

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use futures::stream::{self, StreamExt};
 
+use super::memory::Expansion;
 use super::{
-    Caller, Engine, EngineError, Kind, Outcome, Refusal, Response, State, Stored, Update, stored,
+    Account, Caller, Engine, EngineError, Kind, Outcome, Refusal, Response, State, Stored, Update,
+    stored,
 };
 use crate::ledger::{StoredTask, TaskQuery};
 use crate::wire::ErrorCode;
@@ -43,6 +45,10 @@ impl Engine {
         // Anonymous callers cannot be told apart, so a list would show each the tasks of all.
         let Some(caller) = caller.name() else { return Ok(Page::default()) };
         let page = self.ledger.tasks(caller, query).await?;
+        Account::take_content(
+            page.tasks.iter().map(|row| row.body.len()).sum(),
+            Expansion::Request,
+        )?;
         let outcomes = page.tasks.iter().map(|row| Ok(self.read_task(row)?.outcome));
         let outcomes = outcomes.collect::<Result<_, EngineError>>()?;
         Ok(Page { outcomes, next_page_token: page.next_page_token, total: page.total })

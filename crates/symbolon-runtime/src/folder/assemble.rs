@@ -12,7 +12,7 @@ use super::plan::{Discovered, Plan};
 use super::pod::Pod;
 use super::start::IN_PROCESS_URL;
 use super::{Folder, FolderError};
-use crate::engine::{Capability, Rule};
+use crate::engine::{Capability, Rule, meter};
 use crate::ledger::Ledger;
 use crate::outbound::{Origins, Outbound};
 use crate::receipt::SigningKey;
@@ -206,7 +206,7 @@ impl Folder {
             let (path, pem) = self.read(file)?;
             builder = builder.ca_pem(&pem).map_err(|error| FolderError::in_file(&path, error))?;
         }
-        Ok(builder.build())
+        Ok(builder.build().with_meter(meter))
     }
 
     fn origins(&self, allowed: &[Url]) -> Origins {

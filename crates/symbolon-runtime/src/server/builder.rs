@@ -23,7 +23,7 @@ use crate::doors::http::auth::Authenticators;
 use crate::doors::http::documents::Documents;
 use crate::engine::{
     ApprovalSettings, ApprovalStep, Caller, Capability, Engine, Metrics, Offers, Policy,
-    ProtocolSource, Refusal, Routes, Rule, Shares, Webhook,
+    ProtocolSource, Refusal, Resources, Routes, Rule, Shares, Webhook,
 };
 use crate::ledger::{Ledger, LedgerError};
 use crate::outbound::{Guarded, Origins, Outbound, is_cleartext};
@@ -295,7 +295,8 @@ impl AgentBuilder {
             read_version_1: version_1::read,
             metrics: Arc::new(Metrics::new()),
             live: Default::default(),
-            streams: Shares::new(self.capacity.streams.get() as usize),
+            streams: Shares::halves(self.capacity.streams.get() as usize),
+            resources: Resources::new(&self.capacity),
             capacity: self.capacity,
             calls: Default::default(),
             stopping: Default::default(),

@@ -68,7 +68,7 @@ impl Engine for Classifier {
         let class: Option<String> = match input {
             Input::Member(member) => serde_json::from_str(member.get()).ok(),
             Input::Parameter(text) => Some(text.to_owned()),
-            Input::Absent => None,
+            Input::Absent | Input::Graph(_) => None,
             Input::NoObject => return Err(Refusal::bad_request("request-must-be-json-object")),
         };
         let class = class

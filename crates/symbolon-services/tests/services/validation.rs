@@ -99,3 +99,27 @@ async fn the_settings_of_the_command_apply() {
     let repeated = r#"{"records": {"@type": "urn:T", "urn:p": 1, "urn:p": 2}}"#;
     assert_eq!(call(&services, "POST", "/v1/check", repeated).await.0, 422);
 }
+
+#[tokio::test]
+async fn a_report_too_large_for_a_reply_is_cut_and_keeps_its_verdict() {
+    let mut limits = Limits::peer();
+    limits.data_bytes = 20_000;
+    let records = json!({"records": vec![json!({"@type": iri("Book")}); 200]});
+    let cut = start(|host, files| host.shapes(files.prefixed("s.ttl", SHAPES)).limits(limits));
+    let (status, reply) = call(&cut.unwrap(), "POST", "/v1/check", &records).await;
+    assert_eq!((status, &reply["focusNodes"]), (200, &json!(200)), "{reply}");
+    assert!(reply["warnings"][0].as_str().unwrap().contains("only the first"));
+    assert!(reply["verdict"].to_string().contains(r#""@value":"false""#));
+
+    // Results that do not count may come ahead of one that does.
+    let (mild, mut options) = (
+        SHAPES.replace("; sh:min", "; sh:severity sh:Info ; sh:min"),
+        ValidationOptions::default(),
+    );
+    options.fail_on = "violation".parse().unwrap();
+    let unsure = start(|host, files| {
+        host.shapes(files.prefixed("s.ttl", &mild)).limits(limits).validation(options)
+    });
+    let (status, reply) = call(&unsure.unwrap(), "POST", "/v1/check", &records).await;
+    assert_eq!((status, &reply["error"]), (422, &json!("limit")));
+}

@@ -22,6 +22,8 @@ const SKETCH_TRIPLES: usize = 3;
 const BYTES_PER_STEP: u64 = 32;
 /// Steps to keep the causes of one question, and to free them.
 const KEEPING_STEPS: u64 = 30;
+/// Bytes of SHACL's own vocabulary in a result that is written out in full.
+const VOCABULARY_BYTES: usize = 512;
 
 /// The results of one failing question, as details.
 type Causes = Arc<[ValidationResult]>;
@@ -33,11 +35,24 @@ pub(super) struct Explanations {
     boilerplate: HashMap<(ShapeId, usize), u64>,
     /// The questions about recursive shapes that the report has results for.
     reported: HashSet<Question>,
+    /// The bytes that further results may take, if the report has a size.
+    pub(super) room: Option<usize>,
+    /// Whether a result has been left out for want of room.
+    is_cut: bool,
 }
 
 impl Explanations {
     pub(super) fn start_report(&mut self) {
         self.reported.clear();
+    }
+
+    /// Takes room for a result of the report, and says whether there was any left.
+    fn has_room_for(&mut self, result: &ValidationResult) -> bool {
+        let Some(room) = &mut self.room else { return true };
+        let (has_room, bytes) = (*room > 0, usize::try_from(result.bytes).unwrap_or(usize::MAX));
+        *room = room.saturating_sub(bytes.saturating_add(result.count * VOCABULARY_BYTES));
+        self.is_cut |= !has_room;
+        has_room
     }
 
     fn is_unreported(&mut self, question: Question, shapes: &Shapes) -> bool {
@@ -62,7 +77,9 @@ impl Validation<'_> {
         node: Node,
         shape: ShapeId,
     ) -> Result<(), ValidationError> {
-        if !self.holds(node, shape)? && self.explanations.is_unreported((node, shape), self.shapes)
+        if !report.is_cut
+            && !self.holds(node, shape)?
+            && self.explanations.is_unreported((node, shape), self.shapes)
         {
             for result in self.explain((node, shape), Scope::Report)? {
                 if let TermRef::BlankNode(blank) = result.focus_node()
@@ -72,6 +89,7 @@ impl Validation<'_> {
                 }
                 report.results.push(result);
             }
+            report.is_cut = self.explanations.is_cut;
         }
         Ok(())
     }
@@ -115,7 +133,13 @@ impl Validation<'_> {
                             pending.push((value, inner));
                         }
                     }
-                    _ => results.push(self.result((focus, id), fault, scope)?),
+                    _ => {
+                        let result = self.result((focus, id), fault, scope)?;
+                        if scope == Scope::Report && !self.explanations.has_room_for(&result) {
+                            return Ok(results);
+                        }
+                        results.push(result);
+                    }
                 }
             }
             pending[first_property..].reverse();

@@ -72,6 +72,12 @@ impl<'a> Validation<'a> {
         }
     }
 
+    /// Stops reporting after about this many bytes.
+    pub(crate) fn within(mut self, report_bytes: usize) -> Self {
+        self.explanations.room = Some(report_bytes.max(1));
+        self
+    }
+
     /// The nodes of the data that these shapes target, each once. A `sh:targetNode` that the data
     /// never mentions has no id and is left out; [`Validation::report`] does check and count it.
     ///
@@ -142,6 +148,7 @@ impl<'a> Validation<'a> {
             warnings: self.shapes.warnings().to_vec(),
             checks_not_run: self.shapes.0.checks_not_run,
             options: self.shapes.0.options,
+            is_cut: false,
             sketches: HashMap::default(),
         }
     }

@@ -22,6 +22,7 @@ pub struct Report {
     pub(crate) warnings: Vec<Warning>,
     pub(crate) checks_not_run: usize,
     pub(crate) options: Options,
+    pub(crate) is_cut: bool,
     /// By the label of each blank focus node that has results.
     pub(crate) sketches: HashMap<String, Sketch>,
 }
@@ -52,6 +53,12 @@ impl Report {
     /// How many constraints, targets and rules of the shapes were left out. The warnings name them.
     pub fn checks_not_run(&self) -> usize {
         self.checks_not_run
+    }
+
+    /// Whether it stopped at a [size](crate::Shapes::validate_within), so that there may be more
+    /// results, of any severity.
+    pub fn is_cut(&self) -> bool {
+        self.is_cut
     }
 
     /// How many distinct nodes the shapes targeted.

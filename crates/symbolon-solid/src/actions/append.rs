@@ -54,8 +54,8 @@ async fn add_member(job: Job<'_>, content: Content) -> Result<Reply, CallError> 
             content.text().into_iter().fold(reply, |it, text| it.with_text_change("", text));
         return Ok(reply.with_version(PRESENT));
     }
-    let body = content.to_body();
-    let written = pod.write(Method::POST, target.as_str(), Only::Always, body).await?.ok()?;
+    let written =
+        pod.upload(Method::POST, target.as_str(), Only::Always, &content.body).await?.ok()?;
     let location = written.header(LOCATION).and_then(|location| written.resolve(location));
     let member = location.and_then(|location| target.member(location.as_str()));
     let member = member
@@ -68,10 +68,10 @@ async fn add_triples(job: Job<'_>, content: &Content) -> Result<Reply, CallError
     let Job { pod, target, .. } = job;
     // A patch holds triples alone, so whatever else the content says would be lost.
     let reader = Reader::data(&pod.limits).strict().with_base(target.clone().into());
-    let syntax = rdf_syntax(&content.media_type);
+    let syntax = rdf_syntax(content.body.media_type());
     let syntax =
         syntax.ok_or_else(|| CallError::unsupported(format!("{target} takes only RDF")))?;
-    let graph = reader.graph(&content.bytes, syntax);
+    let graph = reader.graph(content.body.bytes(), syntax);
     let graph = graph.map_err(|error| content::unreadable(syntax, &error))?;
     if graph.is_empty() {
         return Err(CallError::unsupported("the content holds no triple to add"));
@@ -117,9 +117,13 @@ fn patch(graph: &Graph) -> (&'static str, String) {
 
 async fn add_lines(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
     let Job { pod, target, .. } = job;
+    let attached;
     let added = match body {
         Body::Text(text) => Some(text.into()),
-        Body::Attached(attachment) => text::decode(attachment.bytes()).ok(),
+        Body::Attached(attachment) => {
+            attached = content::whole(attachment, &pod.limits)?;
+            text::decode(&attached).ok()
+        }
     };
     let added = added.filter(|text| !text.contains('\0') && !text.is_empty());
     let added = added

@@ -1,7 +1,7 @@
 //! Read and list.
 
 use percent_encoding::{CONTROLS, utf8_percent_encode};
-use symbolon_agent::{Attachment, CallError, Reply};
+use symbolon_agent::{CallError, Reply};
 use symbolon_protocol::Action;
 
 use super::{Job, version};
@@ -19,11 +19,9 @@ pub async fn read(job: Job<'_>, query: Option<&str>) -> Result<Reply, CallError>
         None => target.to_string(),
     };
     let answer =
-        if target.is_container() { pod.get_turtle(&url).await } else { pod.get(&url, "*/*").await };
-    let answer = answer?.ok()?;
-    let mut reply =
-        job.reply(VERB, format_args!("{target} ({})", describe(&answer.body, answer.media_type())));
-    let content = Attachment::new(answer.body.clone(), answer.media_type());
+        if target.is_container() { pod.get_turtle(&url).await } else { pod.download(&url).await };
+    let content = answer?.ok()?.content();
+    let mut reply = job.reply(VERB, format_args!("{target} ({})", describe(&content)));
     // A query may select a part, or another form.
     reply.version = match query {
         Some(_) => None,

@@ -53,13 +53,13 @@ impl Seen {
     pub async fn read(job: Job<'_>) -> Result<Self, CallError> {
         let Job { pod, target, .. } = job;
         if job.expected_version.is_some_and(|version| !version.starts_with(BY_ETAG)) {
-            return Self::read_whole(job).await;
+            return Self::download(job).await;
         }
         let head = Self { answer: pod.head_settled(target).await?.ok()?, is_whole: false };
         let is_short = head.answer.content_length() <= Some(LONGEST_REVIEWED as u64);
         let is_reviewed = is_short && is_textual(head.answer.media_type());
         if job.dry_run && (is_reviewed || head.version().is_none()) {
-            match Self::read_whole(job).await {
+            match Self::download(job).await {
                 // What is too large to fetch can still be replaced or deleted.
                 Err(error) if error.kind() == CallErrorKind::Limit => {}
                 whole => return whole,
@@ -74,9 +74,15 @@ impl Seen {
         Self { answer, is_whole: true }.checked(job)
     }
 
+    /// As [`read_whole`](Self::read_whole), but large content may be in a file.
+    async fn download(job: Job<'_>) -> Result<Self, CallError> {
+        let answer = job.pod.download_settled(job.target.as_str()).await?.ok()?;
+        Self { answer, is_whole: true }.checked(job)
+    }
+
     /// The digest of its content, if that was fetched.
     pub fn digest(&self) -> Option<Digest> {
-        self.is_whole.then(|| Digest::of_bytes(&self.answer.body))
+        self.is_whole.then(|| self.answer.content().digest())
     }
 
     pub fn version(&self) -> Option<String> {
@@ -95,7 +101,10 @@ impl Seen {
         }
         reply.version = self.version();
         let before = reviewable(&self.answer.body, self.answer.media_type());
-        match before.filter(|_| self.is_whole).and_then(|before| Some((change(&before)?, before))) {
+        match before
+            .filter(|_| self.is_whole && !self.answer.has_file())
+            .and_then(|before| Some((change(&before)?, before)))
+        {
             Some((after, before)) => reply.with_text_change(before, after),
             None => reply,
         }

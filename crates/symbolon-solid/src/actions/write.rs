@@ -1,14 +1,13 @@
 //! Create, update and delete.
 
-use bytes::Bytes;
 use http::{Method, StatusCode};
-use symbolon_agent::{CallError, CallErrorKind, Reply};
+use symbolon_agent::{Attachment, CallError, CallErrorKind, Reply};
 use symbolon_protocol::Mode;
 use symbolon_rdf::Syntax;
 use symbolon_rdf::media_type::essence;
 
 use super::Job;
-use super::version::{self, ABSENT, PRESENT, Seen};
+use super::version::{ABSENT, PRESENT, Seen};
 use crate::Target;
 use crate::content::{Body, Content};
 use crate::pod::{Answer, Only, Pod};
@@ -31,7 +30,7 @@ pub async fn create(job: Job<'_>, body: Option<Body<'_>>) -> Result<Reply, CallE
         return Err(head.refusal());
     }
     job.check_version(ABSENT)?;
-    let body = content.as_ref().map(Content::to_body);
+    let body = content.as_ref().map(|content| &content.body);
     if !job.dry_run && !put_new(pod, target, body).await? {
         return Err(exists());
     }
@@ -50,10 +49,10 @@ pub async fn create(job: Job<'_>, body: Option<Body<'_>>) -> Result<Reply, CallE
 pub(super) async fn put_new(
     pod: &Pod,
     target: &Target,
-    body: Option<(&str, Bytes)>,
+    body: Option<&Attachment>,
 ) -> Result<bool, CallError> {
-    let body = body.unwrap_or((Syntax::Turtle.media_type(), Bytes::new()));
-    let written = pod.write(Method::PUT, target.as_str(), Only::IfAbsent, body).await?;
+    let body = body.cloned().unwrap_or_else(|| Attachment::new("", Syntax::Turtle.media_type()));
+    let written = pod.upload(Method::PUT, target.as_str(), Only::IfAbsent, &body).await?;
     match written.status {
         StatusCode::PRECONDITION_FAILED => Ok(false),
         // A pod may refuse to replace a container before it looks at the condition.
@@ -69,7 +68,7 @@ pub async fn update(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
     let only = pod.condition(&seen.answer)?;
     seen.answer.require(Mode::Write)?;
     if !job.dry_run {
-        pod.write(Method::PUT, target.as_str(), only, content.to_body()).await?.ok()?;
+        pod.upload(Method::PUT, target.as_str(), only, &content.body).await?.ok()?;
     }
     let mut reply = job.reply(("Replaced", "replace"), format_args!("{target} with {content}"));
     reply.warnings.extend(only.warning());
@@ -79,12 +78,12 @@ pub async fn update(job: Job<'_>, body: Body<'_>) -> Result<Reply, CallError> {
 /// Adds what there is to say of content that is stored.
 async fn stored(job: Job<'_>, mut reply: Reply, content: &Content) -> Reply {
     reply.warnings.extend(content.warning.clone());
-    reply.version = (!job.dry_run).then(|| version::of_content(&content.bytes));
+    reply.version = (!job.dry_run).then(|| content.body.digest().to_string());
     // Node Solid Server parses plain JSON and writes it anew, which rounds long numbers.
     if !job.dry_run
-        && essence(&content.media_type) == "application/json"
-        && let Ok(held) = job.pod.get(job.target.as_str(), "*/*").await.and_then(Answer::ok)
-        && held.body != content.bytes
+        && essence(content.body.media_type()) == "application/json"
+        && let Ok(held) = job.pod.download(job.target.as_str()).await.and_then(Answer::ok)
+        && held.content().digest() != content.body.digest()
     {
         reply.version = None;
         reply.warnings.push(format!(

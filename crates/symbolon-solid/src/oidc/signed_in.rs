@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use bytes::Bytes;
 use http::{Request, Response, StatusCode};
-use symbolon_agent::{ByteStream, Transport, TransportError};
+use symbolon_agent::{Attachment, ByteStream, Transport, TransportError};
 use url::{Origin, Url};
 
 use super::login::{self, Login, Token};
@@ -83,5 +83,13 @@ impl Transport for SignedIn {
         request: Request<Bytes>,
     ) -> Result<Response<ByteStream>, TransportError> {
         self.exchange(request, |signed| self.inner.open_websocket(signed)).await
+    }
+
+    async fn upload(
+        &self,
+        request: Request<Bytes>,
+        content: &Attachment,
+    ) -> Result<Response<ByteStream>, TransportError> {
+        self.exchange(request, |signed| self.inner.upload(signed, content)).await
     }
 }

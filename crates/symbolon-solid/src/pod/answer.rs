@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use http::header::{AsHeaderName, CONTENT_LENGTH, CONTENT_TYPE, LINK};
 use http::{HeaderMap, Method, StatusCode, response};
-use symbolon_agent::{CallError, CallErrorKind, Effect};
+use symbolon_agent::{Attachment, CallError, CallErrorKind, Effect};
 use symbolon_protocol::Mode;
 use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::{Graph, Limits, Reader};
@@ -17,6 +17,7 @@ pub struct Answer {
     pub body: Bytes,
     /// The earliest second, by the server's clock, in which it can have read the resource.
     pub(super) read_after: i64,
+    pub(super) file: Option<Attachment>,
     method: Method,
     url: String,
     headers: HeaderMap,
@@ -24,7 +25,15 @@ pub struct Answer {
 
 impl Answer {
     pub(super) fn new(method: Method, url: String, head: response::Parts, body: Bytes) -> Self {
-        Self { status: head.status, body, read_after: 0, method, url, headers: head.headers }
+        Self {
+            status: head.status,
+            body,
+            read_after: 0,
+            file: None,
+            method,
+            url,
+            headers: head.headers,
+        }
     }
 
     pub fn url(&self) -> &str {

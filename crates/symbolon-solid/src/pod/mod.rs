@@ -1,6 +1,7 @@
 //! Requests to a pod.
 
 mod answer;
+mod files;
 mod headers;
 mod listing;
 mod notifications;
@@ -12,7 +13,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::header::{ACCEPT, CONTENT_TYPE, IF_MATCH, IF_NONE_MATCH};
 use http::{Method, Request, StatusCode, request};
-use symbolon_agent::{ByteStream, CallError, CallErrorKind, Effect, Transport};
+use symbolon_agent::{ByteStream, CallError, CallErrorKind, Effect, Spool, Transport};
 use symbolon_rdf::{Limits, Syntax};
 use url::Url;
 
@@ -34,6 +35,8 @@ pub struct Pod {
     pub allows_unsafe_writes: bool,
     /// How long an action on many resources may go on before it must answer.
     pub time_limit: Duration,
+    /// Where one call puts a large document, if it may.
+    pub spool: Option<Spool>,
     transport: Arc<dyn Transport>,
     pub elsewhere: Elsewhere,
 }
@@ -55,6 +58,7 @@ impl Pod {
             limits: Limits::peer(),
             allows_unsafe_writes: false,
             time_limit: TIME_LIMIT,
+            spool: None,
             transport,
             elsewhere: Elsewhere::default(),
         }

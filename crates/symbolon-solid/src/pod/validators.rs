@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use http::header::{ACCEPT, DATE, ETAG};
-use http::{Method, Request};
+use http::header::{DATE, ETAG};
 use symbolon_agent::{CallError, CallErrorKind};
 use tokio::time::Instant;
 
@@ -49,28 +48,35 @@ impl Pod {
 
     /// As [`head`](Self::head), on the way to a write.
     pub async fn head_settled(&self, target: &Target) -> Result<Answer, CallError> {
-        self.settled(Method::HEAD, target.as_str(), "*/*").await
+        settled(|| self.head(target)).await
     }
 
     /// As [`get`](Self::get), on the way to a write.
     pub async fn get_settled(&self, url: &str, accept: &str) -> Result<Answer, CallError> {
-        self.settled(Method::GET, url, accept).await
+        settled(|| self.get(url, accept)).await
     }
 
-    /// An ETag that counts whole seconds stays the same through further writes in its second, so
-    /// this reads again until that second is over.
-    async fn settled(&self, method: Method, url: &str, accept: &str) -> Result<Answer, CallError> {
-        let (mut known_time, mut pauses) = (i64::MIN, 0);
-        loop {
-            let request = Request::builder().method(&method).uri(url).header(ACCEPT, accept);
-            let mut answer = self.send(request, Default::default()).await?;
-            answer.read_after = answer.read_after.max(known_time);
-            if !answer.has_current_second() || pauses == MOST_PAUSES {
-                return Ok(answer);
-            }
-            (known_time, pauses) = (answer.date(), pauses + 1);
-            tokio::time::sleep(PAUSE).await;
+    /// As [`download`](Self::download), on the way to a write.
+    pub async fn download_settled(&self, url: &str) -> Result<Answer, CallError> {
+        settled(|| self.download(url)).await
+    }
+}
+
+/// An ETag that counts whole seconds stays the same through further writes in its second, so
+/// this reads again until that second is over.
+async fn settled<F>(read: impl Fn() -> F) -> Result<Answer, CallError>
+where
+    F: Future<Output = Result<Answer, CallError>>,
+{
+    let (mut known_time, mut pauses) = (i64::MIN, 0);
+    loop {
+        let mut answer = read().await?;
+        answer.read_after = answer.read_after.max(known_time);
+        if !answer.has_current_second() || pauses == MOST_PAUSES {
+            return Ok(answer);
         }
+        (known_time, pauses) = (answer.date(), pauses + 1);
+        tokio::time::sleep(PAUSE).await;
     }
 }
 

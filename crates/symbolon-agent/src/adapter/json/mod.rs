@@ -127,7 +127,7 @@ impl Adapter for PlainJson {
         let mut interpretation = Interpretation::new(graph::reply(&stated))
             .with_field("values", names)
             .with_field("tripleCount", stated.len())
-            .with_field("graph", graph::to_json_ld(&stated)?);
+            .with_field("graph", symbolon_rdf::write::expanded_json_ld_value(&stated));
         let reply = &mut interpretation.reply;
         reply.values = values;
         reply.warnings.extend(read.warnings.iter().map(ToString::to_string));

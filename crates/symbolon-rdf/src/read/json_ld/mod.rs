@@ -73,6 +73,8 @@ impl<'a, 'r> Batches<'a, 'r> {
 
     fn read(mut self, root: &Json<'_>) -> Result<(), ReadError> {
         let initial = Rc::clone(&self.scope);
+        let limits = self.survey.sink.reader.limits;
+        root.get("@context").map(|context| context.check_size(&limits)).transpose()?;
         let scope = self.survey.own_scope(root, &initial)?;
         self.survey.sink.declare(scope.prefixes());
         let mut members = root.members().iter().filter(|member| member.key != "@context");
@@ -83,6 +85,7 @@ impl<'a, 'r> Batches<'a, 'r> {
                 only.value.items().iter().try_for_each(|node| self.add(node, &scope))?;
             }
             _ if root.is_object() => {
+                root.check_size(&limits)?;
                 // Only a whole document can stand for the default graph, so this is not wrapped.
                 if let (Some(node), scope) = self.survey.top(root, &initial)? {
                     self.expand(&node, &scope)?;
@@ -100,6 +103,7 @@ impl<'a, 'r> Batches<'a, 'r> {
     }
 
     fn add(&mut self, json: &Json<'_>, outer: &Rc<Scope>) -> Result<(), ReadError> {
+        json.check_size(&self.survey.sink.reader.limits)?;
         let (node, scope) = self.survey.top(json, outer)?;
         if self.bytes > BATCH_BYTES || !Rc::ptr_eq(&scope, &self.scope) {
             self.flush()?;

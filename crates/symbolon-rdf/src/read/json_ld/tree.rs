@@ -8,7 +8,10 @@ use json_ld_syntax::{Number, Value};
 use smallvec::SmallVec;
 
 use crate::read::ReadError;
-use crate::{Limit, Limits, Syntax};
+use crate::{Limit, LimitExceeded, Limits, Syntax};
+
+/// An object takes the processor as much memory as this many other values.
+const OBJECT_VALUES: usize = 5;
 
 pub(super) struct Json<'t> {
     pub kind: Kind<'t>,
@@ -43,7 +46,8 @@ pub(super) struct Tree<'t> {
 impl<'t> Tree<'t> {
     pub fn parse(text: &'t str, limits: &Limits) -> Result<Self, ReadError> {
         let events = LowLevelJsonParser::new();
-        let mut parser = Parser { events, text, limits, span: 0..0, depth: 0, repeats: vec![] };
+        let (span, depth, values, repeats) = Default::default();
+        let mut parser = Parser { events, text, limits, span, depth, values, repeats };
         let first = parser.next()?;
         let root = parser.value(first, 1)?;
         // Anything but the end of the text is an error here.
@@ -97,6 +101,16 @@ impl<'t> Json<'t> {
         }
     }
 
+    /// Fails if it is too large for the processor to hold at once.
+    pub fn check_size(&self, limits: &Limits) -> Result<(), LimitExceeded> {
+        let mut values = 0;
+        // No text has more values than twice its bytes, so few need counting.
+        if self.span.len() > limits.get(Limit::NodeValues) / 2 {
+            self.walk(&mut |json| values += if json.is_object() { OBJECT_VALUES } else { 1 });
+        }
+        limits.check(Limit::NodeValues, values)
+    }
+
     /// A copy in the processor's form.
     pub fn to_value(&self) -> Value {
         match &self.kind {
@@ -123,6 +137,7 @@ struct Parser<'t, 'l> {
     /// The place of the latest event.
     span: Range<usize>,
     depth: usize,
+    values: usize,
     repeats: Vec<(Cow<'t, str>, Range<usize>)>,
 }
 
@@ -141,6 +156,8 @@ impl<'t> Parser<'t, '_> {
 
     fn value(&mut self, event: JsonEvent<'t>, depth: usize) -> Result<Json<'t>, ReadError> {
         let start = self.span.start;
+        self.values += 1;
+        self.limits.check(Limit::DataValues, self.values)?;
         let kind = match event {
             JsonEvent::Null => Kind::Null,
             JsonEvent::Boolean(value) => Kind::Boolean(value),

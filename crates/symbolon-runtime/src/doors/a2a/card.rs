@@ -132,6 +132,7 @@ fn write(about: About, url: &Url, engine: &Engine, schemes: &[&str]) -> AgentCar
     let mut params = CardParams::new(listed_protocols(engine));
     (params.nl_negotiation, params.is_required) = (about.takes_offers, about.requires_extension);
     params.log = true;
+    params.file_bytes = Some(engine.capacity.largest_file());
     extensions.push(params.to_extension());
     card.capabilities = AgentCapabilities {
         streaming: Some(true),

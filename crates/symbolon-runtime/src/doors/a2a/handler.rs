@@ -79,10 +79,13 @@ impl Handler {
         }
         view.dialect = view.dialect.or(Dialect::of_parts(&message.parts));
         let (engine, identity) = (self.engine.clone(), context.identity.clone());
-        let executor =
-            self.settings.executor.clone().map(|it| (it, identity.caller.clone(), params.clone()));
-        let mut own = Request::read_in(view.dialect, message, &engine.capacity.rdf);
+        let file = context.files.take_received();
+        // An executor would be given the part that stands for a file, and not the file.
+        let executor = self.settings.executor.clone().filter(|_| file.is_none());
+        let executor = executor.map(|it| (it, identity.caller.clone(), params.clone()));
+        let mut own = Request::read_with_file(view.dialect, message, file, &engine.capacity.rdf);
         if let Ok(own) = &mut own {
+            own.accepts_file = context.files.is_accepted && mode == ResponseMode::Blocking;
             own.reply_form = ReplyForm::for_caller(message, &accepted.unwrap_or_default());
         }
         if let Err(error @ WireError::MediaType(_)) = &own
@@ -133,6 +136,12 @@ impl RequestHandler for Handler {
             _ => ResponseMode::Blocking,
         };
         let (_, view, response) = self.send(params, request, mode).await?;
+        let mut attachments = response.outcome.replies().filter_map(|it| it.attachment.as_ref());
+        if let Some((file, context)) =
+            attachments.find(|it| it.is_in_file()).zip(RequestContext::current())
+        {
+            context.files.send(file.clone());
+        }
         Ok(view.response(&response.outcome))
     }
 

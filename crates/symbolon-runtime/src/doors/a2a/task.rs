@@ -10,7 +10,7 @@ use futures::stream::{self, BoxStream, StreamExt};
 use serde::Deserialize;
 
 use crate::engine::{EngineError, Outcome, State, Update, Updates};
-use crate::wire::{Dialect, RECEIPT};
+use crate::wire::{Dialect, ErrorCode, RECEIPT};
 
 const STATES: [(State, TaskState); 8] = [
     (State::Submitted, TaskState::Submitted),
@@ -164,8 +164,12 @@ pub(super) fn error(error: EngineError) -> A2AError {
         EngineError::InvalidId | EngineError::OtherContext | EngineError::PageToken => {
             A2AError::invalid_params(error.to_string())
         }
-        EngineError::LedgerUnavailable | EngineError::UnknownFormat | EngineError::Aborted => {
-            A2AError::internal(error.to_string())
+        EngineError::StorageShare => {
+            A2AError::internal(error.to_string()).with_details(vec![ErrorCode::Limit.to_detail()])
         }
+        EngineError::NoMemory(_)
+        | EngineError::LedgerUnavailable
+        | EngineError::UnknownFormat
+        | EngineError::Aborted => A2AError::internal(error.to_string()),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::Json;
-use axum::body::{BodyDataStream, Bytes};
+use axum::body::Bytes;
 use axum::extract::{ConnectInfo, Request, State};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -14,13 +14,14 @@ use http::header::{CONTENT_TYPE, ORIGIN, RETRY_AFTER, WWW_AUTHENTICATE};
 use http::request::Parts;
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use symbolon_rdf::media_type::is_json;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::Server;
 use super::auth::{AuthError, Identity};
-use super::body::{Bodies, LargePart, Memory, discard};
+use super::body::{LargePart, Unread};
+use super::connections::{Connection, InUse};
+use super::files::{self, Files};
+use super::{Server, response};
 use crate::doors::mcp;
-use crate::engine::{Caller, Capacity};
+use crate::engine::{Account, Caller, Capacity, Share, Shares, Shortage};
 use crate::wire::{self, EXT, ErrorCode, v0_3};
 
 const EXTENSIONS: HeaderName = HeaderName::from_static("a2a-extensions");
@@ -37,8 +38,15 @@ pub(crate) struct RequestContext {
     pub identity: Identity,
     pub large_part: LargePart,
     pub activates_extension: bool,
-    _permit: OwnedSemaphorePermit,
-    _memory: Memory,
+    pub files: Files,
+    _permit: Share,
+}
+
+/// What a request holds until its response has been sent.
+struct Held {
+    account: Arc<Account>,
+    /// `None` if the listener is not ours.
+    _connection: Option<(InUse, Share)>,
 }
 
 impl RequestContext {
@@ -50,8 +58,8 @@ impl RequestContext {
 pub(crate) struct Admission {
     rates: DefaultKeyedRateLimiter<Sender>,
     requests: AtomicUsize,
-    permits: Arc<Semaphore>,
-    bodies: Bodies,
+    permits: Shares,
+    connections: Shares,
 }
 
 /// Whose rate a request counts against.
@@ -83,6 +91,16 @@ impl Rejection {
     }
 }
 
+impl From<Shortage> for Rejection {
+    fn from(shortage: Shortage) -> Self {
+        let status = match shortage {
+            Shortage::Share => StatusCode::SERVICE_UNAVAILABLE,
+            Shortage::Budget(_) => StatusCode::PAYLOAD_TOO_LARGE,
+        };
+        Self::limit(status, shortage.to_string())
+    }
+}
+
 impl From<AuthError> for Rejection {
     fn from(error: AuthError) -> Self {
         match error {
@@ -105,17 +123,16 @@ pub(crate) async fn admit(
     next: Next,
 ) -> Response {
     let activation = activation(request.headers());
-    let (head, body) = request.into_parts();
-    let mut chunks = body.into_data_stream();
-    let (context, body) = match server.admit_request(&head, &mut chunks).await {
+    let (mut head, body) = request.into_parts();
+    let body = Unread::new(body, server.engine.capacity.read_timeout);
+    let (context, held, body) = match server.admit_request(&mut head, body).await {
         Ok(admitted) => admitted,
-        Err(rejection) => {
-            discard(chunks);
-            return server.reject(rejection);
-        }
+        Err(rejection) => return server.reject(rejection),
     };
-    let request = Request::from_parts(head, body.into());
-    let mut response = CONTEXT.scope(Arc::new(context), next.run(request)).await;
+    let (context, request) = (Arc::new(context), Request::from_parts(head, body.into()));
+    let response =
+        held.account.clone().scope(CONTEXT.scope(context.clone(), next.run(request))).await;
+    let mut response = response::holding(context.files.append_to(response), held);
     if let Some(header) = activation {
         response.headers_mut().insert(header, HeaderValue::from_static(EXT));
     }
@@ -127,8 +144,8 @@ impl Admission {
         Self {
             rates: RateLimiter::keyed(Quota::per_second(capacity.requests_per_second)),
             requests: AtomicUsize::new(0),
-            permits: Arc::new(Semaphore::new(capacity.concurrent_requests.get() as usize)),
-            bodies: Bodies::new(capacity),
+            permits: Shares::three_quarters(capacity.concurrent_requests.get() as usize),
+            connections: Shares::three_quarters(capacity.connections.get() as usize),
         }
     }
 }
@@ -136,33 +153,50 @@ impl Admission {
 impl Server {
     async fn admit_request(
         &self,
-        head: &Parts,
-        body: &mut BodyDataStream,
-    ) -> Result<(RequestContext, Bytes), Rejection> {
+        head: &mut Parts,
+        body: Unread,
+    ) -> Result<(RequestContext, Held, Bytes), Rejection> {
+        let (engine, admission) = (&self.engine, &self.admission);
         let busy = |sentence| Rejection::limit(StatusCode::SERVICE_UNAVAILABLE, sentence);
+        let no_share = |most, what| {
+            busy(format!(
+                "The limit on this caller's share of {most} {what} has been hit. Try again."
+            ))
+        };
         refuse_forms(head)?;
         let identity = self.identify(head).await?;
+        let caller = &identity.caller;
+        let connection = head.extensions.get::<Connection>().map(|connection| {
+            let share = admission.connections.one_for(caller);
+            let held = share.and_then(|share| Some((connection.use_for(caller)?, share)));
+            held.ok_or_else(|| no_share(engine.capacity.connections, "connections"))
+        });
+        let account = engine.resources.memory.account(caller);
+        let held = Held { account, _connection: connection.transpose()? };
         // A permit is taken only once the body is here, so slow senders cannot hold them all.
-        let (body, memory) = self.admission.bodies.read(&identity.caller, body).await?;
+        let (body, file) =
+            body.read(engine, (caller, &held.account), files::json_length(head)?).await?;
         let (body, large_part) = match head.uri.path() {
+            mcp::http::PATH if file.is_some() => {
+                return Err(Rejection::malformed(StatusCode::BAD_REQUEST, "MCP takes no file."));
+            }
             mcp::http::PATH => (body, LargePart::default()),
             _ => LargePart::split(body)?,
         };
-        if self.engine.stopping.is_cancelled() {
+        if engine.stopping.is_cancelled() {
             return Err(busy("The agent is shutting down. Try again.".to_owned()));
         }
-        let permit = self.admission.permits.clone().try_acquire_owned().map_err(|_| {
-            let most = self.engine.capacity.concurrent_requests;
-            busy(format!("The limit of {most} concurrent requests has been hit. Try again."))
-        })?;
+        let permit = admission.permits.one_for(caller);
+        let permit = permit
+            .ok_or_else(|| no_share(engine.capacity.concurrent_requests, "concurrent requests"))?;
         let context = RequestContext {
             identity,
             large_part,
             activates_extension: activation(&head.headers).is_some(),
+            files: Files::new(head, file),
             _permit: permit,
-            _memory: memory,
         };
-        Ok((context, body))
+        Ok((context, held, body))
     }
 
     pub async fn identify(&self, head: &Parts) -> Result<Identity, Rejection> {

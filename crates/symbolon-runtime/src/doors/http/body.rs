@@ -5,26 +5,22 @@ use std::time::Duration;
 
 use a2a::{Message, Part};
 use a2a_server::jsonrpc::MAX_REQUEST_BODY_BYTES;
-use axum::body::{BodyDataStream, HttpBody};
+use axum::body::{Body, BodyDataStream, HttpBody};
 use bytes::Bytes;
-use futures::StreamExt;
+use futures::{StreamExt, stream};
 use http::StatusCode;
 use serde_json::{Value, json};
+use symbolon_agent::{Attachment, TransportError};
 use symbolon_rdf::Limits;
 use tokio::time::{Instant, timeout_at};
 
 use super::admission::Rejection;
 use super::count;
-use crate::engine::{Caller, Capacity, Share, Shares};
+use crate::engine::{Account, Caller, Engine};
+use crate::wire::file;
 
 /// Room for ids, metadata and a handshake.
 pub(super) const FRAME_BYTES: usize = 64 * 1024;
-/// How many bodies of the largest size may be in memory at once.
-const LARGEST_AT_ONCE: usize = 8;
-/// How many bodies with the most values may be. A value takes far more memory than its bytes.
-const FULLEST_AT_ONCE: usize = 4;
-/// The values of an ordinary request, which come out of nobody's share.
-const FREE_VALUES: usize = 128;
 /// A sender earns time by keeping up this many bytes a second, so a large body can be slow.
 const SLOWEST_RATE: u64 = 64 * 1024;
 
@@ -38,84 +34,109 @@ pub(crate) fn largest_body(limits: &Limits) -> usize {
     content.saturating_mul(2).saturating_add(FRAME_BYTES)
 }
 
-pub(super) struct Bodies {
-    largest: usize,
+/// A body that is yet to be read. Whatever is left of it is thrown away.
+pub(super) struct Unread {
+    /// `None` once it has ended.
+    chunks: Option<BodyDataStream>,
     timeout: Duration,
-    limits: Limits,
-    bytes: Shares,
-    values: Shares,
+    started: Option<Instant>,
+    bytes: u64,
 }
 
-/// What a body takes of its caller's shares of memory, until this is dropped.
-pub(super) struct Memory {
-    bytes: Share,
-    values: Share,
-}
-
-impl Bodies {
-    pub fn new(capacity: &Capacity) -> Self {
-        let largest = largest_body(&capacity.rdf);
-        Self {
-            largest,
-            timeout: capacity.read_timeout,
-            limits: capacity.rdf,
-            bytes: Shares::new(largest.saturating_mul(LARGEST_AT_ONCE)),
-            values: Shares::new(count::most_values(&capacity.rdf).saturating_mul(FULLEST_AT_ONCE)),
-        }
+impl Unread {
+    pub fn new(body: Body, timeout: Duration) -> Self {
+        let chunks = (!body.is_end_stream()).then(|| body.into_data_stream());
+        Self { chunks, timeout, started: None, bytes: 0 }
     }
 
-    /// Reads a body, and counts its values before any door builds them.
+    /// Reads the JSON, and counts its values before any door builds them. If it has a length of its
+    /// own, a file follows.
     pub async fn read(
-        &self,
-        caller: &Caller,
-        chunks: &mut BodyDataStream,
-    ) -> Result<(Bytes, Memory), Rejection> {
-        self.check_size(HttpBody::size_hint(chunks).lower().try_into().unwrap_or(usize::MAX))?;
-        let started = Instant::now();
-        let mut memory = Memory { bytes: self.bytes.of(caller), values: self.values.of(caller) };
-        let mut bytes = Vec::new();
-        loop {
-            let earned = Duration::from_secs(bytes.len() as u64 / SLOWEST_RATE);
-            let next = timeout_at(started + self.timeout + earned, chunks.next()).await;
-            let chunk = match next.map_err(|_| self.too_slow())? {
-                Some(chunk) => chunk.map_err(|_| {
-                    Rejection::malformed(StatusCode::BAD_REQUEST, "The request's body broke off.")
-                })?,
-                None => break,
-            };
-            self.check_size(bytes.len() + chunk.len())?;
-            bytes.extend_from_slice(&chunk);
-            // Small bodies are bounded by the connections, so large ones cannot crowd them out.
-            reserve(&mut memory.bytes, bytes.len().saturating_sub(FRAME_BYTES))?;
+        mut self,
+        engine: &Engine,
+        (caller, account): (&Caller, &Account),
+        json_length: Option<usize>,
+    ) -> Result<(Bytes, Option<Attachment>), Rejection> {
+        let largest = largest_body(&engine.capacity.rdf);
+        let check = |size| if size > largest { Err(too_large(largest)) } else { Ok(()) };
+        let declared = self.chunks.as_ref().map_or(0, |chunks| HttpBody::size_hint(chunks).lower());
+        let declared = usize::try_from(declared).unwrap_or(usize::MAX);
+        let expected = json_length.unwrap_or(declared);
+        check(expected)?;
+        let spool = json_length.map(|length| (length, engine.spool(caller)));
+        if let Some((length, spool)) = &spool {
+            spool.check(declared.saturating_sub(*length))?;
         }
-        let values = count::values(&bytes, &self.limits)?;
-        reserve(&mut memory.values, values.saturating_sub(FREE_VALUES))?;
-        Ok((bytes.into(), memory))
+        account.expect_body(expected, self.timeout).await?;
+
+        let (mut json, mut more) = (Vec::new(), Bytes::new());
+        while json_length.is_none_or(|length| json.len() < length)
+            && let Some(mut chunk) = self.next().await?
+        {
+            if let Some(length) = json_length {
+                more = chunk.split_off(chunk.len().min(length - json.len()));
+            }
+            check(json.len() + chunk.len())?;
+            account.reserve_body(json.len() + chunk.len(), 0)?;
+            json.extend_from_slice(&chunk);
+        }
+        account.reserve_body(json.len(), count::memory(&json, &engine.capacity.rdf)?)?;
+        let Some((_, spool)) = spool else { return Ok((json.into(), None)) };
+        let rest = stream::try_unfold(self, async |mut body| {
+            Ok(body.next().await?.map(|chunk| (chunk, body)))
+        });
+        let chunks = stream::iter([Ok(more)]).chain(rest).boxed();
+        Ok((json.into(), Some(spool.receive(chunks, file::MEDIA_TYPE).await?)))
     }
 
-    fn check_size(&self, size: usize) -> Result<(), Rejection> {
-        if size > self.largest { Err(too_large(self.largest)) } else { Ok(()) }
+    async fn next(&mut self) -> Result<Option<Bytes>, TransportError> {
+        let Some(chunks) = &mut self.chunks else { return Ok(None) };
+        let earned = Duration::from_secs(self.bytes / SLOWEST_RATE);
+        let deadline = *self.started.get_or_insert_with(Instant::now) + self.timeout + earned;
+        match timeout_at(deadline, chunks.next()).await {
+            Ok(Some(Ok(chunk))) => {
+                self.bytes += chunk.len() as u64;
+                Ok(Some(chunk))
+            }
+            Ok(None) => {
+                self.chunks = None;
+                Ok(None)
+            }
+            Ok(Some(Err(_))) => {
+                Err(TransportError::Interrupted("The request's body broke off.".into()))
+            }
+            Err(_) => Err(TransportError::TimedOut(format!(
+                "The request's body did not arrive within the limit of {}.",
+                humantime::format_duration(self.timeout)
+            ))),
+        }
     }
-
-    fn too_slow(&self) -> Rejection {
-        let timeout = humantime::format_duration(self.timeout);
-        let sentence = format!("The request's body did not arrive within the limit of {timeout}.");
-        Rejection::limit(StatusCode::REQUEST_TIMEOUT, sentence)
-    }
-}
-
-fn reserve(share: &mut Share, units: usize) -> Result<(), Rejection> {
-    if share.grow_to(units) {
-        return Ok(());
-    }
-    let sentence = "The limit on this caller's share of memory has been hit. Try again.";
-    Err(Rejection::limit(StatusCode::SERVICE_UNAVAILABLE, sentence))
 }
 
 /// A caller who is still sending would see a broken connection in place of its refusal.
-pub(super) fn discard(mut chunks: BodyDataStream) {
-    let read_on = async move { while let Some(Ok(_)) = chunks.next().await {} };
-    tokio::spawn(tokio::time::timeout(LINGER, read_on));
+impl Drop for Unread {
+    fn drop(&mut self) {
+        if let Some(mut chunks) = self.chunks.take()
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
+            let read_on = async move { while let Some(Ok(_)) = chunks.next().await {} };
+            runtime.spawn(tokio::time::timeout(LINGER, read_on));
+        }
+    }
+}
+
+impl From<TransportError> for Rejection {
+    fn from(error: TransportError) -> Self {
+        match error {
+            TransportError::TimedOut(sentence) => {
+                Self::limit(StatusCode::REQUEST_TIMEOUT, sentence)
+            }
+            TransportError::TooLarge(sentence) => {
+                Self::limit(StatusCode::PAYLOAD_TOO_LARGE, sentence)
+            }
+            _ => Self::malformed(StatusCode::BAD_REQUEST, error.to_string()),
+        }
+    }
 }
 
 fn too_large(limit: usize) -> Rejection {

@@ -15,6 +15,12 @@ use crate::wire::KIND;
 const FRAME_VALUES: usize = 10_000;
 /// Room for a handshake or a remark beside JSON that is at its limit.
 const SPARE_VALUES: usize = 100;
+/// The values of an ordinary request, which come out of nobody's share.
+const SMALL_VALUES: usize = 128;
+/// The bytes that a value takes at the peak, when the SDK holds four copies of it.
+const VALUE_MEMORY: usize = 200;
+/// The bytes that an object with members takes beyond that.
+const OBJECT_MEMORY: usize = 2100;
 /// Bytes of an id, a media type, a kind, a file name or a key outside the content.
 const FIELD_BYTES: usize = 4096;
 /// `serde_json` reads the string under this key as JSON, which would hide values from the count.
@@ -50,15 +56,12 @@ struct Count {
     content_values: usize,
     frame_values: usize,
     frame_bytes: usize,
+    /// Those that have members, in any place.
+    objects: usize,
 }
 
-/// The values in the largest body that is within the limits.
-pub(super) fn most_values(limits: &Limits) -> usize {
-    limits.json_values.saturating_add(SPARE_VALUES + FRAME_VALUES)
-}
-
-/// The number of values in a body, unless it is past a limit.
-pub(super) fn values(body: &[u8], limits: &Limits) -> Result<usize, Rejection> {
+/// The memory that a body's values will take, unless they are past a limit.
+pub(crate) fn memory(body: &[u8], limits: &Limits) -> Result<usize, Rejection> {
     let mut count = Count::default();
     // The arrays and objects that are open, and the place of the next value.
     let (mut open, mut place) = (Vec::new(), Place::Field);
@@ -83,13 +86,18 @@ pub(super) fn values(body: &[u8], limits: &Limits) -> Result<usize, Rejection> {
             _ => {
                 count.add_value(place, limits)?;
                 count.add_text(place, token, limits)?;
+                if token == b"{" && !rest.starts_with(b"}") {
+                    count.add_object(place, limits)?;
+                }
                 if matches!(token, b"[" | b"{") {
                     open.push(place);
                 }
             }
         }
     }
-    Ok(count.content_values + count.frame_values)
+    let values = count.content_values + count.frame_values;
+    let is_small = values <= SMALL_VALUES;
+    Ok(if is_small { 0 } else { values * VALUE_MEMORY + count.objects * OBJECT_MEMORY })
 }
 
 impl Count {
@@ -101,6 +109,12 @@ impl Count {
         }
         self.frame_values += 1;
         check(self.frame_values, FRAME_VALUES, "values in a request's fields and metadata")
+    }
+
+    fn add_object(&mut self, place: Place, limits: &Limits) -> Result<(), Rejection> {
+        self.objects += 1;
+        let most = (limits.json_values / 3 * 2).max(FRAME_VALUES);
+        check(if place == Place::Content { self.objects } else { 0 }, most, "objects in JSON")
     }
 
     fn add_text(&mut self, place: Place, token: &[u8], limits: &Limits) -> Result<(), Rejection> {

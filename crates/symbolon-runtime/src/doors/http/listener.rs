@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::io::{self, IoSlice};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::pin::{Pin, pin};
-use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
@@ -16,13 +15,13 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::Semaphore;
 use tokio::task::AbortHandle;
 use tokio::time::{Sleep, sleep, timeout};
 use tower::ServiceExt;
 use url::Url;
 
 use super::body::LINGER;
+use super::connections::Connections;
 use crate::engine::Capacity;
 use crate::wire::{ErrorCode, http_refusal};
 
@@ -45,7 +44,7 @@ pub(crate) async fn accept(
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(capacity.read_timeout);
     http.max_buf_size(MAX_HEADER_BYTES);
-    let permits = Arc::new(Semaphore::new(capacity.connections.get() as usize));
+    let mut connections = Connections::new(capacity.connections.get() as usize);
     let mut excess = VecDeque::<AbortHandle>::new();
     let open = GracefulShutdown::new();
     let mut stop = pin!(stop);
@@ -63,7 +62,7 @@ pub(crate) async fn accept(
                 continue;
             }
         };
-        let Ok(permit) = permits.clone().try_acquire_owned() else {
+        if !connections.make_room() {
             // The oldest makes room, so that silent connections cannot keep a health check out.
             excess.retain(|task| !task.is_finished());
             if excess.len() >= MAX_EXCESS
@@ -74,21 +73,23 @@ pub(crate) async fn accept(
             let answer = answer_once(stream, http.clone(), router.clone());
             excess.push_back(tokio::spawn(timeout(LINGER, answer)).abort_handle());
             continue;
-        };
+        }
         // Without this a reply is only slower.
         let _ = stream.set_nodelay(true);
-        let router = router.clone();
-        let service = hyper::service::service_fn(move |mut request: http::Request<_>| {
-            request.extensions_mut().insert(ConnectInfo(peer));
-            router.clone().oneshot(request)
-        });
         let stream = WriteTimeout { stream, timeout: capacity.read_timeout, stalled: None };
-        let connection = open.watch(http.serve_connection(TokioIo::new(stream), service));
-        tokio::spawn(async move {
-            if let Err(error) = connection.await {
-                tracing::debug!(%error, %peer, "a connection ended early");
+        connections.spawn(|connection| {
+            let router = router.clone();
+            let service = hyper::service::service_fn(move |mut request: http::Request<_>| {
+                request.extensions_mut().insert(ConnectInfo(peer));
+                request.extensions_mut().insert(connection.clone());
+                router.clone().oneshot(request)
+            });
+            let served = open.watch(http.serve_connection(TokioIo::new(stream), service));
+            async move {
+                if let Err(error) = served.await {
+                    tracing::debug!(%error, %peer, "a connection ended early");
+                }
             }
-            drop(permit);
         });
     }
 }

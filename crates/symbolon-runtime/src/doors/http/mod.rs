@@ -4,10 +4,13 @@ pub(crate) mod admission;
 mod approval_page;
 pub(crate) mod auth;
 pub(crate) mod body;
-mod count;
+mod connections;
+pub(crate) mod count;
 pub(crate) mod documents;
+mod files;
 pub(crate) mod listener;
 pub(crate) mod log;
+mod response;
 pub(crate) mod shared_tokens;
 pub(crate) mod tokens;
 

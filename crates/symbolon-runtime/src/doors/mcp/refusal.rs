@@ -160,6 +160,9 @@ impl From<Outcome> for Refusal {
 
 impl From<EngineError> for Refusal {
     fn from(error: EngineError) -> Self {
-        Self::new(ErrorCode::OutcomeUnknown, error)
+        match error {
+            EngineError::StorageShare => Self::new(ErrorCode::Limit, error),
+            _ => Self::new(ErrorCode::OutcomeUnknown, error),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Tasks, their owners and their cancellation.
 
+use futures::{StreamExt, TryStreamExt};
 use symbolon_runtime::ledger::{Claimed, Entry, LedgerError, TaskHead, TaskQuery, new_task_id};
 use symbolon_runtime::receipt::Outcome;
 use tokio::time::timeout;
@@ -10,6 +11,7 @@ on_both_databases!(
     only_its_owner_sees_a_task,
     pages_give_each_task_once,
     a_page_is_bounded_in_bytes,
+    the_count_stops_and_filters_reach_past_it,
     another_replica_shows_and_cancels_a_running_task,
     a_dead_runners_tasks_end,
     one_of_two_updates_wins,
@@ -82,6 +84,32 @@ async fn pages_give_each_task_once(place: Place) {
     assert_eq!(ledger.tasks("alice", &query).await.unwrap().total, 0);
     query.page_token = Some("nonsense".into());
     assert!(matches!(ledger.tasks("alice", &query).await, Err(LedgerError::PageToken)));
+}
+
+async fn the_count_stops_and_filters_reach_past_it(place: Place) {
+    let ledger = place.open().await;
+    let task = |context: &str, state: &str| {
+        done("task").task(TaskHead {
+            id: new_task_id(),
+            context: context.into(),
+            state: state.into(),
+        })
+    };
+    ledger.record(task("old", "TASK_STATE_FAILED")).await.unwrap();
+    let later = (0..1001).map(|_| ledger.record(task("new", "TASK_STATE_COMPLETED")));
+    futures::stream::iter(later).buffer_unordered(32).try_collect::<()>().await.unwrap();
+    for (context, state, total) in [
+        (None, None, 1000),
+        (None, Some("TASK_STATE_COMPLETED"), 1000),
+        (None, Some("TASK_STATE_FAILED"), 1),
+        (Some("old"), None, 1),
+        (Some("old"), Some("TASK_STATE_COMPLETED"), 0),
+    ] {
+        let (context, state) = (context.map(Into::into), state.map(Into::into));
+        let query = TaskQuery { context, state, ..TaskQuery::default() };
+        let page = ledger.tasks("alice", &query).await.unwrap();
+        assert_eq!((page.total, page.tasks.len() as u64), (total, total.min(50)));
+    }
 }
 
 async fn another_replica_shows_and_cancels_a_running_task(place: Place) {

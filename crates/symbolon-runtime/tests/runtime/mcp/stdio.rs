@@ -44,3 +44,11 @@ async fn a_cancelled_call_gets_no_answer_and_a_closed_input_ends_a_wait() {
     let ids: Vec<_> = answers(&lines).await.iter().map(|answer| answer["id"].as_u64()).collect();
     assert_eq!(ids, [Some(2)]);
 }
+
+#[tokio::test]
+async fn values_are_counted_before_a_message_is_built() {
+    let many = call(7, "read", json!({"target": NOTE, "many": vec![0; 200_000]}));
+    let answers = answers(&[many, call(8, "read", json!({"target": NOTE}))]).await;
+    assert_eq!((&answers[0]["id"], &answers[1]["id"]), (&json!(7), &json!(8)));
+    assert!(answers[0]["error"]["message"].as_str().unwrap().contains("values in JSON"));
+}

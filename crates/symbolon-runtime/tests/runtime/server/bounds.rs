@@ -1,15 +1,17 @@
 //! What a request may become, what is quoted of it, and each caller's share.
 
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use symbolon_agent::{Call, CallError};
 use symbolon_protocol::json::JsonProtocol;
 use symbolon_protocol::{Action, iri};
+use symbolon_rdf::Digest;
 use symbolon_runtime::engine::{Capability, Rule};
-use symbolon_runtime::wire::{KIND, RESULTS};
-use tokio::io::AsyncWriteExt;
+use symbolon_runtime::wire::{ErrorCode, KIND, RESULTS};
+use tokio::io::AsyncReadExt;
+use tokio::net::TcpStream;
 
 use super::limits::{connect, limited, until_closed};
 use super::support::*;
@@ -171,31 +173,37 @@ async fn one_caller_s_streams_leave_room_for_another() {
     subscribe(agent.alice()).await.is("WORKING");
 }
 
+/// Sends the head of an anonymous request, and returns once the agent waits for its body.
+pub async fn silent_upload(agent: &Served, bytes: usize) -> TcpStream {
+    let head = "POST / HTTP/1.1\r\nhost: a\r\nexpect: 100-continue";
+    let mut upload = connect(agent, &format!("{head}\r\ncontent-length: {bytes}\r\n\r\n")).await;
+    let mut answer = [0; 25];
+    upload.read_exact(&mut answer).await.unwrap();
+    assert!(answer.starts_with(b"HTTP/1.1 100"));
+    upload
+}
+
+fn attaching(target: &str, bytes: usize) -> Value {
+    let attached = json!({ "text": "x".repeat(bytes), "mediaType": "text/turtle" });
+    message(json!([request(Action::Create, target)["parts"][0], attached]))
+}
+
 #[tokio::test]
 async fn silent_anonymous_uploads_leave_memory_for_a_caller() {
-    let agent = limited(|capacity| {
-        (capacity.rdf.data_bytes, capacity.rdf.message_bytes) = (500_000, 10_000);
-        capacity.read_timeout = Duration::from_secs(600);
-    })
-    .await;
-    let mut uploads = Vec::new();
-    // Smaller and smaller ones fill whatever room is left.
-    for size in [1_000_000; 10].into_iter().chain([200_000; 40]) {
-        let head = "POST / HTTP/1.1\r\nhost: a\r\ncontent-length: 1000001\r\n\r\n";
-        let mut upload = connect(&agent, head).await;
-        upload.write_all(&vec![b' '; size]).await.unwrap();
-        uploads.push(upload);
+    let agent = limited(|capacity| capacity.read_timeout = Duration::from_secs(600)).await;
+    let mut uploads = vec![silent_upload(&agent, 18_000_000).await];
+    // Smaller and smaller ones fill whatever room is left, and the rest wait.
+    for size in [[18_000_000; 8], [1_000_000; 8], [100_000; 8]].concat() {
+        let head = format!("POST / HTTP/1.1\r\nhost: a\r\ncontent-length: {size}\r\n\r\n");
+        uploads.push(connect(&agent, &head).await);
     }
-    let attached = json!({ "raw": "AAAA".repeat(160_000) });
-    let create = message(json!([request(Action::Create, NOTE)["parts"][0], attached]));
-    let body = rpc("SendMessage", json!({ "message": create }));
-    while agent.anonymous().post("", &body).await.status() != 503 {}
-    agent.alice().send(create).await.is("COMPLETED");
+    agent.alice().send(attaching(NOTE, 1_000_000)).await.is("COMPLETED");
+    agent.anonymous().send(request(Action::List, NOTE)).await.is("COMPLETED");
 }
 
 #[tokio::test]
 async fn values_in_memory_come_out_of_their_caller_s_share() {
-    let agent = limited(|capacity| capacity.rdf.json_values = 100).await;
+    let agent = limited(|capacity| capacity.memory_bytes = NonZeroUsize::new(24_000_000)).await;
     let full =
         |target| with(request(Action::Read, target), "metadata", json!({ "a": zeros(9000) }));
     for _ in 0..2 {
@@ -205,4 +213,88 @@ async fn values_in_memory_come_out_of_their_caller_s_share() {
     let third = agent.alice().post("message:send", &json!({ "message": full(NOTE) })).await;
     assert!(third.status() == 503 && third.body().contains("share"), "{third:?}");
     agent.bob().send(full(NOTE)).await.is("COMPLETED");
+}
+
+#[tokio::test]
+async fn a_caller_s_large_attachments_take_turns_and_another_s_does_not_wait() {
+    let agent = Served::start().await;
+    let alice = agent.alice();
+    alice.send_without_waiting(attaching(SLOW, 1_000_000)).await;
+    agent.notes.arrival().await;
+    let others = async {
+        agent.bob().send(attaching(NOTE, 1_000_000)).await.is("COMPLETED");
+        assert_eq!(agent.runs(), 2);
+        agent.notes.release();
+    };
+    tokio::join!(alice.send(attaching(NOTE, 1_000_000)), others).0.is("COMPLETED");
+}
+
+#[tokio::test]
+async fn what_the_budget_can_never_hold_is_refused_by_name() {
+    let agent = limited(|capacity| capacity.memory_bytes = NonZeroUsize::new(24_000_000)).await;
+    agent.alice().send(attaching(NOTE, 100_000)).await.has_code("limit").says("memory_bytes");
+    let body = json!({ "message": attaching(NOTE, 2_000_000) });
+    let refused = agent.alice().post("message:send", &body).await;
+    assert!(refused.status() == 413 && refused.body().contains("memory_bytes"), "{refused:?}");
+    assert_eq!(agent.runs(), 0);
+}
+
+#[tokio::test]
+async fn one_caller_s_requests_leave_room_for_another() {
+    let four = NonZeroU32::new(4).unwrap();
+    let agent = limited(|capacity| capacity.concurrent_requests = four).await;
+    for _ in 0..3 {
+        agent.alice().send_without_waiting(request(Action::Read, SLOW)).await;
+        agent.notes.arrival().await;
+    }
+    let refused = agent.alice().get("tasks").await;
+    assert!(refused.status() == 503 && refused.body().contains("concurrent"), "{refused:?}");
+    assert_eq!(agent.bob().get("tasks").await.status(), 200);
+}
+
+#[tokio::test]
+async fn busy_and_silent_connections_leave_room_for_a_caller() {
+    let agent = limited(|capacity| {
+        capacity.connections = NonZeroU32::new(8).unwrap();
+        capacity.read_timeout = Duration::from_secs(600);
+    })
+    .await;
+    let mut flood = Vec::new();
+    for _ in 0..6 {
+        flood.push(silent_upload(&agent, 9).await);
+    }
+    let refused = agent.anonymous().get("tasks").await;
+    assert!(refused.status() == 503 && refused.body().contains("connections"), "{refused:?}");
+    for _ in 0..40 {
+        flood.push(connect(&agent, "").await);
+    }
+    agent.alice().send(request(Action::Read, NOTE)).await.is("COMPLETED");
+}
+
+#[tokio::test]
+async fn a_large_request_that_is_denied_is_kept_as_its_digest() {
+    let agent = Served::start().await;
+    let turtle = format!("{} #{}", intent(Action::Read, NOTE).to_turtle(), "x".repeat(300_000));
+    let large = || message(json!([rdf_part(&turtle, &protocol(Action::Read))]));
+    let (denied, allowed) =
+        (agent.anonymous().send(large()).await, agent.bob().send(large()).await);
+    let ledger = agent.ledger().await;
+    let stored = async |task: &Task| ledger.receipt(task.receipt()).await.unwrap().unwrap();
+    let receipt = stored(denied.has_code("denied")).await;
+    assert!(receipt.turtle().len() < 10_000);
+    assert!(receipt.turtle().contains(&Digest::of_bytes(&turtle).to_string()));
+    assert!(stored(allowed.is("COMPLETED")).await.turtle().len() > 300_000);
+}
+
+#[tokio::test]
+async fn a_caller_past_its_stored_bytes_is_refused_but_for_its_retries() {
+    let agent = limited(|capacity| capacity.stored_bytes_per_day = NonZeroU64::new(100)).await;
+    let sent = request(Action::Delete, NOTE);
+    let first = agent.alice().send(sent.clone()).await;
+    let second = json!({ "message": request(Action::Delete, NOTE) });
+    let refused = agent.alice().rpc("SendMessage", second).await;
+    assert_eq!(ErrorCode::in_error_data(&refused["error"]["data"]), Some(ErrorCode::Limit));
+    assert_eq!(agent.alice().send(sent).await, first);
+    agent.bob().send(request(Action::Delete, NOTE)).await.is("COMPLETED");
+    assert_eq!((agent.runs(), agent.outcomes().await.len()), (2, 2));
 }

@@ -11,6 +11,7 @@ use symbolon_runtime::server::Capacity;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
+use super::bounds::silent_upload;
 use super::support::*;
 
 const ONE: NonZeroU32 = NonZeroU32::MIN;
@@ -84,7 +85,7 @@ async fn a_connection_too_many_is_told_so_unless_it_checks_health() {
         (capacity.connections, capacity.read_timeout) = (ONE, Duration::from_secs(600))
     })
     .await;
-    let mut silent = Vec::new();
+    let mut silent = vec![silent_upload(&agent, 9).await];
     for _ in 0..80 {
         silent.push(connect(&agent, "").await);
     }

@@ -4,6 +4,7 @@ mod bounds;
 mod building;
 mod callers;
 mod extension;
+mod files;
 mod json;
 mod limits;
 mod negotiation;

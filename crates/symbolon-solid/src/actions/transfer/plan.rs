@@ -12,7 +12,7 @@ use crate::actions::skipped::Cause;
 use crate::actions::tree::Tree;
 use crate::actions::version::{self, Seen};
 use crate::actions::{Job, PARALLEL_REQUESTS};
-use crate::content::{check_size, counted};
+use crate::content::counted;
 use crate::pod::{Answer, Member};
 
 /// Each costs several requests, and a call has to end while its caller still waits.
@@ -72,8 +72,8 @@ impl Plan {
 
     async fn of_document(job: Job<'_>, transfer: &Transfer<'_>) -> Result<Self, CallError> {
         let seen = Seen::read(job).await?;
-        let (version, digest, mut seen) = (seen.version(), seen.digest(), seen.answer);
-        seen.body = Default::default();
+        let (version, digest, seen) =
+            (seen.version(), seen.digest(), seen.answer.without_content());
         let item =
             Item { from: job.target.clone(), to: transfer.destination.clone(), seen, digest };
         Ok(Self { items: vec![item], version, warning: None })
@@ -148,7 +148,8 @@ async fn whole_tree(
 }
 
 fn check_document_size(job: Job<'_>, document: &Target, size: u64) -> Result<(), CallError> {
-    check_size(size.try_into().unwrap_or(usize::MAX), &job.pod.limits)
+    job.pod
+        .check_file_size(size)
         .map_err(|error| CallError::new(error.kind(), format!("{document}: {error}")))
 }
 

@@ -1,8 +1,7 @@
 //! Carrying a transfer out, and saying what is where if it stops half-way.
 
 use serde_json::{Map, Value, json};
-use symbolon_agent::{CallError, CallErrorKind, Effect};
-use symbolon_rdf::Digest;
+use symbolon_agent::{Attachment, CallError, CallErrorKind, Effect};
 use symbolon_rdf::media_type::essence;
 use tokio::time::{Instant, timeout_at};
 
@@ -11,7 +10,6 @@ use super::{Transfer, out_of_time};
 use crate::actions::Job;
 use crate::actions::skipped::some_of;
 use crate::actions::write::{empty_container, if_tagged, put_new};
-use crate::pod::Answer;
 
 /// Where one resource is. It is set before each write, so it holds however the write ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,8 +66,7 @@ async fn copy(job: Job<'_>, item: &mut Item, place: &mut Place) -> Result<(), Ca
         false => Some(read_unchanged(job, item).await?),
     };
     *place = Place::MaybeCopied;
-    let body = source.as_ref().map(|source| (source.media_type(), source.body.clone()));
-    let is_new = put_new(job.pod, &item.to, body).await;
+    let is_new = put_new(job.pod, &item.to, source.as_ref()).await;
     if is_new.as_ref().map_or_else(|error| error.effect() == Effect::NotRun, |is_new| !is_new) {
         *place = Place::Source;
     }
@@ -79,10 +76,10 @@ async fn copy(job: Job<'_>, item: &mut Item, place: &mut Place) -> Result<(), Ca
     }
     *place = Place::Unverified;
     if let Some(source) = source {
-        let (digest, media_type) = (Digest::of_bytes(&source.body), essence(source.media_type()));
+        let (digest, media_type) = (source.digest(), essence(source.media_type()));
         drop(source);
-        let copy = job.pod.get(item.to.as_str(), "*/*").await?.ok()?;
-        if Digest::of_bytes(&copy.body) != digest || essence(copy.media_type()) != media_type {
+        let copy = job.pod.download(item.to.as_str()).await?.ok()?;
+        if copy.content().digest() != digest || essence(copy.media_type()) != media_type {
             return Err(copy.fault("differs from what was written to it"));
         }
         item.digest = Some(digest);
@@ -121,11 +118,12 @@ async fn remove(job: Job<'_>, item: &Item, place: &mut Place) -> Result<(), Call
 }
 
 /// The source's content, if it is still what was planned for.
-async fn read_unchanged(job: Job<'_>, item: &Item) -> Result<Answer, CallError> {
-    let source = job.pod.get(item.from.as_str(), "*/*").await?.ok()?;
+async fn read_unchanged(job: Job<'_>, item: &Item) -> Result<Attachment, CallError> {
+    let source = job.pod.download(item.from.as_str()).await?.ok()?;
+    let content = source.content();
     let is_same = source.etag() == item.seen.etag()
-        && item.digest.is_none_or(|digest| digest == Digest::of_bytes(&source.body));
-    if is_same { Ok(source) } else { Err(changed(item)) }
+        && item.digest.is_none_or(|digest| digest == content.digest());
+    if is_same { Ok(content) } else { Err(changed(item)) }
 }
 
 fn changed(item: &Item) -> CallError {
