@@ -1,12 +1,11 @@
 //! Files that are larger than the agent reads whole.
-#![cfg(target_os = "linux")]
 
 use std::fs;
 
 use super::agent::PodAgent;
 
 /// Bytes that repeat at no chunk's length.
-fn photo(bytes: usize) -> Vec<u8> {
+pub fn photo(bytes: usize) -> Vec<u8> {
     let mut photo = Vec::from_iter((0..=250).rev()).repeat(bytes / 251 + 1);
     photo.truncate(bytes);
     photo
@@ -33,6 +32,7 @@ fn a_phone_s_photo_goes_up_and_down_by_default_and_a_larger_file_is_refused_by_n
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 #[ignore = "needs a pod"]
 fn a_file_of_100_mb_passes_through_an_agent_whose_memory_does_not_grow() {
     let agent = PodAgent::new("film");

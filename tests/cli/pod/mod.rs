@@ -2,6 +2,7 @@
 
 mod access;
 pub mod agent;
+mod approvals;
 mod assistant;
 mod audit;
 mod callers;

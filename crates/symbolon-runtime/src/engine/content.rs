@@ -1,10 +1,11 @@
 //! Where a call's attachments are held: in memory that it has reserved, or in a file.
 
+use futures::stream::{self, StreamExt};
 use symbolon_agent::{Attachment, CallError, CallErrorKind, Effect, Quota, Reply, Spool};
 use symbolon_rdf::Limit;
 
 use super::memory::{Expansion, Shortage};
-use super::{Account, Asked, Authorized, Caller, Engine, Refusal, Routed};
+use super::{Account, Asked, Authorized, Caller, Engine, EngineError, Refusal, Routed};
 use crate::wire::{Body, ErrorCode, Request};
 
 /// A file up to this size stays in memory.
@@ -56,11 +57,24 @@ impl Engine {
             }
         }
         if !is_streamed {
-            *attachment = attachment.load().map_err(|error| {
-                Refusal::new(ErrorCode::Limit, format!("The file cannot be read back: {error}"))
-            })?;
+            *attachment = load(attachment)?;
         }
         Ok(())
+    }
+
+    /// The attachment of a request that has waited for approval, held as a new one of its size is.
+    pub(super) async fn stored_attachment(
+        &self,
+        caller: &Caller,
+        approval: &str,
+        size: usize,
+        media_type: &str,
+    ) -> Result<Option<Attachment>, EngineError> {
+        Account::reserve_content(size, || Expansion::None).await?;
+        let Some(bytes) = self.ledger.approval_attachment(approval).await? else { return Ok(None) };
+        let chunks = stream::iter([Ok(bytes.into())]).boxed();
+        let received = self.spool(caller).receive(chunks, media_type).await;
+        received.map(Some).map_err(|error| EngineError::NoMemory(error.to_string()))
     }
 
     /// Waits until there is memory to gate, record and send a reply. Its attachment stays in a file
@@ -98,4 +112,18 @@ impl From<Shortage> for Refusal {
     fn from(shortage: Shortage) -> Self {
         Self::new(ErrorCode::Limit, shortage.to_string())
     }
+}
+
+/// The attachment in memory, once there is room for it, since the ledger takes a value whole.
+pub(super) async fn load_to_store(attachment: &Attachment) -> Result<Attachment, Refusal> {
+    if attachment.is_in_file() {
+        Account::reserve_content(attachment.len(), || Expansion::None).await?;
+    }
+    load(attachment)
+}
+
+fn load(attachment: &Attachment) -> Result<Attachment, Refusal> {
+    attachment.load().map_err(|error| {
+        Refusal::new(ErrorCode::Limit, format!("The file cannot be read back: {error}"))
+    })
 }

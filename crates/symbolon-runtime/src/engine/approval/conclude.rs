@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{BoxFuture, FutureExt};
-use symbolon_agent::{Attachment, Effect};
+use symbolon_agent::Effect;
 
 use super::held::{Content, StoredBody};
-use super::{ApprovalState, Approvals, Held, Stage, review};
+use super::{ApprovalState, Approvals, Excerpt, Held, Stage, review};
 use crate::engine::record::Ending;
 use crate::engine::run::{Run, Stop};
 use crate::engine::{
@@ -111,17 +111,19 @@ impl Run {
         let unavailable = |error| Stop::Unavailable(EngineError::from(error));
         let (ledger, id) = (&self.engine.ledger, &held.row.id);
         let content = ledger.approval_content(id).await.map_err(unavailable)?.ok_or_else(erased)?;
-        let bytes = ledger.approval_attachment(id).await.map_err(unavailable)?;
         let Content { body, reply_form, words, failure, review } =
             Content::read(&content).map_err(Stop::Unavailable)?;
         held.failure = failure;
 
         let mut request = Request::default();
         request.reply_form = reply_form;
-        let described = bytes.zip(review.attachment);
-        request.attachment = described.map(|(bytes, it)| Attachment::new(bytes, it.media_type));
-        if let Some(attachment) = &request.attachment {
-            self.trace.draft.request_attachment(&attachment.digest());
+        if let Some(Excerpt { media_type, size, digest, .. }) = review.attachment {
+            self.trace.draft.request_attachment(&digest);
+            // Only a call needs the content, so a request can always be ended without it.
+            if held.row.state == ApprovalState::Approved {
+                let restored = self.engine.stored_attachment(&self.caller, id, size, &media_type);
+                request.attachment = restored.await.map_err(Stop::Unavailable)?;
+            }
         }
         if let Some((words, translator)) = &words {
             self.trace.draft.words(words, Some(translator));

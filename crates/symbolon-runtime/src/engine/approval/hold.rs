@@ -8,6 +8,7 @@ use symbolon_rdf::Digest;
 
 use super::held::{Content, Record, StoredBody};
 use super::{DryRun, HOST_USER, Stage, review};
+use crate::engine::content::load_to_store;
 use crate::engine::run::Run;
 use crate::engine::{Asked, Authorized, Refusal};
 use crate::ledger::NewApproval;
@@ -33,7 +34,11 @@ impl Run {
         self.check_room(0).await?;
         let covers = review::covered(request, limits)?;
         let Trial { dry_run, is_storable, failure } = try_out(call).await?;
-        let review = review::of(route, request, &covers, dry_run, limits);
+        let attachment = match &request.attachment {
+            Some(attachment) => Some(load_to_store(attachment).await?),
+            None => None,
+        };
+        let review = review::of(route, request, attachment.as_ref(), &covers, dry_run, limits);
 
         let id = uuid::Uuid::now_v7().to_string();
         let sentence = review::sentence(&self.caller, route, request, &review);
@@ -69,7 +74,7 @@ impl Run {
             runs_on_collection: is_private || route.action == Some(Action::Subscribe),
             record: serde_json::to_string(&record).map_err(Refusal::unrecorded)?,
             content: serde_json::to_string(&content).map_err(Refusal::unrecorded)?,
-            attachment: request.attachment.clone(),
+            attachment,
         };
 
         let counting = engine.approvals.counting.clone().lock_owned().await;

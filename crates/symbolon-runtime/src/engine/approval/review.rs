@@ -24,6 +24,7 @@ pub(super) fn covered(call: &Call, limits: &Limits) -> Result<Covered, Refusal> 
 pub(super) fn of(
     route: &Route,
     call: &Call,
+    attachment: Option<&Attachment>,
     covers: &Covered,
     dry_run: DryRun,
     limits: &Limits,
@@ -39,7 +40,7 @@ pub(super) fn of(
         request_hash: covers.request,
         json,
         turtle: request.json().is_none().then(|| request.to_turtle()),
-        attachment: call.attachment.as_ref().map(|it| excerpt(it, !route.takes_secrets)),
+        attachment: attachment.map(|it| excerpt(it, !route.takes_secrets)),
         dry_run,
     }
 }
