@@ -17,6 +17,7 @@ mod openapi;
 mod operation;
 mod parse;
 mod pod;
+mod postgres;
 mod protocol;
 mod receipts;
 mod released;

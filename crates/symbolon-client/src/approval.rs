@@ -41,7 +41,7 @@ impl Client {
             };
             failures = 0;
             let value = SendMessageResponse::Task(task);
-            let incoming = Incoming { value, is_activated: waiting.is_activated };
+            let incoming = Incoming { value, is_activated: waiting.is_activated, file: None };
             let now = Received::read(incoming, &self.limits);
             if !now.is_waiting() && !matches!(now.state, TaskState::Submitted | TaskState::Working)
             {

@@ -2,23 +2,13 @@
 
 use std::thread;
 
-use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
-
 use super::*;
 
 fn on_postgres() -> Shop {
-    let server = std::env::var("SYMBOLON_TEST_POSTGRES").expect("source .ci/peers/postgres.sh");
-    let name = format!("test_{}", symbolon_runtime::ledger::new_task_id());
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let mut admin = PgConnection::connect(&server).await.unwrap();
-        admin.execute(AssertSqlSafe(format!("CREATE DATABASE {name}"))).await.unwrap();
-    });
-    let mut url = url::Url::parse(&server).unwrap();
-    url.set_path(&name);
     let shop = Shop::new();
     shop.ask(None, 1).exits(0);
     shop.refunds.lock().unwrap().clear();
-    shop.configure(&format!("[ledger]\nurl = \"{url}\"\n"));
+    shop.configure(&crate::postgres::ledger_section());
     let token = shop.sandbox.run(&["token", "new", "a", "bot"]).exits(0).stdout;
     shop.sandbox.write("token", token);
     shop

@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::browser::Browser;
 use super::{MARKUP, Served, Shop, order};
-use crate::approvals::replicas::new_database;
 use crate::support::Run;
 
 const APPROVE: &str = "button:text-is('Approve')";
@@ -24,7 +23,10 @@ fn order_over_mcp(shop: &Shop, served: &Served, key: &str) -> Value {
 
 #[track_caller]
 fn assert_refused(result: &Value, cause: &str) {
-    assert!(result["isError"] == true && result["text"].as_str().unwrap().contains(cause), "{result}");
+    assert!(
+        result["isError"] == true && result["text"].as_str().unwrap().contains(cause),
+        "{result}"
+    );
 }
 
 #[test]
@@ -49,7 +51,12 @@ fn an_mcp_call_waits_and_reaches_the_service_once_if_approved_and_never_if_denie
     assert_refused(&order_over_mcp(&shop, &served, "second"), "approval");
     browser.click("nav >> text=Approvals").click("#waiting a");
     browser.step(&["fill", "[name=reason]", "We have enough tea"]).step(&["press", "Enter"]);
-    browser.sees("#decision", "Denied").audit().click("nav >> text=Approvals").sees("#ended", "Denied").audit();
+    browser
+        .sees("#decision", "Denied")
+        .audit()
+        .click("nav >> text=Approvals")
+        .sees("#ended", "Denied")
+        .audit();
     assert_refused(&order_over_mcp(&shop, &served, "second"), "We have enough tea");
     assert_eq!(shop.orders_placed(), 1);
 }
@@ -73,7 +80,7 @@ fn an_expired_call_cannot_be_approved() {
 #[ignore = "needs .ci/peers/browser.sh and .ci/peers/postgres.sh"]
 fn two_approvers_who_race_on_two_replicas_run_it_once() {
     let shop = Shop::new();
-    shop.configure(&format!("[ledger]\nurl = \"{}\"\n", new_database()));
+    shop.configure(&crate::postgres::ledger_section());
     shop.sandbox.run(&["key", "new", "shop"]).exits(0);
     let replicas = [shop.serve(), shop.serve()];
     let request = shop.hold(&replicas[0], "assistant", "");
@@ -98,7 +105,10 @@ fn markup_shows_as_text_and_an_open_request_shows_anothers_decision() {
     let served = shop.serve();
     let request = shop.hold(&served, "assistant", MARKUP);
     let mut browser = Browser::start();
-    browser.sign_in("alice", &shop.token("alice"), &served.url).sees("#waiting", "<img src=x").audit();
+    browser
+        .sign_in("alice", &shop.token("alice"), &served.url)
+        .sees("#waiting", "<img src=x")
+        .audit();
     browser.click("#waiting a").sees(".notice", "change the direction of text").audit();
     let shown = browser.run(&["text", ".json q:has-text('img')"]);
     assert_eq!(shown, MARKUP.replace('\u{202E}', "U+202E"));

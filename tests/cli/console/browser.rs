@@ -18,9 +18,11 @@ pub struct Browser {
 
 impl Browser {
     pub fn start() -> Self {
-        let script = std::env::var("SYMBOLON_TEST_BROWSER_DRIVER").expect("source .ci/peers/browser.sh");
+        let script =
+            std::env::var("SYMBOLON_TEST_BROWSER_DRIVER").expect("source .ci/peers/browser.sh");
         let mut node = Command::new("node");
-        let mut driver = node.arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut driver =
+            node.arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let answers = BufReader::new(driver.stdout.take().unwrap()).lines();
         Self { driver, answers, profile: "operator" }
     }
@@ -35,7 +37,8 @@ impl Browser {
     pub fn run(&mut self, command: &[&str]) -> Value {
         let line = json!([&[self.profile], command].concat());
         writeln!(self.driver.stdin.as_mut().unwrap(), "{line}").unwrap();
-        let mut answer: Value = serde_json::from_str(&self.answers.next().unwrap().unwrap()).unwrap();
+        let mut answer: Value =
+            serde_json::from_str(&self.answers.next().unwrap().unwrap()).unwrap();
         assert_eq!(answer["error"], Value::Null, "{line}");
         answer["value"].take()
     }
@@ -96,14 +99,22 @@ fn the_operator_goes_through_every_page() {
 
     browser.click("a:text('createOrder')").sees("tr", "at least 50").audit();
     let items = "[name='arguments/body/items']";
-    browser.step(&["fill", items, "[{"]).click("text='Dry run'").sees("#result", "is not JSON").audit();
+    browser
+        .step(&["fill", items, "[{"])
+        .click("text='Dry run'")
+        .sees("#result", "is not JSON")
+        .audit();
     browser.step(&["fill", items, r#"[{"tea": "Sencha", "grams": 100}]"#]);
     browser.step(&["fill", "[name='arguments/body/note']", MARKUP]).step(&["press", "Enter"]);
     browser.sees("#result", "Would send POST").audit();
     assert_eq!(shop.orders_placed(), 0);
     browser.click("text='Run'").sees("#result", "Completed").audit();
     assert_eq!(shop.orders_placed(), 1);
-    browser.click("text=See the receipt").sees(".json", "<img src=x onerror=alert(1)>").sees("dd", "Holds").audit();
+    browser
+        .click("text=See the receipt")
+        .sees(".json", "<img src=x onerror=alert(1)>")
+        .sees("dd", "Holds")
+        .audit();
 
     browser.step(&["open", &format!("{}/skills/cancelOrder", served.url)]);
     browser.step(&["fill", "[name='arguments/id']", "7"]).click("text='Run'");
@@ -120,7 +131,11 @@ fn the_operator_goes_through_every_page() {
         assert_eq!(browser.run(&["open", &format!("{}/{path}", served.url)]), status);
         browser.audit();
     }
-    browser.click("text=Sign out").click("text=Print a new link").sees("[role=status]", "printed").audit();
+    browser
+        .click("text=Sign out")
+        .click("text=Print a new link")
+        .sees("[role=status]", "printed")
+        .audit();
 }
 
 #[test]
@@ -141,7 +156,8 @@ fn a_hand_written_skill_is_tried_and_its_lineage_is_drawn() {
 fn a_link_from_another_site_keeps_the_session_and_an_open_page_notices_its_end() {
     let shop = Shop::new();
     let served = shop.serve();
-    let (list, request) = (format!("{}/approvals", served.url), shop.hold(&served, "assistant", ""));
+    let (list, request) =
+        (format!("{}/approvals", served.url), shop.hold(&served, "assistant", ""));
     let link = format!("<a href='{}{request}'>A request waits</a>", served.url);
     let chat = Mock::start(move |_, _| axum::response::Html(link.clone()));
     let mut browser = Browser::start();

@@ -47,7 +47,8 @@ impl Visitor {
     pub fn send(&mut self, method: &str, path: &str, body: &str) -> Answer {
         let headers = self.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n"));
         let (headers, length) = (headers.collect::<String>(), body.len());
-        let request = format!("{method} {path} HTTP/1.0\r\n{headers}content-length: {length}\r\n\r\n{body}");
+        let request =
+            format!("{method} {path} HTTP/1.0\r\n{headers}content-length: {length}\r\n\r\n{body}");
         let mut stream = TcpStream::connect(&self.address).unwrap();
         stream.write_all(request.as_bytes()).unwrap();
         let text = std::io::read_to_string(stream).unwrap();

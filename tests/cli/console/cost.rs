@@ -23,7 +23,8 @@ macro_rules! fill {
 fn bytes_read(shop: &Shop) -> u64 {
     let served = shop.serve();
     let so_far = || {
-        let counts = std::fs::read_to_string(format!("/proc/{}/io", served.agent.process.id())).unwrap();
+        let counts =
+            std::fs::read_to_string(format!("/proc/{}/io", served.agent.process.id())).unwrap();
         counts.lines().find_map(|line| line.strip_prefix("rchar: ")?.parse::<u64>().ok()).unwrap()
     };
     let mut operator = served.operator();

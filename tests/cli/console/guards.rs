@@ -11,8 +11,11 @@ const CANCEL: [(&str, &str); 2] = [("arguments/id", "1"), ("mode", "run")];
 fn the_operators_link_works_once_and_a_new_one_goes_only_to_the_log() {
     let shop = Shop::new();
     let served = shop.serve();
-    let (mut stranger, link) = (Visitor::of(&served.url), served.link.strip_prefix(&served.url).unwrap());
-    stranger.get("/activity?outcome=denied").leads_to("/sign-in?next=%2Factivity%3Foutcome%3Ddenied");
+    let (mut stranger, link) =
+        (Visitor::of(&served.url), served.link.strip_prefix(&served.url).unwrap());
+    stranger
+        .get("/activity?outcome=denied")
+        .leads_to("/sign-in?next=%2Factivity%3Foutcome%3Ddenied");
     stranger.get("/sign-in?code=wrong").has_status(403);
     assert_eq!(stranger.send("HEAD", link, "").header("set-cookie"), None);
 
@@ -52,9 +55,17 @@ fn signing_in_never_leads_to_another_site() {
     let shop = Shop::new();
     let served = shop.serve();
     let token = shop.token("alice");
-    let after = |next| Visitor::of(&served.url).post("/sign-in", &[("token", &token), ("next", next)]);
+    let after =
+        |next| Visitor::of(&served.url).post("/sign-in", &[("token", &token), ("next", next)]);
     after("/skills?q=a").leads_to("/skills?q=a");
-    for next in ["https://a.invalid/", "//a.invalid", "/\\a.invalid", "/.//a.invalid", "/\t/a.invalid", "javascript:1"] {
+    for next in [
+        "https://a.invalid/",
+        "//a.invalid",
+        "/\\a.invalid",
+        "/.//a.invalid",
+        "/\t/a.invalid",
+        "javascript:1",
+    ] {
         after(next).leads_to("/");
     }
 }
@@ -73,7 +84,10 @@ fn a_forged_form_does_nothing() {
         Visitor::of(&served.url).with("origin", origin).post("/sign-in/link", &[]).has_status(403);
     }
     operator.with("sec-fetch-site", "same-site").submit(skill, &CANCEL).has_status(403);
-    operator.get("/skills/cancelOrder?arguments/id=4242&mode=run").has_status(200).hides(r#""4242""#);
+    operator
+        .get("/skills/cancelOrder?arguments/id=4242&mode=run")
+        .has_status(200)
+        .hides(r#""4242""#);
     assert!(shop.service.requests().is_empty());
 
     operator.with("origin", &served.url).submit(skill, &CANCEL).has_status(200);
@@ -85,7 +99,9 @@ fn a_rebound_name_gets_nothing_and_every_answer_has_the_policy() {
     let shop = Shop::new();
     let served = shop.serve();
     let mut operator = served.operator();
-    for host in ["a.invalid", "127.0.0.1.a.invalid:80", "localhost.a.invalid", "a.invalid@localhost", ""] {
+    for host in
+        ["a.invalid", "127.0.0.1.a.invalid:80", "localhost.a.invalid", "a.invalid@localhost", ""]
+    {
         for path in ["/activity", "/sign-in", "/assets/console.js"] {
             operator.with("host", host).get(path).has_status(421).hides("Shop");
         }
@@ -140,7 +156,9 @@ fn behind_tls_it_takes_its_public_name_and_sets_a_secure_cookie() {
 #[test]
 fn a_console_that_cannot_start_says_why() {
     let shop = Shop::new();
-    let serve = |address: &str| shop.sandbox.run(&["serve", "shop", "--listen", "127.0.0.1:0", "--console", address]);
+    let serve = |address: &str| {
+        shop.sandbox.run(&["serve", "shop", "--listen", "127.0.0.1:0", "--console", address])
+    };
     serve("8081").exits(2).on_stderr("not an address");
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let taken = taken.local_addr().unwrap().to_string();

@@ -59,7 +59,8 @@ impl Shop {
     fn new() -> Self {
         let service = Mock::start(|head, _| match head.method {
             Method::POST => {
-                (StatusCode::CREATED, Json(json!({ "id": 7, "status": "open", "items": [] }))).into_response()
+                (StatusCode::CREATED, Json(json!({ "id": 7, "status": "open", "items": [] })))
+                    .into_response()
             }
             // Nobody can tell from this whether the order was cancelled.
             Method::DELETE => StatusCode::GATEWAY_TIMEOUT.into_response(),
@@ -113,7 +114,8 @@ impl Shop {
 
 impl Served {
     fn start(sandbox: &Sandbox, folder: &str) -> Self {
-        let log = (0..).map(|it| format!("log-{it}")).find(|it| !sandbox.path(it).exists()).unwrap();
+        let log =
+            (0..).map(|it| format!("log-{it}")).find(|it| !sandbox.path(it).exists()).unwrap();
         let serve = ["serve", folder, "--listen", "127.0.0.1:0", "--console", "127.0.0.1:0"];
         let stderr = File::create(sandbox.path(&log)).unwrap();
         let agent = Server::of(sandbox.command(&serve).stderr(stderr));

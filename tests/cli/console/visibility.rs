@@ -24,7 +24,8 @@ fn receipts_are_their_callers_and_the_export_is_the_operators() {
 fn skills_are_those_that_one_may_call_or_approve() {
     let shop = Shop::new();
     let served = shop.serve();
-    let [mut alice, mut bob, mut carol] = ["alice", "bob", "carol"].map(|it| shop.signed_in(&served, it));
+    let [mut alice, mut bob, mut carol] =
+        ["alice", "bob", "carol"].map(|it| shop.signed_in(&served, it));
     alice.get("/skills/listOrders").shows("Dry run").hides("assistant");
     alice.submit("/skills/cancelOrder", &[("arguments/id", "1"), ("mode", "run")]).has_status(404);
     carol.get("/skills").shows("No skill for you");
@@ -41,7 +42,8 @@ fn only_an_approver_who_did_not_ask_can_decide() {
     let shop = Shop::new();
     let served = shop.serve();
     let request = shop.hold(&served, "alice", "for Alice");
-    let [mut alice, mut bob, mut carol] = ["alice", "bob", "carol"].map(|it| shop.signed_in(&served, it));
+    let [mut alice, mut bob, mut carol] =
+        ["alice", "bob", "carol"].map(|it| shop.signed_in(&served, it));
     let digest = bob.get(&request).field("digest");
     let approve = [("decision", "approve"), ("digest", &digest)];
 

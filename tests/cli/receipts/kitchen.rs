@@ -7,7 +7,6 @@ use axum::extract::State;
 use axum::{Json, Router};
 use chrono::DateTime;
 use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 use symbolon_agent::Transport;
 use symbolon_protocol::{Intent, Limits, PinnedProtocol, Syntax, iri};
 use symbolon_runtime::log::{Checkpoint, Inclusion, Leaf};
@@ -70,13 +69,7 @@ impl Kitchen {
 
     /// Moves the ledger to a new database, and gives the URL of that.
     pub async fn use_postgres(&self) -> String {
-        let server =
-            std::env::var("SYMBOLON_TEST_POSTGRES").expect("SYMBOLON_TEST_POSTGRES is not set");
-        let name = format!("test_{}", symbolon_runtime::ledger::new_task_id());
-        let mut admin = PgConnection::connect(&server).await.unwrap();
-        admin.execute(AssertSqlSafe(format!("CREATE DATABASE {name}"))).await.unwrap();
-        let mut url = url::Url::parse(&server).unwrap();
-        url.set_path(&name);
+        let url = crate::postgres::new_database().await;
         self.sandbox.edit("agent/agent.toml", "[ledger]", &format!("[ledger]\nurl = \"{url}\""));
         url.into()
     }

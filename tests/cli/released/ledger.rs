@@ -102,13 +102,7 @@ fn the_postgres_dump_opens_whole() {
 
 /// Loads the dump into a new database, and gives the URL of that.
 async fn restore_dump() -> url::Url {
-    let server =
-        std::env::var("SYMBOLON_TEST_POSTGRES").expect("SYMBOLON_TEST_POSTGRES is not set");
-    let name = format!("released_{}", chrono::Utc::now().timestamp_micros());
-    let mut admin = PgConnection::connect(&server).await.unwrap();
-    admin.execute(AssertSqlSafe(format!("CREATE DATABASE {name}"))).await.unwrap();
-    let mut url = url::Url::parse(&server).unwrap();
-    url.set_path(&name);
+    let url = crate::postgres::new_database().await;
     // Backslash commands are for psql, and the session's settings differ between versions.
     let dump = fs::read_to_string(data("postgres.sql")).unwrap();
     let lines = dump.split_inclusive('\n');

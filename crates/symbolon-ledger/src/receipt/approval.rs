@@ -33,6 +33,8 @@ impl Draft {
 
     /// The request's words and who read them, for the receipt that ends its wait.
     pub fn wording(&self) -> Option<(String, String)> {
-        self.get(vocab::WORDS).zip(self.get(vocab::TRANSLATED_BY)).map(|(a,b)|(a.into(),b.into()))
+        self.get(vocab::WORDS)
+            .zip(self.get(vocab::TRANSLATED_BY))
+            .map(|(a, b)| (a.into(), b.into()))
     }
 }

@@ -44,7 +44,8 @@ impl Entry {
             answer: answer.into(),
             task: None,
             on_retry: OnRetry::default(),
-            keys: None, also: Vec::new(),
+            keys: None,
+            also: Vec::new(),
         }
     }
 
@@ -81,10 +82,13 @@ impl Entry {
         let stand_in =
             replaces.map(|id| sql!("DELETE FROM receipts WHERE id = $1 AND runner <> 0", id));
         let task = self.task.as_ref().map(|task| self.upsert_task(runner, task));
-let also = std::mem::take(&mut self.also);
+        let also = std::mem::take(&mut self.also);
         let keys = self.insert_keys(runner);
         let statements = [message, stand_in, task, Some(self.insert_receipt(runner))];
-        Transaction { guard, statements: statements.into_iter().flatten().chain(keys).chain(also).collect() }
+        Transaction {
+            guard,
+            statements: statements.into_iter().flatten().chain(keys).chain(also).collect(),
+        }
     }
 
     /// A stand-in is indexed only if it comes to stand.

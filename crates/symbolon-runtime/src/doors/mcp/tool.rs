@@ -66,14 +66,14 @@ pub(super) fn every_action(protocol: &PinnedProtocol, holds: impl Fn(&Action) ->
 /// Whether a request under the protocol, which has this schema, can come with an attachment.
 pub(crate) fn takes_content(protocol: &PinnedProtocol, request: &Value) -> bool {
     protocol.actions().iter().any(|action: &Action| match action {
-            // An object has no content of its own, so this keyword speaks of the attachment.
-            _ if protocol.is_from_json_schema() => {
-                request["type"] == "object" && request["contentMediaType"].is_string()
-            }
-            Action::Create | Action::Update | Action::Append => true,
-            // With no target, what it acts on must be attached.
-            _ => !action.is_built_in() && !protocol.needs_target(action),
-        })
+        // An object has no content of its own, so this keyword speaks of the attachment.
+        _ if protocol.is_from_json_schema() => {
+            request["type"] == "object" && request["contentMediaType"].is_string()
+        }
+        Action::Create | Action::Update | Action::Append => true,
+        // With no target, what it acts on must be attached.
+        _ => !action.is_built_in() && !protocol.needs_target(action),
+    })
 }
 
 impl ProtocolTool {

@@ -28,7 +28,7 @@ const FILTERS: [(&str, &str, Option<&str>); 9] = [
 /// The receipts that the query asks for, among those that the viewer may see.
 pub fn read(viewer: &Viewer, query: &Form) -> Result<ReceiptFilter, String> {
     // A misspelled filter must not pass for one that matched everything.
-    let is_known = |name| name == BEFORE || FILTERS.iter().any(|(known, ..)| *known == name);
+    let is_known = |name: &str| name == BEFORE || FILTERS.iter().any(|(known, ..)| *known == name);
     if let Some((name, _)) = query.iter().find(|(name, _)| !is_known(name)) {
         return Err(format!("There is no filter `{name:.40}`."));
     }
