@@ -20,7 +20,7 @@ const profiles = new Map();
 async function profile(name) {
   if (!profiles.has(name)) {
     const page = await browser.newPage({ viewport: SIZES.desktop, reducedMotion: "reduce" });
-    page.setDefaultTimeout(120_000);
+    page.setDefaultTimeout(60_000);
     const faults = [];
     page.on("pageerror", (error) => faults.push(`script: ${error.message}`));
     page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());

@@ -11,9 +11,7 @@ fn a_decision_leads_to_the_call_whether_or_not_a_server_runs() {
     let id = shop.waiting(None, 500);
     assert_eq!((shop.waiting(None, 500), &shop.list(&[])[0]["id"]), (id.clone(), &json!(id)));
     let shown = shop.approvals("show", &[&id]).exits(0);
-    shown
-        .on_stdout(r#"bot asks to use refund with {"body":{"amount":500}}."#)
-        .on_stdout("/refunds");
+    shown.on_stdout("bot asks to use refund with amount 500.").on_stdout("/refunds");
     shop.approvals("approve", &[&id]).exits(0).on_stdout("Outcome: completed");
     assert_eq!(shop.refunds(), [100, 500]);
     shop.approvals("approve", &[&id]).exits(1).on_stderr("it is approved");

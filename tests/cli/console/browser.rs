@@ -97,7 +97,7 @@ fn the_operator_goes_through_every_page() {
     browser.click("nav >> text=Activity").sees("h2", "No calls yet").audit();
     browser.click("nav >> text=Skills").sees("tr", "with approval").audit();
 
-    browser.click("a:text('createOrder')").sees("tr", "at least 50").audit();
+    browser.click("a:has-text('createOrder')").sees("tr", "at least 50").audit();
     let items = "[name='arguments/body/items']";
     browser
         .step(&["fill", items, "[{"])
@@ -145,7 +145,10 @@ fn a_hand_written_skill_is_tried_and_its_lineage_is_drawn() {
     sandbox.run(&["init", "a"]).exits(0);
     let served = Served::start(&sandbox, "a");
     let mut browser = Browser::start();
-    browser.step(&["open", &served.link]).click("nav >> text=Skills").click("a:text('classify')");
+    browser
+        .step(&["open", &served.link])
+        .click("nav >> text=Skills")
+        .click("a:has-text('classify')");
     browser.step(&["fill", "[name='arguments/target']", "pizza:AmericanHot"]).click("text='Run'");
     browser.sees("#result", "SpicyPizza").audit().click("text=See the receipt");
     browser.sees("svg.lineage", "SpicyPizza").click("text=As a list").audit();

@@ -7,7 +7,7 @@ use symbolon_protocol::Action;
 use symbolon_rdf::Digest;
 
 use super::held::{Content, Record, StoredBody};
-use super::{DryRun, HOST_USER, Stage, review};
+use super::{DryRun, HOST_USER, Stage, review, sentence};
 use crate::engine::content::load_to_store;
 use crate::engine::run::Run;
 use crate::engine::{Asked, Authorized, Refusal};
@@ -41,7 +41,7 @@ impl Run {
         let review = review::of(route, request, attachment.as_ref(), &covers, dry_run, limits);
 
         let id = uuid::Uuid::now_v7().to_string();
-        let sentence = review::sentence(&self.caller, route, request, &review);
+        let sentence = sentence::of(&self.caller, route, request, &review);
         let approvers = call.approver_names();
         let version = review.dry_run.version.clone().filter(|_| call.changes());
         let record = Record {

@@ -11,6 +11,7 @@ mod hold;
 mod notify;
 mod review;
 mod secrets;
+mod sentence;
 mod sweep;
 mod view;
 

@@ -6,11 +6,10 @@ use symbolon_rdf::{Digest, Limits, text};
 
 use super::held::Covered;
 use super::{DryRun, Excerpt, Review, TextChange, secrets};
-use crate::engine::{Caller, Refusal, Route};
+use crate::engine::{Refusal, Route};
 
 /// More than a person reads before deciding.
 const EXCERPT_BYTES: usize = 256 * 1024;
-const SENTENCE_ARGUMENT_BYTES: usize = 300;
 
 pub(super) fn covered(call: &Call, limits: &Limits) -> Result<Covered, Refusal> {
     let request = match call.request.json() {
@@ -69,25 +68,8 @@ fn excerpt(content: &Attachment, may_show: bool) -> Excerpt {
         size: content.bytes().len(),
         digest: content.digest(),
         is_cut: whole.as_ref().is_some_and(|text| text.len() > EXCERPT_BYTES),
-        text: whole.map(|text| start_of(&text, EXCERPT_BYTES).to_owned()),
+        text: whole.map(|text| text[..text.floor_char_boundary(EXCERPT_BYTES)].to_owned()),
     }
-}
-
-/// Who asks for what. An intent that says all of the request is given in its own words.
-pub(super) fn sentence(caller: &Caller, route: &Route, call: &Call, review: &Review) -> String {
-    let (request, name) = (&call.request, &route.name);
-    let is_whole = request.json().is_none() && request.extras().len() == 0;
-    let what = match (request.intent().filter(|_| is_whole), &review.json) {
-        (Some(intent), _) => {
-            let (said, action) = (intent.to_string(), intent.action().to_string());
-            format!("{name}{}", shortened(said.strip_prefix(&action).unwrap_or(&said)))
-        }
-        (None, Some(json)) => format!("use {name} with {}", shortened(json)),
-        (None, None) => format!("use {name}"),
-    };
-    let content = review.attachment.as_ref();
-    let content = content.map(|it| format!(", with {} bytes of {:.100}", it.size, it.media_type));
-    format!("{caller} asks to {what}{}.", content.unwrap_or_default())
 }
 
 /// What was shown, as far as a receipt may keep it. Its digest covers the rest.
@@ -99,16 +81,4 @@ pub(super) fn for_receipt(sentence: &str, dry_run: &DryRun, is_storable: bool) -
     }
     lines.extend(dry_run.version.iter().map(|version| format!("Version: {version}")));
     lines.join("\n")
-}
-
-fn shortened(text: &str) -> String {
-    let start = start_of(text, SENTENCE_ARGUMENT_BYTES);
-    match text.len() - start.len() {
-        0 => text.to_owned(),
-        rest => format!("{start}… ({rest} more bytes)"),
-    }
-}
-
-fn start_of(text: &str, bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(bytes)]
 }

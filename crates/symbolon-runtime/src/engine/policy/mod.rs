@@ -64,7 +64,6 @@ impl Policy {
     }
 
     /// The text that the digest is of: the rules as JSON, with the content of their conditions.
-    #[allow(dead_code)]
     pub fn json(&self) -> &str {
         &self.text
     }

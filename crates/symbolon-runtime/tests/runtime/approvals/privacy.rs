@@ -60,7 +60,7 @@ async fn a_secret_is_never_shown_and_no_file_keeps_it_or_an_attachment_afterward
     let agent = office.agent([with_approval(&["login", "update"])]).await;
     let json = json!({"pin": marker, "user": "ann"}).to_string();
     let login = waiting(&agent, "login", JsonPart::new(&json).under(*logins().hash())).await;
-    assert_eq!(login.sentence, r#"bot asks to use login with {"pin":"(secret)","user":"ann"}."#);
+    assert_eq!(login.sentence, r#"bot asks to use login with pin "(secret)" and user "ann"."#);
     assert!(!json!(login).to_string().contains(marker));
     let mut update = pinned(intent(Action::Update, NOTE));
     update.attachment = Some(Attachment::new(marker.repeat(5000), "text/plain"));

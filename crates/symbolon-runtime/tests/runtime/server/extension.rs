@@ -131,7 +131,7 @@ async fn a_refusal_has_the_text_s_code_our_own_and_whether_it_ran() {
     let refused = agent.anonymous().with_token("wrong").rpc("GetTask", json!({"id": "t"})).await;
     assert_eq!(
         refused["error"]["data"][0]["metadata"],
-        json!({ERROR: "authorization-failed", RAN: "no"})
+        json!({ERROR: "authorization-failed", CODE: "denied", RAN: "no"})
     );
 }
 

@@ -222,7 +222,8 @@ async fn sharing_with_everyone_is_held_to_the_rules_of_a_grant() {
     let state = tempfile::tempdir().unwrap();
     let builder = capabilities.into_iter().fold(builder, AgentBuilder::capability);
     let refusal = builder.state_directory(state.path()).policy([rule.clone()]).build().await.err();
-    assert!(refusal.unwrap().to_string().contains("grant_public = true"));
+    let refusal = refusal.unwrap().to_string();
+    assert!(refusal.contains("grant_public = true"), "{refusal}");
 
     let agent = with_pod_actions([
         rule.grant_public().grant_modes([Mode::Read]),

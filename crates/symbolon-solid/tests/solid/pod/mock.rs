@@ -139,7 +139,10 @@ impl State {
                 205
             }
             (_, None) => 404,
-            (Method::DELETE, _) => self.resources.remove(&url).map(|_| 205).unwrap(),
+            (Method::DELETE, _) => {
+                self.resources.remove(&format!("{url}.acl"));
+                self.resources.remove(&url).map(|_| 205).unwrap()
+            }
             (Method::PATCH | Method::POST, _) => 205,
             (_, Some(held)) => {
                 let body = if url.ends_with('/') { self.listing(&url).into() } else { held.body };
@@ -153,8 +156,9 @@ impl State {
 
     /// It names whatever is below, which a client must not take for members.
     fn listing(&self, container: &str) -> String {
+        let own = [container.to_owned(), format!("{container}.acl")];
         let below =
-            self.resources.keys().filter(|url| url.starts_with(container) && *url != container);
+            self.resources.keys().filter(|url| url.starts_with(container) && !own.contains(url));
         below.map(|url| format!("<> <http://www.w3.org/ns/ldp#contains> <{url}> .\n")).collect()
     }
 }
