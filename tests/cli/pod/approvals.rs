@@ -1,6 +1,5 @@
 //! Changes to a pod that wait for a person.
 
-use http::Request;
 use serde_json::Value;
 
 use super::agent::PodAgent;
@@ -80,5 +79,6 @@ fn a_photo_larger_than_what_is_read_whole_waits_and_arrives_unchanged() {
     let id = pod.hold(&format!("create {url}"), &["--attach", "photo.jpg"]);
     assert_eq!(pod.agent.alice.status(&url), 404);
     assert_eq!(pod.approve(&id), "completed");
-    assert!(*pod.agent.alice.send(Request::get(url), "").body() == content);
+    pod.agent.ask_with(&format!("read {url}"), &["--output", "back.jpg"]).exits(0);
+    assert!(std::fs::read(pod.agent.sandbox.path("back.jpg")).unwrap() == content);
 }
