@@ -7,6 +7,7 @@ use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 use symbolon_runtime::folder::Folder;
 use symbolon_runtime::ledger::{Ledger, LedgerError, Location};
+use symbolon_runtime::receipt::{Period, SigningKey};
 
 use crate::failure::{Answer, Failure, Outcome};
 use crate::output::{self, Format};
@@ -40,6 +41,9 @@ enum Command {
         dir: PathBuf,
         /// A file that `ledger backup` wrote
         file: PathBuf,
+        /// Restore it even if a receipt in it is damaged, or it has had none of this agent's keys
+        #[arg(long)]
+        force: bool,
     },
     /// Remove old receipts now, even on a full disk; their leaves stay in the log
     Prune {
@@ -48,9 +52,9 @@ enum Command {
         /// Remove those older than this, such as 30d [default: `retention` in agent.toml]
         #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
         older_than: Option<Duration>,
-        /// Remove those from before this time, such as 2027-03-01T00:00:00Z
+        /// Remove those from before this month, day or time (2027-03, 2027-03-01, RFC 3339)
         #[arg(long, value_name = "TIME", conflicts_with = "older_than")]
-        before: Option<DateTime<Utc>>,
+        before: Option<Period>,
     },
     /// Apply retention, and write the ledger anew with nothing left of what was removed
     Compact {
@@ -97,7 +101,10 @@ async fn carry_out(command: Command) -> Result<Report, Failure> {
         Command::Prune { dir, older_than, before } => {
             with_ledger(&dir, async |folder, ledger| {
                 let before = match (before, older_than.or(folder.retention())) {
-                    (Some(time), _) => time,
+                    (Some(period), _) if period.start > Utc::now() => {
+                        return Err(Failure::input(IN_THE_FUTURE));
+                    }
+                    (Some(period), _) => period.start,
                     (None, Some(age)) => ledger.horizon(age).await?,
                     (None, None) => return Err(Failure::input(NO_AGE)),
                 };
@@ -112,8 +119,14 @@ async fn carry_out(command: Command) -> Result<Report, Failure> {
             })
             .await
         }
-        Command::Restore { dir, file } => {
-            let moved_to = Folder::open(dir)?.restore_ledger(&file)?;
+        Command::Restore { dir, file, force } => {
+            let folder = Folder::open(dir)?;
+            if !force {
+                folder.check_backup(&file).await.map_err(|error| {
+                    Failure::input(format!("{error}. Nothing was replaced; see --force."))
+                })?;
+            }
+            let moved_to = folder.restore_ledger(&file)?;
             Ok(replaced("Restored. A message from after the backup would run again.", moved_to))
         }
         Command::Reset { dir } => {
@@ -123,6 +136,7 @@ async fn carry_out(command: Command) -> Result<Report, Failure> {
     }
 }
 
+const IN_THE_FUTURE: &str = "--before is in the future; to remove all, give --older-than 0s";
 const NO_AGE: &str = "give --older-than or --before, or set `retention` under [ledger]";
 
 async fn with_ledger(
@@ -205,8 +219,19 @@ async fn back_up(
     };
     ledger.back_up(&file).await?;
     let (file, key) = (file.display().to_string(), folder.signing_key_path());
-    let text = format!("Wrote {file}. It does not hold the key, so keep {} too.", key.display());
-    Ok(Report::done(text, json!({ "file": file })))
+    let (private, public) = (key.display(), SigningKey::public_file(&key));
+    let mut text =
+        format!("Wrote {file}. It holds no key, so keep {private} and {} too.", public.display());
+    // Otherwise every backup could be of a damaged ledger, and nobody know until one is needed.
+    let problems = match ledger.check_log().await {
+        Err(damage @ LedgerError::Damaged(_)) => vec![damage.to_string()],
+        checked => checked?.problems,
+    };
+    if let Some(problem) = problems.first() {
+        text += &format!("\nKeep your older backups, since this one is not intact: {problem}");
+    }
+    let json = json!({ "file": file, "problems": problems });
+    Ok(Report { answer: problems.is_empty().into(), text, json })
 }
 
 async fn shrink(

@@ -49,6 +49,10 @@ enum Command {
     },
 }
 
+/// An agent that runs goes on with the settings that it last loaded.
+const STILL_VALID: &str =
+    "No token was revoked. Mend that, or delete the token's file in .state/tokens/.";
+
 pub fn run(args: Args) -> Outcome {
     process::run_once(async {
         match args.command {
@@ -57,7 +61,9 @@ pub fn run(args: Args) -> Outcome {
             }
             Command::List { dir, format } => print(&list(&Folder::open(dir)?).await?, format)?,
             Command::Revoke { dir, caller_or_id, format } => {
-                let revoked = revoke(&Folder::open(dir)?, &caller_or_id).await?;
+                let folder = Folder::open(dir)
+                    .map_err(|error| Failure::input(format!("{error}\n{STILL_VALID}")))?;
+                let revoked = revoke(&folder, &caller_or_id).await?;
                 if revoked.is_empty() {
                     return Err(Failure::refused("no token has that caller or id"));
                 }

@@ -16,7 +16,7 @@ pub struct Filter {
     /// Only this action: a name such as read, revoke or move, or a type IRI
     #[arg(long, value_parser = action)]
     action: Option<Action>,
-    /// Only this skill of an imported API
+    /// Only this skill from JSON Schema; for a hand-written one, give --action its type IRI
     #[arg(long, value_name = "NAME", conflicts_with = "action")]
     skill: Option<String>,
     /// Only calls with this target, and queries that read this document
@@ -40,6 +40,15 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// What to say when nothing matches.
+    pub fn no_match(&self) -> &'static str {
+        if self.skill.is_some() {
+            "No receipt matches. For a hand-written skill, give --action its type IRI."
+        } else {
+            "No receipt matches."
+        }
+    }
+
     pub fn for_ledger(&self) -> Result<ReceiptFilter, Failure> {
         let mut filter = ReceiptFilter::default();
         filter.caller.clone_from(&self.caller);

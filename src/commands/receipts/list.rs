@@ -32,7 +32,7 @@ pub async fn run(args: &Args, ledger: &Ledger) -> Outcome {
     while let Some(summary) = summaries.try_next().await.map_err(Failure::undecided)? {
         list.print(&summary)?;
     }
-    list.end()
+    list.end(&args.filter)
 }
 
 /// An export is in the order of its log, so the matches are sorted first.
@@ -45,7 +45,7 @@ pub fn of_export(args: &Args) -> Outcome {
     summaries.sort_by(|one, other| one.id.cmp(&other.id));
     let mut list = List { format: args.format, is_empty: true };
     summaries.iter().try_for_each(|summary| list.print(summary))?;
-    fault.map_or(list.end(), Err)
+    fault.map_or(list.end(&args.filter), Err)
 }
 
 struct List {
@@ -65,9 +65,9 @@ impl List {
         }
     }
 
-    fn end(self) -> Outcome {
+    fn end(self, filter: &Filter) -> Outcome {
         match self.format {
-            Format::Text if self.is_empty => output::note("No receipt matches."),
+            Format::Text if self.is_empty => output::note(filter.no_match()),
             Format::Text => {}
             Format::Json => output::line(if self.is_empty { "[]" } else { "\n]" })?,
         }

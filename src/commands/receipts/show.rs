@@ -73,7 +73,11 @@ pub fn of_export(args: &Args) -> Outcome {
 }
 
 fn absent(args: &Args) -> Failure {
-    Failure::refused(format!("{} has no receipt {}", args.dir.display(), args.id))
+    Failure::refused(format!(
+        "{} has no receipt {}, or it has expired",
+        args.dir.display(),
+        args.id
+    ))
 }
 
 fn print(args: &Args, receipt: &Receipt, details: Details, policy: Option<String>) -> Outcome {

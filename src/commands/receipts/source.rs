@@ -36,6 +36,9 @@ pub fn read_export(
     if let Some(filter) = &found.filter {
         output::note(format_args!("The export was filtered: {filter}."));
     }
+    if let Some(log) = found.log.as_ref().filter(|log| log.expired > 0) {
+        output::note(format_args!("Not shown, since they have expired: {} receipts.", log.expired));
+    }
     let Some(problem) = found.problems.first() else { return Ok(None) };
     let (name, cause) = (path.display(), &problem.message);
     match problem.line {

@@ -5,12 +5,12 @@ use crate::receipts::kitchen::STALLED;
 
 const PRUNE_ALL: &[&str] = &["ledger", "prune", "agent", "--older-than", "0s", "--format", "json"];
 
-/// Whether any of the ledger's files holds the text.
-fn holds(sandbox: &Sandbox, text: &str) -> bool {
+/// Whether any of the ledger's files holds these bytes.
+fn holds(sandbox: &Sandbox, text: &[u8]) -> bool {
     let files = std::fs::read_dir(sandbox.path("agent/.state")).unwrap();
     files
         .filter_map(|file| std::fs::read(file.unwrap().path()).ok())
-        .any(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
+        .any(|bytes| bytes.windows(text.len()).any(|window| window == text))
 }
 
 #[tokio::test]
@@ -23,12 +23,16 @@ async fn pruned_text_is_gone_and_the_file_shrinks_while_the_agent_runs() {
         kitchen.send(&server.url, &number.to_string(), &order).await.unwrap();
     }
     let full = sandbox.run(&["ledger", "compact", "agent", "--format", "json"]).exits(0).json();
-    assert!(holds(sandbox, "order:secret") && full["rewritten"] == true && full["removed"] == 0);
+    // A target is stored as text, and a receipt as a frame that starts with Zstandard's number.
+    let traces: [&[u8]; 2] = [b"order:secret", b"\x28\xB5\x2F\xFD"];
+    assert_eq!(traces.map(|trace| holds(sandbox, trace)), [true; 2]);
+    assert!(full["rewritten"] == true && full["removed"] == 0);
+    sandbox.run(&["ledger", "prune", "agent", "--before", "2999-01"]).exits(2).on_stderr("future");
 
     let pruned = sandbox.run(PRUNE_ALL).exits(0).json();
     assert_eq!(pruned["removed"], 20);
     assert!(pruned["bytes"].as_u64() < full["bytes"].as_u64(), "{pruned} {full}");
-    assert!(!holds(sandbox, "order:secret"));
+    assert_eq!(traces.map(|trace| holds(sandbox, trace)), [false; 2]);
     let found = sandbox.run(&["ledger", "check", "agent", "--format", "json"]).exits(0).json();
     assert_eq!([&found["receipts"], &found["expired"]], [0, 20]);
     assert_eq!(kitchen.order(&server.url, "later").await.unwrap().outcome, "completed");
@@ -47,6 +51,51 @@ async fn a_check_finds_a_receipt_that_was_removed_and_a_backup_overwrites_nothin
     sandbox.run(&["ledger", "check", "agent"]).exits(1).on_stdout("was removed");
     sandbox.run(&["ledger", "restore", "agent", file]).exits(0);
     sandbox.run(&["ledger", "check", "agent"]).exits(0).on_stdout("2 receipts");
+}
+
+#[tokio::test]
+async fn a_backup_that_is_damaged_or_another_agents_is_restored_only_by_force() {
+    let (kitchen, other) = (Kitchen::new().await, Kitchen::new().await);
+    let sandbox = &kitchen.sandbox;
+    run_orders(&kitchen, &["a", "b"]).await;
+    run_orders(&other, &["c"]).await;
+    let foreign = sandbox.path("foreign.sqlite");
+    other.sandbox.run(&["ledger", "backup", "agent", foreign.to_str().unwrap()]).exits(0);
+    let restore = |file| sandbox.run(&["ledger", "restore", "agent", file]);
+    restore("foreign.sqlite").exits(2).on_stderr("another agent's");
+
+    let cut = "UPDATE receipts SET turtle = substr(turtle, 1, 99) WHERE target LIKE '%:a'";
+    execute(&sqlite_url(sandbox), cut).await;
+    sandbox.run(&["ledger", "backup", "agent", "bad.sqlite"]).exits(1).on_stdout("not intact");
+    restore("bad.sqlite").exits(2).on_stderr("is not as it was signed");
+    sandbox.run(&["ledger", "restore", "agent", "bad.sqlite", "--force"]).exits(0);
+
+    // The receipt beside the damaged one can still be had.
+    let export = sandbox.run(&["receipts", "export", "agent"]).exits(0).stdout;
+    sandbox.run_with_stdin(&["receipts", "list", "-"], export).exits(1).on_stdout("order:b");
+}
+
+#[tokio::test]
+async fn a_leaf_that_is_removed_makes_the_agent_unready_and_stops_its_next_start() {
+    let kitchen = Kitchen::new().await;
+    run_orders(&kitchen, &["a", "b", "c"]).await;
+    let server = kitchen.serve();
+    execute(&sqlite_url(&kitchen.sandbox), "DELETE FROM leaves WHERE seq = 1").await;
+    assert_eq!(["/log/checkpoint", "/ready"].map(|path| status(&server, path, None)), [503; 2]);
+    stop(server);
+    kitchen.sandbox.run(SERVE).exits(2).on_stderr("a leaf was removed");
+}
+
+#[tokio::test]
+async fn an_export_claims_no_time_that_has_yet_to_come() {
+    let kitchen = Kitchen::new().await;
+    run_orders(&kitchen, &["a"]).await;
+    let export = kitchen.sandbox.run(&["receipts", "export", "agent", "--until", "2999-01"]);
+    let verify = ["receipts", "verify", "-", "--format", "json"];
+    let found = kitchen.sandbox.run_with_stdin(&verify, export.exits(0).stdout).exits(0).json();
+    let until: chrono::DateTime<chrono::Utc> =
+        found["filter"]["until"].as_str().unwrap().parse().unwrap();
+    assert!(until <= chrono::Utc::now() && found["receipts"] == 1, "{found}");
 }
 
 #[tokio::test]

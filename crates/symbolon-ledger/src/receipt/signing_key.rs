@@ -32,7 +32,7 @@ pub struct SigningKey {
 #[non_exhaustive]
 pub enum KeyError {
     /// The file is not there.
-    #[error("there is no signing key at {}; `symbolon key new` makes one, and every replica must be given a copy", .0.display())]
+    #[error("there is no signing key at {}; restore it, or `symbolon key new` makes one, and every replica must be given a copy", .0.display())]
     Missing(PathBuf),
     /// The file cannot be read.
     #[error("cannot read the key file {}: {}", .0.display(), .1)]
@@ -167,7 +167,8 @@ impl SigningKey {
     }
 
     /// Adds the public key to the public file, and puts both files' names on disk.
-    fn list_beside(&self, path: &Path) -> io::Result<()> {
+    #[doc(hidden)]
+    pub fn list_beside(&self, path: &Path) -> io::Result<()> {
         let list = Self::public_file(path);
         if !KeySet::load(&list).is_ok_and(|keys| keys.get(self.public.id()).is_some()) {
             let entry = format!("\nKey {}\n{}", self.public.id(), self.public.to_pem()?);

@@ -16,6 +16,7 @@ use super::sqlite_file::{beside, faults};
 use super::statement::sql;
 use super::{Ledger, LedgerError, Location, postgres_url};
 use crate::private;
+use crate::receipt::KeySet;
 
 impl Ledger {
     /// Writes the ledger, as it is at one moment, to a new file with mode 0600. Agents may go on
@@ -77,6 +78,23 @@ pub fn replace_ledger(
     }
     .map_err(failed)?;
     Ok(moved_to)
+}
+
+/// Checks a SQLite backup as a ledger is checked, on a copy in the folder, and gives the keys that
+/// its agent has started with.
+pub async fn check_backup(folder: &Path, backup: &Path) -> Result<KeySet, LedgerError> {
+    let failed = |cause: &dyn std::fmt::Display| {
+        LedgerError::Backup(format!("{} cannot be restored: {cause}", backup.display()))
+    };
+    let scratch = private::create_folder(folder).and_then(|()| tempfile::tempdir_in(folder));
+    let scratch = scratch.map_err(|error| failed(&error))?;
+    replace_ledger(scratch.path(), Some(backup))?;
+    let ledger = Ledger::open(&Location::Folder(scratch.path().to_owned())).await;
+    let ledger = ledger.map_err(|error| failed(&error))?;
+    let found = futures::try_join!(ledger.check_log(), ledger.public_keys());
+    ledger.close().await;
+    let (log, keys) = found.map_err(|error| failed(&error))?;
+    log.problems.first().map_or(Ok(keys), |problem| Err(failed(problem)))
 }
 
 /// Copies a backup beside the database, and checks the copy.

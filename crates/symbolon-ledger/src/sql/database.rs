@@ -30,7 +30,7 @@ pub(super) struct Database {
     pub has_failed: AtomicBool,
     pub sequencer: Sequencer,
     pub location: Location,
-    /// Set for good once the database has called its own pages corrupt.
+    /// Set for good once the database has called its own pages corrupt, or a leaf is found missing.
     damage: OnceLock<LedgerError>,
     backend: Backend,
 }
@@ -122,7 +122,7 @@ impl Database {
         }
     }
 
-    fn note(&self, error: &LedgerError) {
+    pub fn note(&self, error: &LedgerError) {
         if matches!(error, LedgerError::Damaged(_)) && self.damage.set(error.clone()).is_ok() {
             tracing::error!(%error, "no call is taken from now on; stop, and restore a backup");
         }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::pin::pin;
 
+use chrono::Utc;
 use futures::TryStreamExt;
 use sha2::{Digest as _, Sha256};
 use symbolon_rdf::Digest;
@@ -35,6 +36,9 @@ pub async fn export(
     key: &SigningKey,
     output: impl Write,
 ) -> Result<u64, ExportError> {
+    // An export is complete for its range, so that cannot reach into what has yet to happen.
+    let until = filter.until.map(|until| until.min(Utc::now()));
+    let filter = &ReceiptFilter { until, ..filter.clone() };
     let is_settled =
         unless_unwritable(ledger.recover().await)? && unless_unwritable(ledger.sequence().await)?;
     let checkpoint = ledger.checkpoint(key).await?;

@@ -38,7 +38,7 @@ use secrecy::SecretString;
 use tokio_util::sync::CancellationToken;
 
 pub use self::approvals::{ApprovalState, NewApproval, StoredApproval};
-pub use self::backup::replace_ledger;
+pub use self::backup::{check_backup, replace_ledger};
 pub use self::claim::Claim;
 use self::database::Database;
 pub use self::entry::{Entry, OnRetry};

@@ -225,8 +225,8 @@ impl FromRow<'_, AnyRow> for Stored<Receipt> {
             hash: row.try_get::<String, _>("hash")?.parse().map_err(sqlx::Error::decode)?,
             key_id: row.try_get("key_id")?,
             signature: row.try_get("signature")?,
-            turtle: super::statement::text_of(row.try_get("turtle")?)
-                .map_err(sqlx::Error::decode)?,
+            // An unreadable graph fails every check by its receipt's id, and hides no other receipt.
+            turtle: super::statement::text_of(row.try_get("turtle")?).unwrap_or_default(),
         };
         Ok(Self(Receipt { summary: Stored::<Summary>::from_row(row)?.0, signed }))
     }

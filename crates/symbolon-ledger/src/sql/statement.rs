@@ -125,7 +125,7 @@ pub(super) fn key_of(parts: &[&str]) -> [u8; 32] {
 
 /// Text from peers is stored as bytes, since PostgreSQL's own text cannot hold U+0000.
 pub(super) fn text_of(bytes: Vec<u8>) -> Result<String, LedgerError> {
-    decompress(bytes).map_err(LedgerError::damaged)
+    decompress(bytes).map_err(|_| LedgerError::damaged("a stored text fails its checksum"))
 }
 
 /// A random number above zero.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{Folder, FolderError};
-use crate::ledger::{Ledger, Location, replace_ledger};
-use crate::receipt::KeyError;
+use crate::ledger::{Ledger, Location, check_backup, replace_ledger};
+use crate::receipt::{KeyError, KeySet, SigningKey};
 use crate::server::{BuildError, SharedTokens, StateFiles};
 
 impl Folder {
@@ -42,14 +42,35 @@ impl Folder {
         Ok(moved_to)
     }
 
-    /// Puts a backup in the place of a SQLite ledger, which is moved to the folder that is given back.
+    /// Fails unless a backup of a SQLite ledger is intact and, as far as keys tell, this agent's.
+    pub async fn check_backup(&self, backup: &Path) -> Result<(), FolderError> {
+        let used =
+            check_backup(&self.sqlite_folder()?, backup).await.map_err(FolderError::input)?;
+        let path = self.signing_key_path();
+        let mut own = KeySet::load(SigningKey::public_file(&path)).unwrap_or_default();
+        own.extend(SigningKey::load(&path).map(|key| key.public().clone()));
+        if own.iter().next().is_none() || own.iter().any(|key| used.get(key.id()).is_some()) {
+            return Ok(());
+        }
+        Err(FolderError::input(format!(
+            "{} has never had one of this agent's keys, so it may be another agent's",
+            backup.display()
+        )))
+    }
+
+    /// Puts a backup in the place of a SQLite ledger, which is moved to the folder that is given
+    /// back. It checks only the backup's pages; [`check_backup`](Self::check_backup) does the rest.
     pub fn restore_ledger(&self, backup: &Path) -> Result<Option<PathBuf>, FolderError> {
-        let Location::Folder(folder) = self.ledger_location()? else {
-            return Err(FolderError::input(
+        replace_ledger(&self.sqlite_folder()?, Some(backup)).map_err(FolderError::input)
+    }
+
+    fn sqlite_folder(&self) -> Result<PathBuf, FolderError> {
+        match self.ledger_location()? {
+            Location::Folder(folder) => Ok(folder),
+            _ => Err(FolderError::input(
                 "a ledger in PostgreSQL is restored into an empty database, with `pg_restore`",
-            ));
-        };
-        replace_ledger(&folder, Some(backup)).map_err(FolderError::input)
+            )),
+        }
     }
 
     pub(super) fn state_files(&self) -> Result<StateFiles, FolderError> {

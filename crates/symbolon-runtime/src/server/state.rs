@@ -59,10 +59,9 @@ impl StateFiles {
     }
 
     async fn begin(&self, ledger: &Ledger) -> Result<SigningKey, BuildError> {
-        if matches!(self.location, Location::Folder(_))
-            && ledger.bytes().await? <= self.checked_bytes
-        {
+        if ledger.bytes().await? <= self.checked_bytes {
             ledger.check_pages(false).await?;
+            ledger.check_gaps().await?;
         }
         let key = match self.existing_key(ledger).await? {
             Some(key) => key,
@@ -74,6 +73,8 @@ impl StateFiles {
                 }
             }
         };
+        // A key that was copied back is listed for auditors again, unless its folder is read-only.
+        let _ = key.list_beside(&self.key_file);
         // The clock is read before any call is stamped with it.
         ledger.horizon(Duration::ZERO).await?;
         // The mark comes last, so that a first start which is cut short can be repeated.

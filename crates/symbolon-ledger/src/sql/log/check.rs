@@ -84,6 +84,16 @@ impl Ledger {
         Ok(found)
     }
 
+    /// Fails with [`LedgerError::Damaged`] if a leaf was removed from within the log. It reads no
+    /// receipt, so it is much quicker than [`check_log`](Self::check_log).
+    pub async fn check_gaps(&self) -> Result<(), LedgerError> {
+        let count = sql!("SELECT COALESCE(MAX(seq), -1) + 1 - COUNT(seq) FROM leaves");
+        match self.database.read_one::<(i64,)>(count).await? {
+            Some((1..,)) => Err(LedgerError::damaged("a leaf was removed from its log")),
+            _ => Ok(()),
+        }
+    }
+
     /// What is left when leaves are removed from the log's end.
     async fn signs_of_truncation(&self) -> Result<Vec<String>, LedgerError> {
         let unlogged = sql!(

@@ -78,12 +78,20 @@ impl Ledger {
         let mut rows = self.database.read::<LeafRow>(read).await?.into_iter();
         let logged = indexes.map(|index| {
             let row = rows.next().filter(|row| row.seq.cast_unsigned() == index);
-            let LeafRow { id, digest, expired, receipt, .. } = row.ok_or_else(|| gap(index))?;
+            let LeafRow { id, digest, expired, receipt, .. } =
+                row.ok_or_else(|| self.gap(index))?;
             let leaf = leaf_of(&id, digest)?;
             let receipt = receipt.filter(|receipt| *receipt.hash() == leaf.receipt);
             Ok(Logged { id, leaf, is_expired: expired != 0, receipt })
         });
         logged.collect()
+    }
+
+    /// No later receipt could be proved, so no further call is taken.
+    pub(super) fn gap(&self, index: u64) -> LedgerError {
+        let error = LedgerError::damaged(format_args!("leaf {index} was removed from its log"));
+        self.database.note(&error);
+        error
     }
 }
 
@@ -94,8 +102,4 @@ pub(super) fn leaf_of(id: &str, digest: Vec<u8>) -> Result<Leaf, LedgerError> {
 pub(super) fn digest_of(bytes: Vec<u8>) -> Result<Digest, LedgerError> {
     let bytes = <[u8; 32]>::try_from(bytes);
     bytes.map(Digest::from).map_err(|_| LedgerError::damaged("a hash in its log is malformed"))
-}
-
-pub(super) fn gap(index: u64) -> LedgerError {
-    LedgerError::damaged(format_args!("leaf {index} was removed from its log"))
 }

@@ -138,7 +138,7 @@ impl Ledger {
         let mut frontier = Frontier::default();
         for index in leaves {
             let row = rows.next().filter(|(seq, ..)| seq.cast_unsigned() == index);
-            let (_, id, digest) = row.ok_or_else(|| leaves::gap(index))?;
+            let (_, id, digest) = row.ok_or_else(|| self.gap(index))?;
             frontier.push(&leaf_of(&id, digest)?);
         }
         Ok(frontier.root())
