@@ -63,7 +63,10 @@ impl<'a> Order<'a> {
             Action::List => Verb::List,
             Action::Create if target.is_container() => match body_of(call, intent)? {
                 Some(_) => {
-                    return Err(cannot(intent, "content for a container; append adds a member"));
+                    return Err(cannot(
+                        intent,
+                        "content for a container; give the document's whole URL, or append to have the pod name it",
+                    ));
                 }
                 None => Verb::Create(None),
             },

@@ -19,6 +19,10 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'(')
     .remove(b')');
 
+/// Community Solid Server's file store escapes `"`, `:`, `<`, `>`, `?` and `|` in a file's name, and
+/// then lists that name as it is stored, escaped once more.
+const ESCAPED_ON_DISK: [&str; 6] = ["22", "3A", "3C", "3E", "3F", "7C"];
+
 const AUXILIARY_SUFFIXES: [&str; 3] = [".acl", ".acr", ".meta"];
 
 /// An ordinary resource on a pod. Whatever two servers could take for different resources is
@@ -147,7 +151,16 @@ impl Target {
 
     /// The member of this container that a pod's IRI names, if it is an ordinary one.
     pub(crate) fn member(&self, iri: &str) -> Option<Self> {
-        Self::parse(iri).ok().filter(|member| member.parent().as_ref() == Some(self))
+        let member = Self::parse(iri).ok()?;
+        let parent = member.parent().filter(|it| it.escaped_once() == self.escaped_once())?;
+        let name = member.as_str().strip_prefix(parent.as_str())?;
+        Some(Self(NamedNode::new_unchecked([self.as_str(), name].concat())))
+    }
+
+    /// The URL that a file store may mean by this one.
+    pub(crate) fn escaped_once(&self) -> Self {
+        let undo = |url: String, code| url.replace(&format!("%25{code}"), &format!("%{code}"));
+        Self(NamedNode::new_unchecked(ESCAPED_ON_DISK.iter().fold(self.to_string(), undo)))
     }
 }
 

@@ -15,6 +15,8 @@ on_every_server!(
     a_revoke_that_leaves_access_is_no_success,
     a_grant_is_refused_unless_its_recipient_is_a_webid,
     a_review_says_who_has_access_and_what_is_shared,
+    a_name_that_a_file_store_escapes_is_not_overlooked,
+    a_grant_says_what_it_does_not_do,
     everyone_reads_only_where_policy_opts_in,
     an_assistant_shares_reviews_and_unshares,
 );
@@ -276,4 +278,24 @@ fn ten_concurrent_grants_all_survive() {
         }
         assert_eq!([bob.status(&note), carol.status(&note)], [200, 403]);
     }
+}
+
+fn a_name_that_a_file_store_escapes_is_not_overlooked(server: PodServer) {
+    let (agent, [_, bob, _]) = (sharing_agent(server, "escaped"), server.people());
+    agent.allow("local", "capabilities = ['find']");
+    let (folder, note) = (&agent.container, agent.note("at%2010%3A30/Why%3F.md"));
+    agent.ask(&format!("share read access to <{note}> with {}", bob.webid)).exits(0);
+    assert_eq!(bob.status(&note), 200);
+    agent.ask(&format!("stop sharing {folder} with {}", bob.webid)).exits(1).on_stderr(&note);
+    let shared = agent.result(&format!("what is shared with {} in {folder}", bob.webid), &[]);
+    assert_eq!(shared["values"], json!([note]));
+    let found = agent.result(&format!("find files in {folder} named \"why?\""), &[]);
+    assert_eq!(found["json"]["entries"][0]["name"], "at 10:30/Why?.md");
+}
+
+fn a_grant_says_what_it_does_not_do(server: PodServer) {
+    let (agent, [_, bob, _]) = (sharing_agent(server, "partly"), server.people());
+    let let_bob = |what: &str| agent.ask(&format!("let {} {what} {}", bob.webid, agent.container));
+    let_bob("edit").exits(0).on_stderr("has no Read access");
+    let_bob("only read").exits(0).on_stderr("keeps Write access");
 }

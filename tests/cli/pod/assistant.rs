@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::agent::PodAgent;
 use super::servers::{PodServer, on_every_server};
+use super::transfer::to;
 use crate::mcp::Host;
 
 on_every_server!(it_finds_the_pod_and_loses_nobodys_edit, a_long_note_gives_a_short_result);
@@ -39,6 +40,25 @@ fn it_finds_the_pod_and_loses_nobodys_edit(server: PodServer) {
         }
         host.close();
     }
+}
+
+#[test]
+#[ignore = "needs a pod"]
+fn what_it_has_read_is_still_guarded_once_it_has_moved_it() {
+    let agent = PodAgent::new("carried");
+    agent.allow("local", "capabilities = ['move', 'rename']");
+    let (mut host, moved) = (agent.host(), agent.url("new/b.txt"));
+    host.call("read", json!({"target": agent.note("old/a.txt")}));
+    host.call("rename", to(&agent.url("old/a.txt"), "b.txt"));
+    host.call("move", to(&agent.url("old/"), &agent.url("new/")));
+    assert_eq!(agent.alice.get(&moved), "private");
+    agent.alice.put(&moved, "text/plain", "somebody's edit");
+    let update = json!({"target": moved, "content": "mine"});
+    assert_eq!(host.call("update", update.clone())["error"]["code"], "conflict");
+    host.call("read", json!({"target": moved}));
+    host.call("update", update);
+    assert_eq!(agent.alice.get(&moved), "mine");
+    host.close();
 }
 
 fn a_long_note_gives_a_short_result(server: PodServer) {

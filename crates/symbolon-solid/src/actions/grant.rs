@@ -1,13 +1,13 @@
 //! Grant, to a WebID or to everyone.
 
 use symbolon_agent::{CallError, Reply};
-use symbolon_protocol::Action;
+use symbolon_protocol::{Action, Mode};
 use tokio::sync::Mutex;
 
 use super::Job;
 use super::members::{self, Member};
 use crate::PodAction;
-use crate::access::{self, Access, Changed, Groups, Way};
+use crate::access::{self, Access, Changed, Groups, Modes, Reach, Way};
 
 pub async fn grant(job: Job<'_>, access: Access<'_>, turn: &Mutex<()>) -> Result<Reply, CallError> {
     let (target, who) = (job.target, access.grantee());
@@ -41,6 +41,15 @@ pub async fn grant(job: Job<'_>, access: Access<'_>, turn: &Mutex<()>) -> Result
     let mut doubts = effective.gaps.clone();
     if !effective.lacking(&who, access.modes, Way::is_certain).is_empty() {
         doubts.push(format!("A policy may deny {who} this access to {target} on some requests."));
+    }
+    // "Let Bob only read" and "let Bob edit" do not mean what a grant alone does.
+    let held = effective.modes(&who, Reach::Itself, &Groups::default(), Way::is_certain);
+    let further = held.beyond(access.modes);
+    if !further.is_empty() && access.modes.beyond(Modes::from_iter([Mode::Read])).is_empty() {
+        doubts.push(format!("{who} keeps {further} access too, which only a revoke takes away."));
+    }
+    if access.modes.has(Mode::Write) && !held.has(Mode::Read) {
+        doubts.push(format!("{who} has no Read access, which editing a document needs too."));
     }
     let unreached = |Member { effective, has_own_rules, groups }: Member<'_>| {
         let member = &effective.target;

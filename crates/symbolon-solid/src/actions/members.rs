@@ -72,7 +72,8 @@ impl<V: FnMut(Member<'_>)> Walk<'_, V> {
         let Job { pod, scope, .. } = self.job;
         let mut containers = VecDeque::from([rules]);
         while let Some(container) = containers.pop_front() {
-            let members = self.members(&container.target).await;
+            let (mut members, aliases) = self.members(&container.target).await;
+            members.extend(aliases.iter().cloned());
             let read = |member: Target| async move { (Document::read(pod, &member).await, member) };
             let mut documents = stream::iter(members).map(read).buffered(PARALLEL_REQUESTS);
             while let Some((document, member)) = documents.next().await {
@@ -80,6 +81,11 @@ impl<V: FnMut(Member<'_>)> Walk<'_, V> {
                     return false;
                 }
                 self.inspected += 1;
+                // Under another URL, only rules of its own could give other access.
+                let is_alias = aliases.binary_search(&member).is_ok();
+                if is_alias && document.as_ref().is_ok_and(|it| it.stored.is_none()) {
+                    continue;
+                }
                 let rules = document.map(|document| container.below(&member, document.stored));
                 let (effective, rules) = match rules.and_then(|it| Ok((it.effective()?, it))) {
                     Ok(read) => read,
@@ -92,19 +98,20 @@ impl<V: FnMut(Member<'_>)> Walk<'_, V> {
                 let (has_own_rules, groups) = (rules.own.is_some(), &*self.groups);
                 (self.visit)(Member { effective: &effective, has_own_rules, groups });
                 self.gaps.extend(effective.gaps);
-                containers.extend(member.is_container().then_some(rules));
+                containers.extend((member.is_container() && !is_alias).then_some(rules));
             }
         }
         true
     }
 
-    async fn members(&mut self, container: &Target) -> Vec<Target> {
+    /// The members that the caller may see, and their sorted aliases.
+    async fn members(&mut self, container: &Target) -> (Vec<Target>, Vec<Target>) {
         let Job { pod, scope, .. } = self.job;
         let listing = match pod.list(container).await {
             Ok(listing) => listing,
             Err(error) => {
                 self.gaps.push(format!("Nothing in {container} was looked at: {error}."));
-                return Vec::new();
+                return Default::default();
             }
         };
         let may_see = |member: &Target| {
@@ -118,6 +125,6 @@ impl<V: FnMut(Member<'_>)> Walk<'_, V> {
             self.gaps
                 .push(format!("Not all in {container} was looked at: some names are unusable."));
         }
-        members
+        (members, listing.aliases.into_iter().filter(may_see).collect())
     }
 }

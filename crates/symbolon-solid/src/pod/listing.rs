@@ -15,6 +15,8 @@ use crate::{Target, TargetError, vocab};
 pub struct Listing {
     /// Its ordinary members, in order.
     pub members: Vec<Target>,
+    /// Other URLs at which the server gives some of those, and under which they may have rules.
+    pub aliases: Vec<Target>,
     /// Whether it has members whose names are refused as targets.
     pub has_unusable_names: bool,
     /// Whether it holds nothing at all, not even a member with a name that is refused.
@@ -41,12 +43,39 @@ impl Pod {
             Vec::from_iter(contained(&graph).filter_map(|iri| container.member(iri.as_str())));
         members.sort();
         members.dedup();
+        let aliases = self.aliases_among(container, &members).await?;
+        for member in &mut members {
+            *member = unaliased(container, member.clone(), &aliases);
+        }
+        members.sort();
         let has_unusable_names = contained(&graph)
             .any(|iri| Target::parse(iri.as_str()).is_err_and(|why| why != TargetError::Auxiliary));
         let is_empty = graph.triples_of(vocab::CONTAINS).next().is_none();
         let container = container.clone();
-        Ok(Listing { members, has_unusable_names, is_empty, answer, container, graph })
+        Ok(Listing { members, aliases, has_unusable_names, is_empty, answer, container, graph })
     }
+
+    /// Those of the sorted members that are listed under another name than they were given. A server
+    /// does that to all such names or to none, so one is tried.
+    async fn aliases_among(
+        &self,
+        container: &Target,
+        members: &[Target],
+    ) -> Result<Vec<Target>, CallError> {
+        let meant = |member: &Target| container.member(member.escaped_once().as_str());
+        let unlisted = |member| meant(member).filter(|it| members.binary_search(it).is_err());
+        match members.iter().find_map(unlisted) {
+            Some(first) if !self.head(&first).await?.is_missing() => {
+                Ok(members.iter().filter(|it| unlisted(it).is_some()).cloned().collect())
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+}
+
+fn unaliased(container: &Target, member: Target, aliases: &[Target]) -> Target {
+    let alias = aliases.binary_search(&member).ok();
+    alias.and_then(|_| container.member(member.escaped_once().as_str())).unwrap_or(member)
 }
 
 impl Listing {
@@ -54,6 +83,7 @@ impl Listing {
     pub fn described(&self) -> Vec<Member> {
         let describe = |iri: NamedNodeRef<'_>| {
             let url = self.container.member(iri.as_str())?;
+            let url = unaliased(&self.container, url, &self.aliases);
             let literal = |property| match self.graph.objects_of(iri, property).next()? {
                 TermRef::Literal(literal) => Some(literal.value()),
                 _ => None,

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use super::catalog::Catalog;
 use super::elicitation::{self, Host, OpenQuestions, Question};
 use super::local::Local;
-use super::pod::{self, Overview, Versions};
+use super::pod::{self, Noted, Overview, Versions};
 use super::raw::Members;
 use super::refusal::Refusal;
 use super::remote;
@@ -314,10 +314,10 @@ impl ToolServer {
                 );
             }
         };
-        let version = answered.version.clone();
+        let noted = Noted::of(&answered);
         let result = answered.into_result(&tool.protocol, interface, cap, &self.limits);
         if let Some(tracked) = tracked {
-            self.versions.record(tracked, version, result.meta.0.contains_key("truncated"));
+            self.versions.record(tracked, noted, result.meta.0.contains_key("truncated"));
         }
         Ok(Called::Complete(result))
     }

@@ -23,6 +23,9 @@ pub async fn review(
     plan: &Plan,
 ) -> Result<Vec<String>, CallError> {
     let mut consequences = access::changes(job, &plan.items).await;
+    if !transfer.removes_source() && !consequences.is_empty() {
+        consequences.push("That is so only of the copy. The source keeps its rules.".to_owned());
+    }
     consequences.extend(lost_descriptions(job, &plan.items).await);
     // The code stands for these very consequences, so it cannot be given before they are known.
     let shown = json!([job.target.as_str(), transfer.destination.as_str(), consequences]);

@@ -158,7 +158,7 @@ async fn check_free(job: Job<'_>, transfer: &Transfer<'_>) -> Result<(), CallErr
     let Transfer { action, destination, .. } = transfer;
     let head = job.pod.head(destination).await?;
     if head.is_missing() {
-        return Ok(());
+        return check_no_twin(job, destination).await;
     }
     head.ok()?;
     let inside = destination.is_container().then(|| destination.child(&job.target.name()).ok());
@@ -168,5 +168,18 @@ async fn check_free(job: Job<'_>, transfer: &Transfer<'_>) -> Result<(), CallErr
     };
     let why =
         format!("{destination} already exists, and {} never overwrites: {advice}", action.name);
+    Err(CallError::new(CallErrorKind::Conflict, why))
+}
+
+/// A pod cannot hold both `a` and `a/`, and whoever names the one has often meant the other.
+async fn check_no_twin(job: Job<'_>, destination: &Target) -> Result<(), CallError> {
+    let url = destination.as_str();
+    let twin = url.strip_suffix('/').map_or_else(|| format!("{url}/"), str::to_owned);
+    let Ok(twin) = Target::parse(&twin) else { return Ok(()) };
+    if job.pod.head(&twin).await?.ok().is_err() {
+        return Ok(());
+    }
+    let advice = if twin.is_container() { "; to put it inside, add the slash" } else { "" };
+    let why = format!("{destination} cannot be made, since {twin} exists{advice}");
     Err(CallError::new(CallErrorKind::Conflict, why))
 }

@@ -9,7 +9,7 @@ use symbolon_solid::{PodAction, revoke_action};
 
 pub(super) use self::overview::Overview;
 pub(super) use self::paths::{accept_paths, resolve};
-pub(super) use self::versions::Versions;
+pub(super) use self::versions::{Noted, Versions};
 use super::tool::every_action;
 
 /// Whether a protocol is for actions that a pod has.

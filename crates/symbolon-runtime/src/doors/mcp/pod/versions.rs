@@ -7,9 +7,10 @@ use std::sync::{Mutex, PoisonError};
 use lru::LruCache;
 use symbolon_protocol::Action;
 use symbolon_rdf::Digest;
-use symbolon_solid::Target;
+use symbolon_solid::{PodAction, Target};
 
 use super::super::refusal::Refusal;
+use super::super::result::Answered;
 use super::super::tool::ToolCall;
 use crate::engine::Caller;
 use crate::wire::ErrorCode;
@@ -19,6 +20,9 @@ const CALLERS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 const ENTRIES: NonZeroUsize = NonZeroUsize::new(1024).unwrap();
 /// The longest version that a request can carry.
 const VERSION_BYTES: usize = 256;
+const URL_BYTES: usize = 1024;
+/// Moves are followed back this far, which also ends a cycle of them.
+const MOST_MOVES: usize = 16;
 
 const READ_AGAIN: &str = "This call required the version that you last read. Read the document \
     again, and make your change to what it holds now.";
@@ -28,6 +32,8 @@ pub(in super::super) struct Versions(Mutex<LruCache<Caller, LruCache<Key, Seen>>
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
     Document(Digest),
+    /// The caller has moved or renamed something to this URL.
+    Destination(Digest),
     /// A call with this retry key must be sent again exactly as it was the first time.
     Retry(Digest),
 }
@@ -37,16 +43,56 @@ struct Seen {
     version: Option<String>,
     /// Whether the result was cut, so that the model has not seen all of it.
     is_partial: bool,
+    /// For a destination, the URL that it had before.
+    source: Option<Target>,
 }
 
 /// A call whose answer tells which version its caller has seen.
 pub(in super::super) struct Tracked {
     caller: Caller,
     action: Action,
-    document: Digest,
+    target: Target,
     is_dry_run: bool,
     /// What to add if the call meets a conflict.
     pub advice: Option<&'static str>,
+}
+
+/// What is kept of an answer.
+pub(in super::super) struct Noted {
+    version: Option<String>,
+    /// Where a move has put its target.
+    destination: Option<Digest>,
+}
+
+impl Noted {
+    pub fn of(answered: &Answered) -> Self {
+        let first = answered.reply.as_ref().and_then(|reply| reply.values().first());
+        let destination = first.map(|url| Digest::of_bytes(url.as_str()));
+        Self { version: answered.version.clone(), destination }
+    }
+}
+
+fn moves(action: &Action) -> bool {
+    matches!(PodAction::of(action), Some(PodAction::MOVE | PodAction::RENAME))
+}
+
+/// What was seen of a document, here or where it was before the caller moved it or its container.
+/// The moved one has a new version, so the caller must then read it again.
+fn last_seen(seen: &mut LruCache<Key, Seen>, url: &str) -> Option<Seen> {
+    let mut url = url.to_owned();
+    for _ in 0..=MOST_MOVES {
+        if let Some(found) = seen.get(&Key::Document(Digest::of_bytes(&url))) {
+            return Some(found.clone());
+        }
+        let containers = url.rmatch_indices('/').map(|(at, _)| at + 1);
+        let mut ends = [url.len()].into_iter().chain(containers).filter(|end| *end <= URL_BYTES);
+        url = ends.find_map(|end| {
+            let (place, rest) = url.split_at(end);
+            let source = seen.get(&Key::Destination(Digest::of_bytes(place)))?.source.as_ref()?;
+            Some(format!("{source}{rest}"))
+        })?;
+    }
+    None
 }
 
 impl Default for Versions {
@@ -64,13 +110,16 @@ impl Versions {
         call: &mut ToolCall,
     ) -> Result<Option<Tracked>, Refusal> {
         let target = call.target.as_deref().and_then(|url| url.split('#').next());
-        let target = target.and_then(|url| Target::parse(url).ok()).filter(|it| !it.is_container());
+        let target = target.and_then(|url| Target::parse(url).ok());
         let (Some(caller), Some(action), Some(target)) = (caller, call.action.clone(), target)
         else {
             return Ok(None);
         };
-        let (document, is_dry_run) = (Digest::of_bytes(target.as_str()), call.is_dry_run);
-        let mut tracked = Tracked { caller, action, document, is_dry_run, advice: None };
+        if target.is_container() && !moves(&action) {
+            return Ok(None);
+        }
+        let is_dry_run = call.is_dry_run;
+        let mut tracked = Tracked { caller, action, target, is_dry_run, advice: None };
         if matches!(tracked.action, Action::Update | Action::Delete)
             && call.expected_version.is_none()
         {
@@ -81,14 +130,21 @@ impl Versions {
     }
 
     /// Notes the version that a call was answered with.
-    pub fn record(&self, call: Tracked, version: Option<String>, is_partial: bool) {
+    pub fn record(&self, call: Tracked, answer: Noted, is_partial: bool) {
+        let Noted { version, destination } = answer;
         let version = version.filter(|it| it.len() <= VERSION_BYTES);
         let is_known = version.is_some();
-        let key = Key::Document(call.document);
+        let key = Key::Document(Digest::of_bytes(call.target.as_str()));
         self.of(&call.caller, |seen| match call.action {
             _ if call.is_dry_run => {}
             Action::Read | Action::Create | Action::Update if is_known => {
-                seen.put(key, Seen { version, is_partial });
+                seen.put(key, Seen { version, is_partial, source: None });
+            }
+            _ if moves(&call.action) && call.target.as_str().len() <= URL_BYTES => {
+                let source = Seen { source: Some(call.target.clone()), ..Seen::default() };
+                destination
+                    .into_iter()
+                    .for_each(|url| drop(seen.put(Key::Destination(url), source.clone())));
             }
             Action::Read | Action::Create | Action::Delete => drop(seen.pop(&key)),
             // The document may now hold what the model has not seen, so it must read it again.
@@ -98,7 +154,7 @@ impl Versions {
 
     /// Notes the version that a call required, for the retry that collects it after its approval.
     pub fn keep_for_retry(&self, call: &Tracked, retry_key: &str, version: Option<String>) {
-        let first = Seen { version, is_partial: false };
+        let first = Seen { version, ..Seen::default() };
         self.of(&call.caller, |seen| {
             seen.get_or_insert(Key::Retry(Digest::of_bytes(retry_key)), || first);
         });
@@ -110,7 +166,7 @@ impl Versions {
             if let Some(first) = retry.as_ref().and_then(|key| seen.get(key)) {
                 return Ok(first.version.clone());
             }
-            let last = seen.get(&Key::Document(call.document)).cloned().unwrap_or_default();
+            let last = last_seen(seen, call.target.as_str()).unwrap_or_default();
             if last.is_partial && call.action == Action::Update {
                 let cause = "You have read only a part of this document, and an update replaces \
                     all of it. Nothing was sent. Use append to add to it. If the user wants all of \
