@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use symbolon_protocol::json::JsonProtocol;
-use symbolon_protocol::vocab::a2a as intents;
 use symbolon_protocol::{Admitted, GateError, PinnedProtocol};
-use symbolon_rdf::oxrdf::{NamedNode, NamedNodeRef};
-use symbolon_rdf::{Digest, Limits, Reader, Syntax};
-use symbolon_shacl::{Compiler, Shapes, Target};
+use symbolon_rdf::oxrdf::NamedNode;
+use symbolon_rdf::{Digest, Limits};
+use symbolon_shacl::Shapes;
 
-use super::keywords;
+use super::{keywords, properties, shapes};
 use crate::engine::Route;
 use crate::engine::rule::When;
 
@@ -25,8 +24,9 @@ pub(super) struct Condition {
 }
 
 enum Test {
-    /// Judges the request's JSON, whichever syntax it came in.
-    Schema(PinnedProtocol),
+    /// Judges the request's JSON, whichever syntax it came in: as the schema is written, and with
+    /// the types that its keywords imply. Both must hold, so those types can only narrow it.
+    Schema([PinnedProtocol; 2]),
     Shapes(Shapes),
 }
 
@@ -51,7 +51,7 @@ impl Condition {
             |json: &Value| ["@context", "@graph", "@id"].iter().any(|it| json.get(it).is_some());
         let test = match json.filter(|json| !is_rdf(json)) {
             Some(schema) => Test::Schema(compile_schema(schema, routes)?),
-            None => Test::Shapes(compile_shapes(text, path, routes)?),
+            None => Test::Shapes(shapes::compile(text, path, routes)?),
         };
         Ok(Self { name, digest: Digest::of_bytes(text), test })
     }
@@ -73,11 +73,12 @@ impl Condition {
 }
 
 fn check_json(
-    schema: &PinnedProtocol,
+    schemas: &[PinnedProtocol],
     request: &Admitted,
     limits: &Limits,
 ) -> Result<(), GateError> {
-    schema.admit_json(&request.to_json(limits)?, limits).map(drop)
+    let json = request.to_json(limits)?;
+    schemas.iter().try_for_each(|schema| schema.admit_json(&json, limits).map(drop))
 }
 
 impl From<GateError> for Unmet {
@@ -89,63 +90,17 @@ impl From<GateError> for Unmet {
     }
 }
 
-fn compile_schema(schema: Value, routes: &[Arc<Route>]) -> Result<PinnedProtocol, String> {
+fn compile_schema(schema: Value, routes: &[Arc<Route>]) -> Result<[PinnedProtocol; 2], String> {
     keywords::check_known(&schema)?;
     let requests = routes.iter().map(|route| route.preferred.request_schema(&Limits::local()));
     let requests = requests.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
-    keywords::check_properties(&schema, &requests)?;
-    let id = NamedNode::new_unchecked(SCHEMA_IRI);
-    let action = NamedNode::new_unchecked([SCHEMA_IRI, ":Action"].concat());
-    JsonProtocol::new(id, action, schema).build().map_err(|error| error.to_string())
-}
-
-fn compile_shapes(text: &str, path: &Path, routes: &[Arc<Route>]) -> Result<Shapes, String> {
-    let (limits, bytes) = (Limits::local(), text.as_bytes());
-    let document = Reader::data(&limits).read(bytes, Syntax::detect(Some(path), bytes));
-    let document = document.map_err(|error| error.to_string())?;
-    let shapes = Compiler::new(&limits).compile(&document.graph).map_err(|it| it.to_string())?;
-    let mut left_out = shapes.warnings().iter().map(ToString::to_string).chain(document.warnings);
-    if let Some(warning) = left_out.next() {
-        return Err(format!("it cannot be checked in full: {warning}"));
-    }
-    let active = shapes.iter().map(|(_, shape)| shape).filter(|shape| !shape.is_deactivated());
-    let targeted: Vec<_> = active.filter(|shape| !shape.targets().is_empty()).collect();
-    let selects_in =
-        |targets: &[Target], route: &Route| targets.iter().any(|it| may_select(it, route));
-    if let Some(route) =
-        routes.iter().find(|route| !targeted.iter().any(|shape| selects_in(shape.targets(), route)))
-    {
-        return Err(format!(
-            "its shapes target nothing in a request for `{}`, so they would always pass; \
-             target the class {}",
-            route.name, route.request_type
-        ));
-    }
-    let idle = targeted
-        .iter()
-        .find(|shape| !routes.iter().any(|route| selects_in(shape.targets(), route)));
-    match idle.map(|shape| shape.node().to_string()).filter(|_| !routes.is_empty()) {
-        Some(shape) => {
-            Err(format!("{shape} targets nothing in a request, so it would always pass"))
-        }
-        None => Ok(shapes.clone()),
-    }
-}
-
-/// A request has only the classes and properties that its protocol speaks of. `sh:targetNode`
-/// selects its node whether or not the request has it, so it does not count.
-fn may_select(target: &Target, route: &Route) -> bool {
-    let is_mentioned = |iri: NamedNodeRef<'_>| route.preferred.graph().id(iri).is_some();
-    match target {
-        Target::Class(class) => {
-            let class = class.term().as_ref();
-            route.request_type == class
-                || route.action.is_some() && class == intents::INTENT
-                || is_mentioned(class) && !route.preferred.route_types().any(|it| it == class)
-        }
-        Target::SubjectsOf(property) | Target::ObjectsOf(property) => {
-            is_mentioned(property.term().as_ref())
-        }
-        _ => false,
-    }
+    properties::check(&schema, &requests)?;
+    let compile = |schema| {
+        let id = NamedNode::new_unchecked(SCHEMA_IRI);
+        let action = NamedNode::new_unchecked([SCHEMA_IRI, ":Action"].concat());
+        JsonProtocol::new(id, action, schema).build().map_err(|error| error.to_string())
+    };
+    let mut typed = schema.clone();
+    keywords::imply_types(&mut typed);
+    Ok([compile(schema)?, compile(typed)?])
 }

@@ -29,6 +29,17 @@ const OTHERS: &str = "const dependentRequired enum exclusiveMaximum exclusiveMin
     minProperties minimum multipleOf nullable pattern required type uniqueItems \
     $anchor $comment $dynamicAnchor $dynamicRef $id $ref $schema default deprecated description \
     example examples id title";
+/// Each type, with the keywords that pass over a value of any other.
+const TYPED: [(&str, &str); 4] = [
+    ("number", "maximum minimum exclusiveMaximum exclusiveMinimum multipleOf"),
+    ("string", "pattern format maxLength minLength"),
+    ("array", "items prefixItems contains maxItems minItems"),
+    (
+        "object",
+        "properties required additionalProperties patternProperties propertyNames maxProperties \
+         minProperties",
+    ),
+];
 const CHECKED_FORMATS: [&str; 3] = ["date", "date-time", "uuid"];
 
 /// Refuses a keyword that would be passed over, such as a misspelled one.
@@ -56,39 +67,26 @@ pub(super) fn check_known(schema: &Value) -> Result<(), String> {
     }
 }
 
-/// Refuses a condition on properties of which no request can have any, as when it speaks of
-/// `amount` and requests have `body.amount`.
-pub(super) fn check_properties(condition: &Value, requests: &[Value]) -> Result<(), String> {
-    let places: Vec<_> = requests.iter().map(|root| (root, root)).collect();
-    check_at(condition, &places, "")
-}
-
-/// Each place is a request's schema at this pointer, with the root that it refers to.
-fn check_at(condition: &Value, places: &[(&Value, &Value)], pointer: &str) -> Result<(), String> {
-    let Some(named) = condition["properties"].as_object().filter(|named| !named.is_empty()) else {
-        return Ok(());
-    };
-    let resolved = places.iter().map(|&(schema, root)| {
-        let referred = schema["$ref"].as_str().and_then(|it| root.pointer(it.strip_prefix('#')?));
-        (referred.unwrap_or(schema), root)
-    });
-    let places: Vec<_> = resolved.collect();
-    let is_closed = |(schema, _): &(&Value, &Value)| {
-        schema["additionalProperties"] == false && schema.get("patternProperties").is_none()
-    };
-    let mut is_possible = places.is_empty() || !places.iter().all(is_closed);
-    for (name, condition) in named {
-        let below =
-            places.iter().filter_map(|&(it, root)| Some((it["properties"].get(name)?, root)));
-        let below: Vec<_> = below.collect();
-        is_possible |= !below.is_empty();
-        check_at(condition, &below, &format!("{pointer}/{name}"))?;
+/// Gives each schema with no `type` the types that its keywords are about. Otherwise `maximum`
+/// would pass any string, and `pattern` any array.
+pub(super) fn imply_types(schema: &mut Value) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    let is_about = |keywords: &str| keywords.split(' ').any(|it| schema.contains_key(it));
+    let types = TYPED.iter().filter(|(_, keywords)| is_about(keywords)).map(|(name, _)| *name);
+    let types = Vec::from_iter(types);
+    if !types.is_empty() && !is_about("type enum const") {
+        schema.insert("type".to_owned(), types.into());
     }
-    if is_possible {
-        return Ok(());
+    for (keyword, value) in schema {
+        match (keyword.as_str(), value) {
+            // A narrower schema there would not make a narrower condition.
+            ("not" | "if" | "oneOf", _) => {}
+            (keyword, Value::Object(map)) if MAPS.contains(&keyword) => {
+                map.values_mut().for_each(imply_types);
+            }
+            (keyword, _) if !APPLICATORS.contains(&keyword) => {}
+            (_, Value::Array(all)) => all.iter_mut().for_each(imply_types),
+            (_, one) => imply_types(one),
+        }
     }
-    let known = places.iter().filter_map(|(schema, _)| schema["properties"].as_object());
-    let known: Vec<_> = known.flatten().take(20).map(|(it, _)| format!("{pointer}/{it}")).collect();
-    let first = named.keys().next().map(String::as_str).unwrap_or_default();
-    Err(format!("no request has {pointer}/{first}; there can be: {}", known.join(", ")))
 }

@@ -5,6 +5,8 @@ mod condition;
 mod coverage;
 mod decision;
 mod keywords;
+mod properties;
+mod shapes;
 mod summary;
 mod targets;
 

@@ -25,6 +25,36 @@ async fn small_refunds_go_freely_and_the_rest_wait_in_either_order_of_rules() {
 }
 
 #[tokio::test]
+async fn a_value_of_another_type_than_a_keyword_is_about_does_not_pass() {
+    let one = json!({"pattern": "@shop\\.example$"});
+    for (condition, passes, fails) in [
+        (
+            json!({"maximum": 100}),
+            json!(100),
+            vec![json!("999"), json!({"value": 999}), json!(null)],
+        ),
+        (one.clone(), json!("a@shop.example"), vec![json!(["a@else.example"])]),
+        (
+            json!({"anyOf": [one, {"items": one}]}),
+            json!(["a@shop.example"]),
+            vec![json!(["a@else.example"]), json!("a")],
+        ),
+        (json!({"not": one}), json!("a@else.example"), vec![json!(["a@shop.example"])]),
+        (json!({"type": ["number", "null"], "maximum": 1}), json!(null), vec![json!(2)]),
+    ] {
+        let when = json!({"properties": {"pin": condition}}).to_string();
+        let office = Office::new();
+        let agent = office.agent([freely(&["login"]).when("c.json", &when)]).await;
+        let denied = fails.into_iter().map(|value| (value, Some(ErrorCode::Denied)));
+        for (value, error) in denied.chain([(passes, None)]) {
+            let request = JsonPart::new(json!({"pin": value}).to_string()).under(*logins().hash());
+            let outcome = agent.call(bot(), &value.to_string(), request).await.unwrap();
+            assert_eq!(outcome.error(), error, "{when}: {value}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_denial_says_what_failed_and_what_the_caller_may_do() {
     let office = Office::new();
     let rules = [
@@ -65,12 +95,20 @@ async fn either_kind_of_condition_judges_words_and_rdf() {
 
 #[tokio::test]
 async fn a_condition_that_would_not_be_checked_in_full_stops_the_start() {
-    let shapes = |text: &str| format!("{PREFIXES} {text}");
+    let shapes = |text: &str| format!("{PREFIXES} PREFIX key: <urn:symbolon:key:> {text}");
+    let on_refund = |path| {
+        format!(
+            "[] sh:targetClass <urn:action:refund>; sh:property [sh:path {path}; sh:maxInclusive 1]."
+        )
+    };
     for (name, condition, cause) in [
         ("c.json", r#"{"properties": {"amount": {"multipleOf": 0.3}}}"#.into(), "multipleOf"),
         ("c.json", r#"{"properties": {"amount": {"maximun": 1}}}"#.into(), "maximun"),
         ("c.json", r#"{"properties": {"note": {"format": "email"}}}"#.into(), "format"),
         ("c.json", r#"{"properties": {"sum": {"maximum": 1}}}"#.into(), "no request has /sum"),
+        ("c.json", r#"{"allOf": [{"properties": {"note": {}, "sum": {}}}]}"#.into(), "has /sum"),
+        ("c.ttl", shapes(&on_refund("(<urn:symbolon:json:value> key:sum)")), "key:sum"),
+        ("c.ttl", shapes(&on_refund("key:amount")), "start the path with"),
         ("c.json", r#"{"$ref": "https://example.org/other"}"#.into(), "cannot be used"),
         ("c.json", String::new(), "not JSON"),
         ("c.ttl", String::new(), "target nothing"),
