@@ -10,6 +10,7 @@ use symbolon_runtime::engine::{
     Approval, ApprovalError, ApprovalQuery, ApprovalState, Approvals, Caller,
 };
 use symbolon_runtime::folder::Folder;
+use symbolon_runtime::ledger::Ledger;
 
 use crate::failure::{Answer, Failure, Outcome};
 use crate::output::{self, Format};
@@ -78,14 +79,15 @@ pub fn run(Args { command }: Args) -> Outcome {
     })?;
     process::run_once(async {
         let ledger = folder.open_ledger().await?;
-        let outcome = command.run(&folder, &Approvals::in_ledger(ledger.clone())).await;
+        let outcome = command.run(&folder, &ledger).await;
         ledger.close().await;
         outcome.map(|()| Answer::Yes)
     })
 }
 
 impl Command {
-    async fn run(&self, folder: &Folder, approvals: &Approvals) -> Result<(), Failure> {
+    async fn run(&self, folder: &Folder, ledger: &Ledger) -> Result<(), Failure> {
+        let approvals = &Approvals::in_ledger(ledger.clone());
         let local = Caller::named("local");
         let (decided, format) = match self {
             Self::List { decided, format, .. } => {
@@ -104,7 +106,8 @@ impl Command {
                 request.format,
             ),
         };
-        print::decision(&carry_out(folder, approvals, &decided.id).await?, format)
+        let ended = carry_out(folder, approvals, &decided.id).await?;
+        print::decision(&ended, failure_of(&ended, ledger).await.as_deref(), format)
     }
 }
 
@@ -129,6 +132,12 @@ async fn carry_out(folder: &Folder, approvals: &Approvals, id: &str) -> Result<A
     if approval.receipt.is_some() || is_for_caller {
         return Ok(approval);
     }
+    // Without a credential the call would fail, and the approval be spent on it.
+    let unset = approval.variables.iter().find(|name| std::env::var_os(name).is_none());
+    if let Some(name) = unset.filter(|_| approval.state == ApprovalState::Approved) {
+        output::note(format_args!("The decision stands, but {name} is not set here."));
+        return Ok(approval);
+    }
     match folder.start_in_process().await {
         Ok(local) => {
             let ended = local.agent().approvals().carry_out(id).await;
@@ -142,6 +151,12 @@ async fn carry_out(folder: &Folder, approvals: &Approvals, id: &str) -> Result<A
             Ok(approval)
         }
     }
+}
+
+/// Why an approved call did not complete, if its receipt can be read.
+async fn failure_of(approval: &Approval, ledger: &Ledger) -> Option<String> {
+    let id = approval.receipt.as_ref().filter(|_| approval.state == ApprovalState::Approved)?;
+    ledger.receipt(id).await.ok()??.details().ok()?.error
 }
 
 impl From<ApprovalError> for Failure {

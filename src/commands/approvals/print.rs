@@ -45,7 +45,7 @@ pub fn whole(approval: &Approval, format: Format) -> Result<(), Failure> {
     output::line(text.trim_end())
 }
 
-pub fn decision(approval: &Approval, format: Format) -> Result<(), Failure> {
+pub fn decision(approval: &Approval, failure: Option<&str>, format: Format) -> Result<(), Failure> {
     if format == Format::Json {
         return output::json(approval);
     }
@@ -58,7 +58,8 @@ pub fn decision(approval: &Approval, format: Format) -> Result<(), Failure> {
         _ => "It has not ended yet. An agent that runs on this ledger will see to it.".to_owned(),
     };
     let verb = if approval.state == ApprovalState::Denied { "Denied" } else { "Approved" };
-    output::line(format_args!("{verb}: {}\n{next}", printable_line(&approval.sentence)))
+    output::line(format_args!("{verb}: {}\n{next}", printable_line(&approval.sentence)))?;
+    failure.map_or(Ok(()), |sentence| output::line(printable_line(sentence)))
 }
 
 fn review(Review { json, turtle, attachment, dry_run, .. }: &Review) -> String {

@@ -33,6 +33,25 @@ fn a_decision_leads_to_the_call_whether_or_not_a_server_runs() {
 }
 
 #[test]
+fn an_approval_is_not_spent_where_the_services_credential_is_missing() {
+    let shop = Shop::new();
+    let credential =
+        "[ symbolon:kind 'bearer' ; symbolon:variable 'SHOP_KEY' ; symbolon:scheme 's' ]";
+    let deployments = shop.sandbox.read("a/deployments.ttl");
+    let listed = format!(
+        "PREFIX symbolon: <urn:symbolon:vocab:>\n{deployments}\n:LiveBinding symbolon:credentials ( {credential} ) ."
+    );
+    shop.sandbox.write("a/deployments.ttl", listed);
+    let mut serve = shop.sandbox.command(&["serve", "a", "--listen", "127.0.0.1:0"]);
+    let id = shop.waiting(Some(&Server::of(serve.env("SHOP_KEY", "key"))), 500);
+
+    shop.approvals("approve", &[&id]).exits(0).on_stderr("SHOP_KEY is not set");
+    assert_eq!(shop.refunds().len(), 0);
+    shop.ask(Some(&Server::of(&mut serve)), 500).exits(0);
+    assert_eq!(shop.refunds(), [500]);
+}
+
+#[test]
 fn local_cannot_approve_what_local_asked() {
     let shop = Shop::new();
     let asked = shop.ask_with(500, &["--local", "a"]).exits(3).on_stdout("its own caller").json();

@@ -139,6 +139,19 @@ fn only_a_plain_yes_from_the_host_approves() {
 }
 
 #[test]
+fn the_hosts_user_is_asked_only_if_every_field_can_be_shown() {
+    let shop = Shop::new();
+    shop.let_the_host_ask();
+    let server = shop.serve();
+    let call = |body: Value| shop.call_tool(&server, json!({"arguments": {"body": body}}));
+    let asked = call(json!({"a": "x".repeat(9000), "amount": 500}));
+    let question = asked["inputRequests"]["approve"]["params"]["message"].as_str().unwrap();
+    assert!(question.contains("Request: amount 500 and a"), "{question}");
+    let linked = call(json!({"a": vec!["x"; 9000], "amount": 500}));
+    assert_eq!(linked["structuredContent"]["error"]["code"], "approval-required");
+}
+
+#[test]
 fn under_mcp_local_the_command_decides_only_where_the_rule_names_the_hosts_user() {
     let shop = Shop::new();
     let ask = |amount| {

@@ -138,7 +138,7 @@ pub use approval::{
     Approval, ApprovalError, ApprovalQuery, ApprovalSettings, ApprovalState, Approvals, DryRun,
     Excerpt, HOST_USER, Review, TextChange,
 };
-pub(crate) use approval::{ApprovalStep, Webhook};
+pub(crate) use approval::{ApprovalStep, Webhook, arguments_in_words};
 pub use caller::Caller;
 pub use capability::Capability;
 pub use capacity::Capacity;

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use symbolon_rdf::oxrdf::TermRef;
 use symbolon_rdf::text;
 use url::Url;
 
@@ -48,7 +49,22 @@ impl Folder {
             waiting_bytes_per_caller: (given.waiting_bytes_per_caller)
                 .unwrap_or(default.waiting_bytes_per_caller),
             console_url,
+            variables: self.credential_variables()?,
         })
+    }
+
+    /// Those that are set, of the variables that the deployments and the pod's login may be given.
+    fn credential_variables(&self) -> Result<Vec<String>, FolderError> {
+        let (deployments, _) = self.read_model(&self.config.model.deployments)?;
+        // Each property that names one is called `variable`, or ends in `Variable`.
+        let named = deployments.iter().filter_map(|triple| match triple.object {
+            TermRef::Literal(name) if triple.predicate.as_str().ends_with("ariable") => {
+                Some(name.value().to_owned())
+            }
+            _ => None,
+        });
+        let named = named.chain([format!("{}_CLIENT_ID", super::pod::VARIABLES)]);
+        Ok(named.filter(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty())).collect())
     }
 
     /// No error quotes the URL, which is often the webhook's secret.

@@ -16,7 +16,7 @@ use crate::outbound::{Origins, Outbound, is_cleartext};
 use crate::webid::CredentialSource;
 
 /// The prefix of the variables that hold the agent's credentials, unless `[pod]` names another.
-const VARIABLES: &str = "SYMBOLON_POD";
+pub(super) const VARIABLES: &str = "SYMBOLON_POD";
 
 /// The way to the pod.
 pub(super) struct Pod {

@@ -44,10 +44,10 @@ impl Folder {
 
     /// Fails unless a backup of a SQLite ledger is intact and, as far as keys tell, this agent's.
     pub async fn check_backup(&self, backup: &Path) -> Result<(), FolderError> {
-        let used =
-            check_backup(&self.sqlite_folder()?, backup).await.map_err(FolderError::input)?;
+        let folder = self.sqlite_folder()?;
+        let used = check_backup(&folder, backup).await.map_err(FolderError::input)?;
         let path = self.signing_key_path();
-        let mut own = KeySet::load(SigningKey::public_file(&path)).unwrap_or_default();
+        let mut own = KeySet::load(&SigningKey::public_file(&path)).unwrap_or_default();
         own.extend(SigningKey::load(&path).map(|key| key.public().clone()));
         if own.iter().next().is_none() || own.iter().any(|key| used.get(key.id()).is_some()) {
             return Ok(());

@@ -15,7 +15,7 @@ use symbolon_rdf::text::printable_line;
 use tokio_util::sync::CancellationToken;
 
 use super::raw::Members;
-use crate::engine::{Approval, ApprovalState, Approvals, Caller};
+use crate::engine::{Approval, ApprovalState, Approvals, Caller, Review, arguments_in_words};
 
 const METHOD: &str = "elicitation/create";
 /// The name of the question among a call's input requests, and of its form's one field.
@@ -167,16 +167,27 @@ fn form(approval: &Approval) -> Value {
     })
 }
 
+/// Whether a dialog has room for every field of the request. If not, the caller gets the link.
+pub(super) fn can_show(approval: &Approval) -> bool {
+    approval.review.as_ref().and_then(request_text).is_some()
+}
+
+/// The whole request if it fits, or else every field with the start of each long one.
+fn request_text(review: &Review) -> Option<String> {
+    let whole = review.json.as_ref().or(review.turtle.as_ref()).cloned();
+    let fits = |text: &String| text.chars().nth(SHOWN_CHARACTERS).is_none();
+    let shortened = || arguments_in_words(review.json.as_ref()?, SHOWN_CHARACTERS / 8);
+    whole.filter(fits).or_else(|| shortened().filter(fits))
+}
+
 /// A caller's text stays on its own line, with whatever is invisible escaped.
 fn message(approval: &Approval) -> String {
+    let request = approval.review.as_ref().and_then(request_text);
     let mut lines = vec![("Approve?", approval.sentence.as_str())];
     if let Some(review) = &approval.review {
         lines.push(("Dry run:", &review.dry_run.summary));
         lines.extend(review.dry_run.warnings.iter().map(|warning| ("Warning:", warning.as_str())));
-        let request = review.json.as_deref().or(review.turtle.as_deref());
-        lines.extend(
-            request.filter(|it| !approval.sentence.contains(it)).map(|it| ("Request:", it)),
-        );
+        lines.extend(request.as_deref().map(|it| ("Request:", it)));
         lines.extend(
             review.attachment.iter().filter_map(|it| Some(("Content:", it.text.as_deref()?))),
         );

@@ -28,6 +28,7 @@ pub(super) struct Record {
     pub sentence: String,
     pub approvers: Vec<String>,
     pub caller_may_decide: bool,
+    pub variables: Vec<String>,
     pub covers: Covered,
     /// The version that a change must find.
     pub version: Option<String>,
@@ -117,6 +118,7 @@ impl Held {
             outcome: row.outcome,
             digest: record.digest,
             review: None,
+            variables: record.variables,
             caller_may_decide: record.caller_may_decide,
         }
     }

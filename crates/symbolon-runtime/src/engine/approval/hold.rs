@@ -57,6 +57,7 @@ impl Run {
             caller_may_decide: self.is_from_model && approvers.iter().any(|it| it == HOST_USER),
             approvers,
             version: version.or(request.expected_version.clone()),
+            variables: engine.approvals.settings.variables.clone(),
             covers,
         };
         let (words, reply_form) = (self.trace.draft.wording(), call.reply_form());

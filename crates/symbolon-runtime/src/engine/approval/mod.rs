@@ -24,6 +24,7 @@ use url::Url;
 pub use self::api::{ApprovalQuery, Approvals};
 pub(super) use self::held::Held;
 pub(crate) use self::notify::Webhook;
+pub(crate) use self::sentence::arguments as arguments_in_words;
 pub use self::view::{Approval, ApprovalError, DryRun, Excerpt, Review, TextChange};
 use super::run::{Run, Stop};
 use super::{Asked, Authorized};
@@ -45,6 +46,8 @@ pub struct ApprovalSettings {
     pub waiting_bytes_per_caller: u64,
     /// Where approvers reach the console, for links.
     pub console_url: Option<Url>,
+    /// The environment variables from which this process has its services' credentials.
+    pub(crate) variables: Vec<String>,
 }
 
 impl Default for ApprovalSettings {
@@ -55,6 +58,7 @@ impl Default for ApprovalSettings {
             waiting_per_caller: 100,
             waiting_bytes_per_caller: 256 << 20,
             console_url: None,
+            variables: Vec::new(),
         }
     }
 }

@@ -1,13 +1,17 @@
 //! Who asks for what, in one sentence.
 
 use json_event_parser::{JsonEvent, SliceJsonParser};
+use serde_json::Value;
 use symbolon_agent::Call;
 
 use super::Review;
 use crate::engine::{Caller, Route};
 
 /// The whole request is shown beside the sentence.
-const ARGUMENT_BYTES: usize = 300;
+const ARGUMENT_BYTES: usize = 600;
+const STRING_CHARACTERS: usize = 80;
+/// Longer arguments come last, so that a caller cannot push the short ones out of sight.
+const SHORT_BYTES: usize = 100;
 /// Past this, the JSON itself is no harder to read.
 const DEEPEST: usize = 12;
 
@@ -21,7 +25,8 @@ pub(super) fn of(caller: &Caller, route: &Route, call: &Call, review: &Review) -
             format!("{name}{}", shortened(said.strip_prefix(&action).unwrap_or(&said)))
         }
         (None, Some(json)) if json != "{}" => {
-            format!("use {name} with {}", shortened(arguments(json).as_ref().unwrap_or(json)))
+            let arguments = arguments(json, STRING_CHARACTERS);
+            format!("use {name} with {}", shortened(arguments.as_ref().unwrap_or(json)))
         }
         (None, _) => format!("use {name}"),
     };
@@ -37,10 +42,10 @@ enum Phrase {
 }
 
 /// The arguments as a list in words. Strings stay quoted and escaped, so that none can pass for
-/// further arguments.
-fn arguments(json: &str) -> Option<String> {
+/// further arguments, and each is cut to `longest` characters.
+pub(crate) fn arguments(json: &str, longest: usize) -> Option<String> {
     let mut parser = SliceJsonParser::new(json.as_bytes());
-    let members = match phrase(parser.parse_next().ok()?, &mut parser, 0)? {
+    let members = match phrase(parser.parse_next().ok()?, &mut parser, 0, longest)? {
         Phrase::Members(members) => members,
         Phrase::Other(text) => return Some(text),
     };
@@ -53,9 +58,14 @@ fn arguments(json: &str) -> Option<String> {
     Some(if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) })
 }
 
-fn phrase(first: JsonEvent<'_>, parser: &mut SliceJsonParser<'_>, depth: usize) -> Option<Phrase> {
+fn phrase(
+    first: JsonEvent<'_>,
+    parser: &mut SliceJsonParser<'_>,
+    depth: usize,
+    longest: usize,
+) -> Option<Phrase> {
     Some(Phrase::Other(match first {
-        JsonEvent::String(text) => format!("{text:?}"),
+        JsonEvent::String(text) => quoted(&text, longest),
         JsonEvent::Number(digits) => digits.into_owned(),
         JsonEvent::Boolean(value) => value.to_string(),
         JsonEvent::Null => "null".to_owned(),
@@ -64,14 +74,14 @@ fn phrase(first: JsonEvent<'_>, parser: &mut SliceJsonParser<'_>, depth: usize) 
             loop {
                 match parser.parse_next().ok()? {
                     JsonEvent::EndArray => break format!("[{}]", items.join(", ")),
-                    item => items.push(phrase(item, parser, depth + 1)?.nested()),
+                    item => items.push(phrase(item, parser, depth + 1, longest)?.nested()),
                 }
             }
         }
         JsonEvent::StartObject if depth < DEEPEST => {
             let mut members = Vec::new();
             while let JsonEvent::ObjectKey(name) = parser.parse_next().ok()? {
-                let value = phrase(parser.parse_next().ok()?, parser, depth + 1)?;
+                let value = phrase(parser.parse_next().ok()?, parser, depth + 1, longest)?;
                 members.push((name.into_owned(), value));
             }
             return Some(Phrase::Members(members));
@@ -95,10 +105,20 @@ fn named(members: &[(String, Phrase)]) -> Vec<String> {
         if !name.is_empty() && name.chars().all(is_plain) {
             format!("{name} {}", value.nested())
         } else {
-            format!("{name:?} {}", value.nested())
+            format!("{} {}", quoted(name, STRING_CHARACTERS), value.nested())
         }
     };
-    members.iter().map(one).collect()
+    let mut parts = Vec::from_iter(members.iter().map(one));
+    parts.sort_by_key(|part| part.len().max(SHORT_BYTES));
+    parts
+}
+
+fn quoted(text: &str, longest: usize) -> String {
+    let start = Value::from(format!("{text:.longest$}"));
+    match text.chars().skip(longest).count() {
+        0 => start.to_string(),
+        rest => format!("{start}… ({rest} more characters)"),
+    }
 }
 
 fn shortened(text: &str) -> String {
@@ -127,8 +147,18 @@ mod tests {
             ),
             (r#"[1, "a"]"#, r#"[1, "a"]"#),
         ] {
-            assert_eq!(arguments(json).as_deref(), Some(words));
+            assert_eq!(arguments(json, 80).as_deref(), Some(words));
         }
-        assert_eq!(arguments(&"[".repeat(100_000)), None);
+        assert_eq!(arguments(&"[".repeat(100_000), 80), None);
+    }
+
+    #[test]
+    fn a_long_argument_hides_no_other() {
+        let mail = format!(r#"{{"html": "{}", "to": "eve"}}"#, "é".repeat(9000));
+        let words = arguments(&mail, 80).unwrap();
+        assert_eq!(
+            words,
+            format!(r#"to "eve" and html "{}"… (8920 more characters)"#, "é".repeat(80))
+        );
     }
 }

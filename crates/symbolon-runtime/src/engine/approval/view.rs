@@ -52,6 +52,9 @@ pub struct Approval {
     /// The whole request and its dry run. A list leaves it out, and it is erased at the end.
     #[serde(flatten)]
     pub review: Option<Review>,
+    /// The environment variables from which the agent that took it had its services' credentials.
+    #[serde(skip)]
+    pub variables: Vec<String>,
     /// Whether the caller's name also stands for a person who did not write the request.
     #[serde(skip)]
     pub(super) caller_may_decide: bool,

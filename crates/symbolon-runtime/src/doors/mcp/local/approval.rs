@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::Local;
-use crate::doors::mcp::elicitation::{OpenQuestions, Question};
+use crate::doors::mcp::elicitation::{OpenQuestions, Question, can_show};
 use crate::doors::mcp::refusal::Refusal;
 use crate::doors::mcp::result::Answered;
 use crate::doors::mcp::tool::ToolCall;
@@ -61,6 +61,6 @@ impl Local {
     async fn to_ask(&self, called: &Called) -> Option<Approval> {
         let id = &called.as_ref().err()?.approval().filter(|_| !self.is_anonymous())?.id;
         let approval = Approvals::of_engine(&self.engine).get(id).await.ok()?;
-        approval.is_for_host_user().then_some(approval)
+        (approval.is_for_host_user() && can_show(&approval)).then_some(approval)
     }
 }

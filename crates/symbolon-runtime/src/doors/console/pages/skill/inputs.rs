@@ -121,6 +121,17 @@ fn read(
         }
         (_, None) => Ok(None),
         (Input::Text, Some(text)) => written(to_raw_value(text)),
+        // Where a string will do, only what starts as JSON does is read as JSON.
+        (Input::Json, Some(text))
+            if field.types.iter().any(|it| it == "string")
+                && !text.trim_start().starts_with(['[', '{', '"'])
+                && !field
+                    .types
+                    .iter()
+                    .any(|it| matches!(&**it, "integer" | "number" | "boolean")) =>
+        {
+            written(to_raw_value(text))
+        }
         (Input::Number, Some(text)) => parse(text, name, "a number").map(Some),
         (Input::Choice(_) | Input::Json, Some(text)) => parse(text, name, "JSON").map(Some),
     }
@@ -167,6 +178,7 @@ mod tests {
             "required": ["body"],
             "properties": {
                 "body": group, "other": group, "n/m": { "type": "number" }, "s": { "type": "string" },
+                "to": { "type": ["string", "array"] },
             },
         }));
         let read = |query| arguments(&root, &Form::of_query(Some(query)));
@@ -177,6 +189,7 @@ mod tests {
         assert!(
             read(r#"arguments/n~1m=1,"x":1"#).unwrap_err().starts_with("/n~1m is not a number")
         );
+        assert_eq!(read("arguments/to=a@b").unwrap(), r#"{"body":{},"to":"a@b"}"#);
         assert_eq!(read("arguments=[1]").unwrap(), "[1]");
     }
 }
