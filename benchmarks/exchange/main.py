@@ -1,7 +1,7 @@
 """What a whole classification exchange costs, beside the Python SDK's echo.
 
-The caller has a token, so each message is claimed in the ledger, gated, classified, signed
-and synced to disk. CPU is the server's, user and system. Exits 1 if a target is missed.
+The caller has a token, so each message is claimed in the ledger, gated, classified, signed,
+logged and synced to disk. CPU is the server's, user and system. Exits 1 if a target is missed.
 """
 
 import argparse
@@ -18,6 +18,8 @@ EXT = "https://w3id.org/jeswr/a2a-rdf/v1"
 WORDS = "classify pizza:AmericanHot"
 ECHO = Message({"text": WORDS}, {}, WORDS)
 ROUNDS = 5
+# By the number of connections.
+SHARE_OF_ECHO = {1: 1 / 5, 16: 1 / 8}
 MANY_CONNECTIONS = 256
 SETTINGS = """
 [[allow]]
@@ -80,7 +82,8 @@ async def compare(
         print(f"{name:12} {cpu:.2f} ms CPU a message, {rate:.0f} a second")
     ratio = statistics.median(ours.cpu_ms / theirs.cpu_ms for ours, theirs in rounds)
     errors = sum(ours.errors + theirs.errors for ours, theirs in rounds)
-    return [target("CPU against Python", ratio, 1 / 3), target("Errors", errors, 0)]
+    most = SHARE_OF_ECHO[connections]
+    return [target("CPU against Python", ratio, most), target("Errors", errors, 0)]
 
 
 async def endure(agent: Server, request: Message, messages: int) -> list[bool]:
@@ -112,14 +115,14 @@ async def main(symbolon: str, messages: int, scratch: Path) -> bool:
         started(*serve(scratch / "short")) as agent,
         started(sys.executable, baseline) as echo,
     ):
-        for connections in (1, 16):
+        for connections in SHARE_OF_ECHO:
             met += await compare(agent, request, echo, connections)
 
     request = prepare(symbolon, scratch / "long")
     with started(*serve(scratch / "long")) as agent:
         met += await endure(agent, request, messages)
     size = (scratch / "long/.state/ledger.sqlite").stat().st_size
-    print(f"Ledger: {size / messages / 1000:.1f} kB a message")
+    met.append(target("Ledger, in kB a message", size / messages / 1000, 3.5))
     return all(met)
 
 
