@@ -7,7 +7,7 @@ use symbolon_wire::ErrorCode;
 
 use super::channel::{Fault, Incoming};
 use super::received::Received;
-use super::{Client, ClientError, StepKind};
+use super::{Client, ClientError, StepKind, timer};
 
 const POLL: Duration = Duration::from_millis(500);
 /// The request outlasts a restart of its agent, so the wait does too, for about a minute.
@@ -26,7 +26,7 @@ impl Client {
         self.steps.report(StepKind::Approval, &waiting.status.text);
         let mut failures = 0;
         loop {
-            tokio::time::sleep(POLL).await;
+            timer::sleep(POLL).await;
             let task = match self.channel.get(id).await {
                 Ok(task) => task,
                 Err(fault) if failures == MOST_FAILED_POLLS => {
@@ -55,6 +55,6 @@ impl Client {
         if is_first {
             self.steps.report(StepKind::Approval, waiting);
         }
-        tokio::time::sleep(POLL).await;
+        timer::sleep(POLL).await;
     }
 }

@@ -36,6 +36,7 @@ pub struct ClientBuilder {
     transport: Option<Arc<dyn Transport>>,
     is_in_process: bool,
     timeout: Duration,
+    retries: u32,
     origins: Origins,
     keys: Option<AgentKeys>,
     credentials: Option<Arc<dyn Credentials>>,
@@ -58,6 +59,7 @@ impl ClientBuilder {
             transport: None,
             is_in_process: false,
             timeout: DEFAULT_TIMEOUT,
+            retries: 0,
             origins: Origins::none(),
             keys: None,
             credentials: None,
@@ -94,6 +96,12 @@ impl ClientBuilder {
     /// How long to wait for each answer. The default is 30 s.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// How often a message is sent again, under its own id, if its answer is lost. The default is
+    /// never. It applies only with credentials and to a Symbolon agent, which runs an id once.
+    pub fn retries(self, retries: u32) -> Self {
+        Self { retries, ..self }
     }
 
     /// Where else the card may point, for a protocol or an interface. No credentials go there,
@@ -213,6 +221,7 @@ impl ClientBuilder {
             channel,
             log,
             has_credentials,
+            retries: self.retries,
             translator,
             steps,
             limits,

@@ -24,10 +24,11 @@ pub struct ClientError {
     results: Option<Box<Value>>,
     service: Option<Box<(Option<u16>, Option<Value>)>>,
     approval: Option<Box<Waiting>>,
-    receipt: Option<String>,
+    receipt: Option<Box<str>>,
+    message_id: Option<Box<str>>,
     remedy: Option<Remedy>,
     is_input: bool,
-    suggestion: Option<String>,
+    suggestion: Option<Box<str>>,
     reason: Option<Box<Reason>>,
 }
 
@@ -58,6 +59,7 @@ impl ClientError {
             service: None,
             approval: None,
             receipt: None,
+            message_id: None,
             remedy: None,
             is_input: false,
             suggestion: None,
@@ -93,7 +95,11 @@ impl ClientError {
     }
 
     pub(super) fn with_receipt(self, receipt: Option<String>) -> Self {
-        Self { receipt, ..self }
+        Self { receipt: receipt.map(Into::into), ..self }
+    }
+
+    pub(super) fn with_message_id(self, id: Option<String>) -> Self {
+        Self { message_id: id.map(Into::into), ..self }
     }
 
     pub(super) fn with_remedy(self, remedy: Remedy) -> Self {
@@ -101,7 +107,7 @@ impl ClientError {
     }
 
     pub(super) fn with_suggestion(self, suggestion: Option<String>) -> Self {
-        Self { suggestion, ..self }
+        Self { suggestion: suggestion.map(Into::into), ..self }
     }
 
     pub(super) fn with_effect(self, effect: Effect) -> Self {
@@ -147,6 +153,12 @@ impl ClientError {
     /// The approval that the request waits for. Its texts are the agent's, and are not escaped.
     pub fn approval(&self) -> Option<&Waiting> {
         self.approval.as_deref()
+    }
+
+    /// The id under which asking again gives the outcome of a change whose answer was lost, or of
+    /// a request that waits for approval. An anonymous caller has none.
+    pub fn message_id(&self) -> Option<&str> {
+        self.message_id.as_deref().or_else(|| self.approval()?.message_id.as_deref())
     }
 
     /// What the caller can do about it.

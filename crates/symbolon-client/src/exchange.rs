@@ -163,9 +163,8 @@ impl Client {
     ) -> Result<Received, ClientError> {
         let id = message.message_id.clone();
         let lost = |fault| self.lost(fault, code_if_lost(form, extras.dry_run), &id);
-        let response = self.channel.send(message, extras.file.clone()).await.map_err(lost)?;
+        let received = self.send_with_retries(message, extras).await.map_err(lost)?;
         self.report_sent(form, &id);
-        let received = Received::read(response, &self.limits);
         self.note_requirement(form, &received.status);
         Ok(received)
     }

@@ -42,6 +42,7 @@ mod retry;
 mod skills;
 mod step;
 mod stream;
+mod timer;
 mod words;
 
 use std::sync::Arc;
@@ -76,6 +77,7 @@ pub struct Client {
     channel: channel::Channel,
     log: log::AgentLog,
     has_credentials: bool,
+    retries: u32,
     translator: Option<Arc<dyn Translator>>,
     steps: step::Steps,
     limits: Limits,

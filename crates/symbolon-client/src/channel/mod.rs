@@ -24,6 +24,7 @@ pub(super) use self::endpoint::Endpoint;
 pub(super) use self::fault::Fault;
 use self::http::Outgoing;
 pub(super) use self::http::{Http, Incoming};
+use crate::timer;
 
 /// How often a task is read when an agent answers before it has finished.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
@@ -68,7 +69,7 @@ impl Channel {
             while let SendMessageResponse::Task(task) = &mut response
                 && matches!(task.status.state, TaskState::Submitted | TaskState::Working)
             {
-                tokio::time::sleep(POLL_INTERVAL).await;
+                timer::sleep(POLL_INTERVAL).await;
                 // Once a task has started, no refusal means that it did not run.
                 let lost = |fault| Fault::Lost(format!("cannot follow the task: {fault}"));
                 *task = self.task(&task.id).await.map_err(lost)?;
@@ -192,7 +193,7 @@ impl Channel {
         work: impl Future<Output = Result<T, Fault>>,
     ) -> Result<T, Fault> {
         let timeout = self.http.guarded.timeout();
-        tokio::time::timeout(timeout, work).await.unwrap_or_else(|_| {
+        timer::timeout(timeout, work).await.unwrap_or_else(|| {
             let limit = humantime::format_duration(timeout);
             Err(Fault::Lost(format!("the agent did not answer within {limit}")))
         })

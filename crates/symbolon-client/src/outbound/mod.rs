@@ -18,6 +18,8 @@ use http::Request;
 use symbolon_agent::{ByteStream, TransportError};
 use url::{Position, Url};
 
+use crate::timer;
+
 #[cfg(feature = "http")]
 pub use client::{CaError, Meter, Outbound, OutboundBuilder};
 pub use guarded::{FetchError, Fetched, Guarded};
@@ -30,7 +32,7 @@ async fn with_timeout<T, E: From<TransportError>>(
     url: &Url,
     work: impl Future<Output = Result<T, E>>,
 ) -> Result<T, E> {
-    tokio::time::timeout(timeout, work).await.unwrap_or_else(|_| {
+    timer::timeout(timeout, work).await.unwrap_or_else(|| {
         let (url, limit) = (redacted(url), humantime::format_duration(timeout));
         Err(TransportError::TimedOut(format!("{url} did not answer within {limit}")).into())
     })
