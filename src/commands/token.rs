@@ -100,7 +100,7 @@ async fn issue(
             "warning: other replicas will know the token only once this folder's agent has run: {error}"
         ));
     }
-    if !folder.names_caller(caller) {
+    if folder.has_model() && !folder.names_caller(caller) {
         output::note(format_args!(
             "No [[allow]] rule in agent.toml names {caller}, who can use only what is public."
         ));

@@ -75,22 +75,41 @@ impl Folder {
         public_url: Url,
         outbound: Outbound,
     ) -> Result<AgentBuilder, FolderError> {
-        let config = &self.config;
         let url = base_url(public_url).map_err(|cause| self.misconfigured(cause))?;
-        let (folder, base) = (self.clone(), url.clone());
-        let discovery = tokio::task::spawn_blocking(move || folder.discover(&base));
-        let Discovered { agent, plans, hosted, model, deployments } =
-            discovery.await.map_err(FolderError::unavailable)??;
+        let builder = match &self.program {
+            _ if self.has_model() => self.assemble_model(url, outbound).await?,
+            Some(program) => {
+                self.settings(url, &program.iri, None, None, &outbound)?.names(self.names(&[])?)
+            }
+            None => {
+                return Err(self.misconfigured(
+                    "there is no [model], so only the program that has its skills can start this agent",
+                ));
+            }
+        };
+        let added = self.program.iter().flat_map(|program| &program.capabilities);
+        Ok(added.cloned().fold(builder, AgentBuilder::capability))
+    }
 
-        let name = config.name.as_deref().or(agent.title.as_deref()).unwrap_or(agent.iri.as_str());
+    /// What `agent.toml` says apart from the model, which may give a title and a description.
+    fn settings(
+        &self,
+        url: Url,
+        iri: &str,
+        title: Option<&str>,
+        description: Option<&str>,
+        outbound: &Outbound,
+    ) -> Result<AgentBuilder, FolderError> {
+        let config = &self.config;
+        let name = config.name.as_deref().or(title).unwrap_or(iri);
         let removed = self.removed_operations()?;
         let mut builder = Agent::builder(name, url)
-            .iri(agent.iri.as_str())
+            .iri(iri)
             .policy(self.rules()?.iter().map(|rule| rule.without(&removed)))
             .offer_sources(outbound.guarded(self.origins(&config.negotiation.offer_origins)))
             .dialect(config.negotiation.labels)
             .capacity(config.limits.clone());
-        builder = self.with_approvals(builder, &outbound)?;
+        builder = self.with_approvals(builder, outbound)?;
         if config.negotiation.require_extension {
             builder = builder.require_extension();
         }
@@ -99,7 +118,7 @@ impl Folder {
         builder = required.fold(builder, AgentBuilder::require_pin);
         builder =
             config.replies.warn.iter().filter(is_kept).fold(builder, AgentBuilder::warn_on_reply);
-        if let Some(description) = config.description.as_ref().or(agent.description.as_ref()) {
+        if let Some(description) = config.description.as_deref().or(description) {
             builder = builder.description(description);
         }
         if let Some(version) = &config.version {
@@ -109,10 +128,24 @@ impl Folder {
             builder = builder.owner(owner.0.as_str());
         }
         if let Some(translator) = &config.translator {
-            let translator = OpenAiTranslator::new(translator, &outbound);
+            let translator = OpenAiTranslator::new(translator, outbound);
             builder = builder
                 .translator(Arc::new(translator.map_err(|cause| self.misconfigured(cause))?));
         }
+        Ok(builder)
+    }
+
+    async fn assemble_model(
+        &self,
+        url: Url,
+        outbound: Outbound,
+    ) -> Result<AgentBuilder, FolderError> {
+        let (folder, base) = (self.clone(), url.clone());
+        let discovery = tokio::task::spawn_blocking(move || folder.discover(&base));
+        let Discovered { agent, plans, hosted, model, deployments } =
+            discovery.await.map_err(FolderError::unavailable)??;
+        let (title, description) = (agent.title.as_deref(), agent.description.as_deref());
+        let mut builder = self.settings(url, agent.iri.as_str(), title, description, &outbound)?;
 
         let pod = self.pod(&plans, &outbound).await?;
         builder = pod.iter().flat_map(Pod::webids).fold(builder, AgentBuilder::protect_webid);

@@ -23,7 +23,9 @@ pub(super) struct Config {
     pub owner: Option<Iri>,
     pub listen: Option<String>,
     pub public_url: Option<Url>,
+    #[serde(default)]
     pub environment: String,
+    #[serde(default)]
     pub model: Model,
     #[serde(default)]
     pub services: Vec<Service>,
@@ -51,7 +53,7 @@ pub(super) struct Config {
     pub import: Option<symbolon_gateway::Origin>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Model {
     pub architecture: Vec<PathBuf>,
@@ -181,7 +183,15 @@ impl Config {
             _ => FolderError::in_file(path, error),
         })?;
         let text = text::decode(&bytes).map_err(|error| FolderError::in_file(path, error))?;
-        toml::from_str(&text).map_err(|error| explain(path, &text, &error))
+        let config: Self = toml::from_str(&text).map_err(|error| explain(path, &text, &error))?;
+        if config.has_model() && config.environment.is_empty() {
+            return Err(FolderError::in_file(path, "missing key `environment`"));
+        }
+        Ok(config)
+    }
+
+    pub fn has_model(&self) -> bool {
+        !self.model.architecture.is_empty()
     }
 }
 

@@ -19,6 +19,7 @@ mod hosted;
 mod imported;
 mod plan;
 mod pod;
+mod program;
 mod reload;
 mod start;
 mod state;
@@ -28,6 +29,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use error::FolderError;
+pub use program::Program;
 pub use reload::Reloader;
 pub use start::{InProcessAgent, Listening, LocalAgent};
 
@@ -45,6 +47,7 @@ const STATE_DIRECTORY: &str = ".state";
 pub struct Folder {
     root: PathBuf,
     config: Arc<Config>,
+    program: Option<Arc<Program>>,
 }
 
 impl Folder {
@@ -52,7 +55,7 @@ impl Folder {
     pub fn open(directory: impl Into<PathBuf>) -> Result<Self, FolderError> {
         let root = directory.into();
         let config = Arc::new(Config::load(&root.join(CONFIG_FILE))?);
-        Ok(Self { root, config })
+        Ok(Self { root, config, program: None })
     }
 
     /// Where the folder keeps its ledger, signing key and token hashes.

@@ -40,7 +40,7 @@ impl Reloader {
         let started = self.0.started.lock().await;
         let mut config = Config::load(&started.root.join(CONFIG_FILE))?;
         let unapplied = config.keep_start_settings(&started.config);
-        let folder = Folder { root: started.root.clone(), config: Arc::new(config) };
+        let folder = Folder::of(started.root.clone(), config, started.program.clone());
         let agent = folder.build(folder.successor(&self.agent()).await?).await?;
         let router = agent.router();
         drop(self.0.current.send_replace((agent, router)));

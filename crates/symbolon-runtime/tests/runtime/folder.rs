@@ -214,6 +214,7 @@ async fn a_model_that_does_not_fit_together_stops_the_start() {
     let conforms = "dcterms:conformsTo :ClassifyProtocol";
     for (file, old, new, expected) in [
         ("agent.toml", "environment = \"local\"", "environment = \"green\"", "green"),
+        ("agent.toml", "environment = \"local\"", "", "missing key `environment`"),
         ("agent.toml", "\"architecture.ttl\"", "\"absent.ttl\"", "absent.ttl"),
         ("agent.toml", "\"protocols/classify.ttl\", ", "", "cannot be asked for"),
         ("agent.toml", ":ClassificationService", ":Other", "[[services]]"),
