@@ -11,7 +11,16 @@ use crate::Path;
 impl Report {
     /// The `sh:ValidationReport`. Blank nodes of the data keep their labels.
     pub fn to_graph(&self) -> Graph {
-        let mut writer = Writer::default();
+        self.graph_by(Writer::default())
+    }
+
+    /// The same, in which the shapes' blank nodes keep their labels too. It is for a caller who
+    /// knows that the data uses none of them for another node.
+    pub fn to_graph_with_shape_labels(&self) -> Graph {
+        self.graph_by(Writer { keeps_labels: true, ..Writer::default() })
+    }
+
+    fn graph_by<'r>(&'r self, mut writer: Writer<'r>) -> Graph {
         let report = BlankNode::default();
         writer.graph.add(&report, rdf::TYPE, sh::VALIDATION_REPORT);
         writer.graph.add(&report, sh::CONFORMS, &Literal::from(self.conforms()));
@@ -28,6 +37,7 @@ struct Writer<'r> {
     graph: GraphBuilder,
     /// The shapes' blank nodes get new labels, since the data may use the same ones.
     relabelled: HashMap<BlankNodeRef<'r>, BlankNode>,
+    keeps_labels: bool,
 }
 
 impl<'r> Writer<'r> {
@@ -69,7 +79,9 @@ impl<'r> Writer<'r> {
 
     fn of_shapes(&mut self, term: TermRef<'r>) -> Term {
         match term {
-            TermRef::BlankNode(node) => self.relabelled.entry(node).or_default().clone().into(),
+            TermRef::BlankNode(node) if !self.keeps_labels => {
+                self.relabelled.entry(node).or_default().clone().into()
+            }
             _ => term.into_owned(),
         }
     }
