@@ -4,10 +4,10 @@ use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
 use serde_json::json;
-use symbolon_rdf::{Digest, DigestError, HashAlgorithm, Limits};
+use symbolon_rdf::{Canonical, Digest, DigestError, HashAlgorithm, Limits};
 
 use crate::failure::{Failure, Outcome};
-use crate::input;
+use crate::input::{self, Open};
 use crate::output::{self, Format};
 
 #[derive(clap::Args)]
@@ -32,11 +32,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let limits = Limits::local();
-    let dataset = args.input.dataset(&args.file, &limits)?;
-    let canonical = dataset.canonicalize(HashAlgorithm::Sha256, &limits).map_err(|overrun| {
-        Failure::undecided(format!("{overrun}: too many blank nodes look alike"))
-    })?;
+    let canonical = canonical_form(&args.file, &args.input)?;
     let hash = canonical.digest();
     let matches = args.expect.map(|expected| expected == hash);
     match args.format {
@@ -56,6 +52,14 @@ pub fn run(args: Args) -> Outcome {
         output::note(format_args!("mismatch: expected {expected}, but the hash is {hash}"));
     }
     Ok((matches != Some(false)).into())
+}
+
+/// Reads a document, and canonicalizes it with RDFC-1.0.
+pub fn canonical_form(file: &impl Open, options: &input::Options) -> Result<Canonical, Failure> {
+    let limits = Limits::local();
+    options.dataset(file, &limits)?.canonicalize(HashAlgorithm::Sha256, &limits).map_err(
+        |overrun| Failure::undecided(format!("{overrun}: too many blank nodes look alike")),
+    )
 }
 
 /// Reads a hash as people paste it.

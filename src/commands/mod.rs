@@ -21,6 +21,9 @@ mod sync;
 mod token;
 mod validate;
 
+pub use hash::canonical_form;
+pub use protocol::{default_action, explain as explain_protocol};
+
 use crate::failure::Outcome;
 
 #[derive(clap::Subcommand)]

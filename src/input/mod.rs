@@ -2,13 +2,15 @@
 
 mod catalog;
 mod diagnostic;
+mod origin;
 mod source;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 pub use catalog::Catalog;
 use indicatif::{ProgressBar, ProgressStyle};
+pub use origin::{Input, Open};
 pub use source::{Source, file_iri};
 use symbolon_rdf::oxrdf::NamedNode;
 use symbolon_rdf::{
@@ -33,6 +35,7 @@ pub struct SyntaxArg {
 #[derive(Debug, Clone, Default, clap::Args)]
 #[group(id = "input_options")]
 pub struct Options {
+    /// The syntax of the data.
     #[command(flatten)]
     pub syntax: SyntaxArg,
 
@@ -51,6 +54,10 @@ pub struct Options {
     /// The value of `--lenient`, if the command has that flag.
     #[arg(skip)]
     pub lenient: Option<bool>,
+
+    /// Whether to print no warnings and no progress.
+    #[arg(skip)]
+    pub is_quiet: bool,
 }
 
 impl Options {
@@ -73,17 +80,20 @@ impl Options {
 
     /// Reads a data file, and warns of what is dropped. Without `--base`, relative IRIs are
     /// resolved against the file.
-    pub fn graph(&self, path: &Path, limits: &Limits) -> Result<Document, Failure> {
-        let source = Source::open(path, limits, Limit::DataBytes)?;
+    pub fn graph(&self, file: &impl Open, limits: &Limits) -> Result<Document, Failure> {
+        let source = file.open(limits, Limit::DataBytes)?;
         let reader = Reader::data(limits).with_base(source.base()?);
         self.read(&source, reader, limits, Reader::read)
     }
 
     /// Reads several data files as one graph, keeping their blank nodes apart.
-    pub fn merged(&self, paths: &[PathBuf], limits: &Limits) -> Result<Document, Failure> {
-        let mut documents = paths.iter().map(|path| self.graph(path, limits));
+    pub fn merged(&self, files: &[impl Open], limits: &Limits) -> Result<Document, Failure> {
+        let mut documents = files.iter().map(|file| self.graph(file, limits));
         let first = documents.next().ok_or_else(|| Failure::input("no file was given"))?;
         let mut merged = first?;
+        if files.len() == 1 {
+            return Ok(merged);
+        }
         let mut builder = GraphBuilder::from(std::mem::take(&mut merged.graph));
         for document in documents {
             let document = document?;
@@ -96,8 +106,8 @@ impl Options {
     }
 
     /// Reads all that a file says or fails, and takes nothing from where the file lies.
-    pub fn dataset(&self, path: &Path, limits: &Limits) -> Result<Dataset, Failure> {
-        let source = Source::open(path, limits, Limit::DataBytes)?;
+    pub fn dataset(&self, file: &impl Open, limits: &Limits) -> Result<Dataset, Failure> {
+        let source = file.open(limits, Limit::DataBytes)?;
         Ok(self.read(&source, Reader::data(limits).strict(), limits, Reader::dataset)?.graph)
     }
 
@@ -119,7 +129,7 @@ impl Options {
             let context = Source::open(path, limits, Limit::DataBytes)?;
             reader = reader.with_context(url, context.text()?);
         }
-        let progress = progress(source);
+        let progress = if self.is_quiet { ProgressBar::hidden() } else { progress(source) };
         let counter = progress.clone();
         reader = reader
             .listing_faults()
@@ -135,10 +145,11 @@ impl Options {
                 reader.with_context(url, Source::open(&path, limits, Limit::DataBytes)?.text()?);
         };
         progress.finish_and_clear();
-        let document = outcome.map_err(|error| {
+        let mut document = outcome.map_err(|error| {
             source.explain_with(&error, diagnostic::remedy(&error, self.lenient.is_some()))
         })?;
-        for warning in &document.warnings {
+        document.prefixes.extend(source.prefixes.iter());
+        for warning in document.warnings.iter().filter(|_| !self.is_quiet) {
             output::note(format_args!(
                 "warning: {}: {}",
                 source.name(),

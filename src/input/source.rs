@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use symbolon_rdf::oxrdf::NamedNode;
-use symbolon_rdf::{Limit, Limits, ReadError, Syntax, text};
+use symbolon_rdf::{Limit, Limits, Prefixes, ReadError, Syntax, text};
 use url::Url;
 
 use super::diagnostic::Located;
@@ -20,6 +20,8 @@ pub struct Source {
     path: PathBuf,
     name: String,
     bytes: Vec<u8>,
+    pub(super) syntax: Option<Syntax>,
+    pub(super) prefixes: Prefixes,
 }
 
 impl Source {
@@ -32,9 +34,30 @@ impl Source {
         let bytes = if is_stdin { load_stdin(most) } else { load_file(path, most) };
         let bytes =
             bytes.map_err(|error| Failure::input(format!("cannot read {name}: {error}")))?;
+        Self::new(path, name, bytes, limits, limit)
+    }
+
+    /// Takes bytes as if they were a file of this name in the working folder.
+    pub(super) fn in_memory(
+        name: &Path,
+        bytes: &[u8],
+        limits: &Limits,
+        limit: Limit,
+    ) -> Result<Self, Failure> {
+        let shown = text::printable_line(&name.to_string_lossy()).into_owned();
+        Self::new(name, shown, bytes.to_vec(), limits, limit)
+    }
+
+    fn new(
+        path: &Path,
+        name: String,
+        bytes: Vec<u8>,
+        limits: &Limits,
+        limit: Limit,
+    ) -> Result<Self, Failure> {
         let within = limits.check(limit, bytes.len());
         within.map_err(|overrun| Failure::undecided(format!("{name}: {overrun}")))?;
-        Ok(Self { path: path.to_owned(), name, bytes })
+        Ok(Self { path: path.to_owned(), name, bytes, syntax: None, prefixes: Prefixes::new() })
     }
 
     /// What to call it in a message.
@@ -42,6 +65,7 @@ impl Source {
         &self.name
     }
 
+    /// The content.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -53,7 +77,7 @@ impl Source {
 
     /// The syntax that the user chose, or else the one that its extension and content suggest.
     pub fn syntax(&self, chosen: Option<Syntax>) -> Syntax {
-        chosen.unwrap_or_else(|| Syntax::detect(Some(&self.path), &self.bytes))
+        chosen.or(self.syntax).unwrap_or_else(|| Syntax::detect(Some(&self.path), &self.bytes))
     }
 
     /// The file's own IRI; for stdin, that of a file named `-` in the working folder.

@@ -43,9 +43,7 @@ impl SchemaArgs {
     /// The document's builder, if there is a schema.
     pub fn builder(&self, id: &NamedNode) -> Result<Option<JsonProtocol<'static>>, Failure> {
         let Some(path) = &self.json_schema else { return Ok(None) };
-        let joint = if id.as_str().contains('#') { '-' } else { '#' };
-        let default = || iri(&format!("{}{joint}Action", id.as_str())).map_err(Failure::input);
-        let action = self.action_type.clone().map_or_else(default, Ok)?;
+        let action = self.action_type.clone().map_or_else(|| default_action(id), Ok)?;
         let mut builder = JsonProtocol::new(id.clone(), action, read(path)?);
         if let Some(path) = &self.response_json_schema {
             builder = builder.response_schema(read(path)?);
@@ -55,6 +53,12 @@ impl SchemaArgs {
         }
         Ok(Some(self.skill.iter().fold(builder, JsonProtocol::skill)))
     }
+}
+
+/// The type of a protocol's action, if it is given none.
+pub fn default_action(id: &NamedNode) -> Result<NamedNode, Failure> {
+    let joint = if id.as_str().contains('#') { '-' } else { '#' };
+    iri(&format!("{}{joint}Action", id.as_str())).map_err(Failure::input)
 }
 
 pub fn build(builder: JsonProtocol<'_>, allows_unchecked: bool) -> Result<PinnedProtocol, Failure> {

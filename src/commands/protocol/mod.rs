@@ -9,6 +9,7 @@ mod shapes;
 
 use std::path::{Path, PathBuf};
 
+pub use from_schema::default_action;
 use serde_json::json;
 use symbolon_protocol::analysis::{self, ExampleError};
 use symbolon_protocol::{PinnedProtocol, ProtocolError};

@@ -2,18 +2,18 @@
 
 mod flags;
 mod print;
-mod shapes;
 
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 pub use flags::Flags;
 use print::{Format, Printer};
-use symbolon_rdf::{Limit, Limits, Prefixes};
-use symbolon_shacl::{Report, Shapes, ValidationError, Warning};
+use symbolon_rdf::Prefixes;
+use symbolon_shacl::{Report, Warning};
 
-use crate::failure::{Answer, Failure, Outcome};
-use crate::{input, output};
+use crate::failure::{Failure, Outcome};
+use crate::input::{self, Input};
+use crate::output;
+use crate::validator::{Compiled, Validator};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,53 +44,46 @@ pub struct Args {
     input: input::Options,
 }
 
-pub fn run(mut args: Args) -> Outcome {
-    args.input = args.input.lenient(args.flags.options().lenient);
-    let (shapes, prefixes) = args.compile()?;
+pub fn run(args: Args) -> Outcome {
+    let validator = Validator {
+        shapes: args.shapes.iter().map(Input::file).collect(),
+        ontology: args.ontology.iter().map(Input::file).collect(),
+        options: args.flags.options(),
+        max_steps: args.max_steps,
+        reading: args.input.clone(),
+    };
+    let shapes = validator.compile(&args.data)?;
     warn(shapes.warnings(), "");
-    let [only] = &args.data[..] else { return args.validate_each(&shapes, &prefixes) };
-    let (report, prefixes) = args.validate(only, &shapes, &prefixes)?;
+    let [only] = &args.data[..] else { return args.validate_each(&shapes) };
+    let (report, prefixes) = args.validate(only, &shapes)?;
     print::one(&report, args.format, &prefixes)?;
     Ok(report.passes().into())
 }
 
 impl Args {
     /// Gives the report, and the prefixes to show it with.
-    fn validate(
-        &self,
-        path: &Path,
-        shapes: &Shapes,
-        prefixes: &Prefixes,
-    ) -> Result<(Report, Prefixes), Failure> {
-        let data = self.input.graph(path, &Limits::local())?;
+    fn validate(&self, path: &Path, shapes: &Compiled) -> Result<(Report, Prefixes), Failure> {
         let file =
             if self.data.len() > 1 { format!("{}: ", path.display()) } else { String::new() };
-        let report =
-            shapes.validate_document(&data, &self.limits()).map_err(|error| match error {
-                ValidationError::Limit(overrun) if overrun.limit == Limit::ValidationSteps => {
-                    Failure::undecided(format!("{file}{error}; --max-steps raises it"))
-                }
-                ValidationError::IllFormed(_) => Failure::input(format!("{file}{error}")),
-                _ => Failure::undecided(format!("{file}{error}")),
-            })?;
+        let (report, prefixes) = shapes.validate(&[Input::file(path)], &file)?;
         warn(report.warnings().get(shapes.warnings().len()..).unwrap_or_default(), &file);
-        Ok((report, prefixes.iter().chain(data.prefixes.iter()).collect()))
+        Ok((report, prefixes))
     }
 
     /// A file without a verdict does not keep the others from theirs.
-    fn validate_each(&self, shapes: &Shapes, prefixes: &Prefixes) -> Outcome {
+    fn validate_each(&self, shapes: &Compiled) -> Outcome {
         let mut printer = Printer::new(self.format);
         let (mut failing, mut unreadable, mut undecided) = (0, 0, 0);
         for path in &self.data {
-            match self.validate(path, shapes, prefixes) {
+            match self.validate(path, shapes) {
                 Ok((report, prefixes)) => {
                     failing += usize::from(!report.passes());
                     printer.add(path, Some(report), &prefixes)?;
                 }
                 Err(failure) => {
-                    let is_undecided = failure.report() == ExitCode::from(Answer::Undecided);
-                    *if is_undecided { &mut undecided } else { &mut unreadable } += 1;
-                    printer.add(path, None, prefixes)?;
+                    *if failure.is_undecided() { &mut undecided } else { &mut unreadable } += 1;
+                    failure.report();
+                    printer.add(path, None, shapes.prefixes())?;
                 }
             }
         }
@@ -102,15 +95,6 @@ impl Args {
             (0, _) => Err(Failure::undecided(cause)),
             _ => Err(Failure::input(cause)),
         }
-    }
-
-    /// The limits of compiling and validating. `--max-steps` does not bear on reading.
-    fn limits(&self) -> Limits {
-        let mut limits = Limits::local();
-        if let Some(steps) = self.max_steps {
-            (limits.steps, limits.steps_per_triple) = (steps, 0);
-        }
-        limits
     }
 }
 
