@@ -144,4 +144,5 @@ def main() -> None:
             compare_sets(ours, options.sets, Path(scratch))
 
 
-main()
+if __name__ == "__main__":
+    main()
