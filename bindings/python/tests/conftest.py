@@ -1,5 +1,6 @@
 """What the tests share: a folder of their own, the installed command, and a served agent."""
 
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -13,6 +14,9 @@ import symbolon
 COMMAND = Path(sys.executable).with_name("symbolon")
 FOLDER = "agent"
 ANY_PORT = "127.0.0.1:0"
+
+# A background job ignores Ctrl-C, and so would the processes that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 Serve = Callable[[symbolon.Agent], symbolon.Client]
 

@@ -100,6 +100,7 @@ def received(agent: symbolon.Agent) -> list[dict[str, Any]]:
         *,
         call: symbolon.Call,
         speed: Literal["slow", "fast"] = "slow",
+        budget: float = float("inf"),
         quantity: int = Field(default=1, ge=1),
     ) -> Part:
         """Orders a part."""

@@ -12,6 +12,8 @@ def main() -> int:
     # Python's handler only sets a flag, which nothing would read while Rust runs.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     # A file that took the number of a closed stream would get the command's output.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if stream is None:

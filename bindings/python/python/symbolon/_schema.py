@@ -1,5 +1,6 @@
 """How types become JSON Schemas that a caller and a rule can rely on."""
 
+import json
 from decimal import Decimal
 from typing import Any
 
@@ -30,6 +31,15 @@ class ContractSchema(GenerateJsonSchema):
         # `date-time` needs an offset, which a plain `datetime` that a function returns may lack.
         if zone == "naive" or zone is None and self.mode == "serialization":
             made.pop("format", None)
+        return made
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        made = super().default_schema(schema)
+        try:
+            json.dumps(made.get("default"), allow_nan=False)
+        except ValueError:
+            # JSON cannot say a default such as infinity, and the function still gets it.
+            del made["default"]
         return made
 
     def encode_default(self, dft: Any) -> Any:
