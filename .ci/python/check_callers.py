@@ -1,6 +1,7 @@
-"""Has the official MCP client call orders.py, with a retry and with a bad argument.
+"""Has the official MCP client and then Node call orders.py, each with a retry and with a bad argument.
 
-Usage: check_mcp.py PYTHON, an interpreter that has that client.
+Usage: check_callers.py PYTHON, an interpreter that has that client. The npm package must be installed
+in the working directory, beside order.mjs.
 """
 
 import json
@@ -21,8 +22,7 @@ CALLS = [
 ]
 
 
-def call(url: str) -> Any:
-    token = subprocess.check_output(["symbolon", "token", "new", "orders", "alice"], text=True).strip()
+def call_by_mcp(url: str, token: str) -> Any:
     client: list[str | Path] = [sys.argv[1], HERE.parent / "peers/mcp/client.py", "auto", json.dumps(CALLS), url]
     return json.loads(subprocess.check_output(client, env={**os.environ, "MCP_TOKEN": token}))
 
@@ -30,7 +30,10 @@ def call(url: str) -> Any:
 def main() -> None:
     with subprocess.Popen([sys.executable, HERE / "orders.py", "orders"], stdout=subprocess.PIPE, text=True) as agent:
         try:
-            seen = call(next(iter(agent.stdout or [])).split()[-1] + "mcp")
+            url = next(iter(agent.stdout or [])).split()[-1]
+            token = subprocess.check_output(["symbolon", "token", "new", "orders", "alice"], text=True).strip()
+            seen = call_by_mcp(url + "mcp", token)
+            subprocess.run(["node", "order.mjs", url], env={**os.environ, "TOKEN": token}, check=True)
         finally:
             agent.send_signal(signal.SIGINT)
     first, retry, bad, count = seen["calls"]
@@ -39,7 +42,7 @@ def main() -> None:
     assert bad["isError"] and "/quantity" in bad["text"], bad
     assert list(count["structured"].values()) == [1], count
     assert agent.returncode == 0
-    print("The official MCP client called the function, and it ran once.")
+    print("The official MCP client and Node called the function, and it ran once for each.")
 
 
 main()
