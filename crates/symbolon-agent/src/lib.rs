@@ -26,23 +26,29 @@
 //! }
 //! ```
 
+#[cfg(feature = "model")]
 mod adapter;
 mod attachment;
 mod binding;
+#[cfg(feature = "model")]
 mod http_binding;
 mod lineage;
+#[cfg(feature = "model")]
 mod model;
 mod spool;
 mod transport;
 pub mod vocab;
 
+#[cfg(feature = "model")]
 pub use adapter::{Adapter, Adapters, Input, InputKind, Interpretation};
 pub use attachment::Attachment;
 pub use binding::{
     Binding, Call, CallError, CallErrorKind, Effect, Replies, Reply, Scope, TextChange, Traits,
 };
+#[cfg(feature = "model")]
 pub use http_binding::{HttpBinding, Secret};
 pub use lineage::{Entity, Lineage, Provenance};
+#[cfg(feature = "model")]
 pub use model::{
     Access, Agent, Capability, Choice, Contract, DeclaredAdapter, Deployment, Deployments,
     Discovery, HttpAccess, Model, ModelError, OpenApiAccess, Operation, SecretHeader,

@@ -38,7 +38,9 @@ pub struct Spool {
 
 impl Spool {
     /// Keeps content of up to `memory_bytes` in memory, and refuses any over `max_bytes`.
+    /// WebAssembly has no files, so there all of it stays in memory.
     pub fn new(memory_bytes: usize, max_bytes: usize) -> Self {
+        let memory_bytes = if cfg!(target_family = "wasm") { max_bytes } else { memory_bytes };
         Self { memory_bytes, max_bytes, quotas: None }
     }
 

@@ -1,6 +1,6 @@
 //! Files and folders that only their owner can read.
 
-use std::fs::{DirBuilder, File};
+use std::fs::{DirBuilder, File, Metadata};
 use std::io;
 use std::path::Path;
 
@@ -29,10 +29,16 @@ pub fn lock(path: &Path) -> io::Result<File> {
 
 /// Whether users other than the file's owner and group have any access to it.
 pub fn is_exposed(path: &Path) -> bool {
-    #[cfg(unix)]
-    return path
-        .metadata()
-        .is_ok_and(|file| std::os::unix::fs::MetadataExt::mode(&file) & 0o7 != 0);
-    #[cfg(not(unix))]
-    return false;
+    path.metadata().is_ok_and(|file| mode(&file) & 0o7 != 0)
+}
+
+#[cfg(unix)]
+fn mode(file: &Metadata) -> u32 {
+    std::os::unix::fs::MetadataExt::mode(file)
+}
+
+/// Other systems have no such bits.
+#[cfg(not(unix))]
+fn mode(_: &Metadata) -> u32 {
+    0
 }

@@ -13,6 +13,7 @@
 //! ```
 
 mod canonical;
+mod decoder;
 mod digest;
 mod graph;
 mod limits;

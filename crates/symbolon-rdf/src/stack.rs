@@ -7,8 +7,9 @@ use crate::{Limit, LimitExceeded};
 
 /// The stack that a parser may take for a level of nesting, which is far more unoptimised.
 const PER_LEVEL: usize = if cfg!(debug_assertions) { 256 << 10 } else { 32 << 10 };
-/// The most that is taken of the caller's stack.
-const BORROWED: usize = 512 << 10;
+/// The most that is taken of the caller's stack. WebAssembly has no threads, so a module is linked
+/// with a stack of twice this size, and reads as deep a document as any other build.
+const BORROWED: usize = if cfg!(target_family = "wasm") { 8 << 20 } else { 512 << 10 };
 
 /// Runs work that recurses `levels` deep: here if that is shallow, or else on a thread of its own.
 pub(crate) fn with_room<T: Send>(

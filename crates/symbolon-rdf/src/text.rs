@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::decoder::decode_as;
 
 /// Bytes that are not text in the encoding that they claim.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -56,23 +58,7 @@ fn decode_or(
         [0, 1..=0x7F, ..] => (UTF_16BE, bytes),
         _ => (unmarked()?, bytes),
     };
-    encoding.decode_without_bom_handling_and_without_replacement(body).ok_or_else(|| {
-        DecodeError::Malformed { encoding: encoding.name(), line: first_bad_line(encoding, body) }
-    })
-}
-
-fn first_bad_line(encoding: &'static Encoding, mut bytes: &[u8]) -> usize {
-    let mut decoder = encoding.new_decoder_without_bom_handling();
-    let (mut line, mut buffer) = (1, [0; 1024]);
-    loop {
-        let (result, read, written) =
-            decoder.decode_to_utf8_without_replacement(bytes, &mut buffer, true);
-        line += buffer.iter().take(written).filter(|&&byte| byte == b'\n').count();
-        if result != DecoderResult::OutputFull {
-            return line;
-        }
-        bytes = bytes.get(read..).unwrap_or_default();
-    }
+    decode_as(encoding, body)
 }
 
 fn declared_encoding(bytes: &[u8]) -> Option<&str> {

@@ -3,6 +3,7 @@
 use symbolon_rdf::Digest;
 use symbolon_rdf::oxrdf::NamedNode;
 
+#[cfg(feature = "model")]
 use crate::{Contract, Deployment};
 
 /// Something that a run used: an input or a model file.
@@ -49,6 +50,7 @@ pub struct Provenance {
     pub deployment_model: Vec<Entity>,
 }
 
+#[cfg(feature = "model")]
 impl Provenance {
     /// The provenance of calls under a contract to one of its service's deployments.
     pub fn of(contract: &Contract, deployment: &Deployment) -> Self {

@@ -96,15 +96,17 @@ enum JsonKeys {
 impl KeySet {
     /// Reads a file of PEM keys, a JWK or a JWK Set.
     pub fn load(path: &Path) -> Result<Self, KeyError> {
-        let text = read_text(path)?;
-        let keys = match serde_json::from_str(&text) {
+        Self::parse(&read_text(path)?).ok_or_else(|| KeyError::NotPublic(path.to_owned()))
+    }
+
+    /// Reads the text of such a file, unless it holds no key or one that is not Ed25519.
+    pub fn parse(text: &str) -> Option<Self> {
+        let keys = match serde_json::from_str(text) {
             Ok(JsonKeys::Set { keys }) => Some(keys),
             Ok(JsonKeys::One(key)) => Some(vec![*key]),
-            Err(_) => pem_blocks(&text).map(|block| pem_key(&block)).collect(),
+            Err(_) => pem_blocks(text).map(|block| pem_key(&block)).collect(),
         };
-        keys.filter(|keys| !keys.is_empty())
-            .map(Self::from_iter)
-            .ok_or_else(|| KeyError::NotPublic(path.to_owned()))
+        keys.filter(|keys| !keys.is_empty()).map(Self::from_iter)
     }
 
     /// The key with this id.

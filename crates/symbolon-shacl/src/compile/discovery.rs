@@ -91,7 +91,12 @@ pub(super) fn refuse_extensions(source: &mut Source<'_>) -> Result<(), ShapesFau
         refuse_all(source, &others, "which is not SHACL Core")?;
     }
     if !cfg!(feature = "sparql") {
-        refuse_all(source, &queries, "which needs the feature `sparql`")?;
+        // Leniency does not excuse this, or two builds would give two verdicts.
+        for used in Vec::from_iter(queries.iter().flat_map(|&query| source.uses(query))) {
+            let feature =
+                format!("{}, which needs a build with SPARQL", source.show(used.parameter));
+            unsupported(source, used, feature)?;
+        }
     }
     for used in source.uses(sh::ENTAILMENT) {
         let (is_on, reason) = match source.graph.text(used.value) {
@@ -140,6 +145,10 @@ fn refuse(source: &mut Source<'_>, used: Setting, reason: &str) -> Result<(), Sh
         source.skip(used.shape, format!("uses {feature}, so it is ignored"));
         return Ok(());
     }
+    unsupported(source, used, feature)
+}
+
+fn unsupported(source: &mut Source<'_>, used: Setting, feature: String) -> Result<(), ShapesFault> {
     let error = ShapesError::Unsupported { shape: source.name(used.shape), feature };
     source.refuse(source.locate(error, used.shape, Some(used)))
 }
