@@ -1,0 +1,13 @@
+export { Client } from "./client.js";
+export type { Answer, AskOptions, CallOptions, ConnectOptions, Content, Skill, Step } from "./client.js";
+export { ApprovalRequiredError, CallError, SymbolonError } from "./errors.js";
+export type { Approval, CallErrorCode, ErrorCode } from "./errors.js";
+export * from "./handshake.js";
+export * from "./intent.js";
+export * from "./protocol.js";
+export * from "./rdf.js";
+export * from "./receipts.js";
+export * from "./shapes.js";
+export type { Bytes, Rdf } from "./source.js";
+export type * from "./report.js";
+export * from "./words.js";
