@@ -20,7 +20,7 @@ test("the guide's programs pass tsc --strict, and print what it shows", async (t
   const shop = await startShop();
   t.after(shop.stop);
   const cwd = dirname(shop.folder);
-  const guide = readFileSync(inCheckout("docs/javascript.md"), "utf8");
+  const guide = readFileSync(inCheckout("docs/guides/javascript.md"), "utf8");
   const programs = [...guide.matchAll(/^```ts\n(.*?)^```\n\n```text\n(.*?)^```/gms)].map(([, code, output], index) => {
     writeFileSync(join(cwd, `${index}.ts`), code.replaceAll("http://127.0.0.1:8080", shop.url));
     return { name: String(index), output };
