@@ -11,7 +11,21 @@ export type Rdf = string | Bytes | Iterable<Quad>;
 
 export type Bytes = Uint8Array | ArrayBuffer;
 
+const POOL_BYTES = 64 << 10;
+const MOST_BYTES_PER_UNIT = 3;
+
 const encoder = new TextEncoder();
+let pool = new Uint8Array(0);
+
+/** UTF-8. Short texts share a buffer, since making one for each slows the gate. */
+function encode(content: string): Uint8Array {
+  const room = content.length * MOST_BYTES_PER_UNIT;
+  if (room > POOL_BYTES) return encoder.encode(content);
+  if (room > pool.length) pool = new Uint8Array(POOL_BYTES);
+  const bytes = pool.subarray(0, encoder.encodeInto(content, pool).written);
+  pool = pool.subarray(bytes.length);
+  return bytes;
+}
 
 /** The bytes and the media type of a document, or of quads. */
 export function source(rdf: Rdf, mediaType: string = "text/turtle"): [Uint8Array, string] {
@@ -20,7 +34,7 @@ export function source(rdf: Rdf, mediaType: string = "text/turtle"): [Uint8Array
 }
 
 export function toBytes(content: string | Bytes, what: string): Uint8Array {
-  if (!isBytes(content)) return encoder.encode(text(content, what));
+  if (!isBytes(content)) return encode(text(content, what));
   return ArrayBuffer.isView(content) ? content : new Uint8Array(content);
 }
 
