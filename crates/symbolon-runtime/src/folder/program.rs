@@ -58,3 +58,7 @@ impl Folder {
         Self { root, config: Arc::new(config), program }
     }
 }
+
+// A `Folder` holds one, and must stay unwind-safe. It only clones the capabilities, and calls none.
+impl std::panic::UnwindSafe for Program {}
+impl std::panic::RefUnwindSafe for Program {}
