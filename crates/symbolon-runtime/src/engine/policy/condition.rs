@@ -94,12 +94,16 @@ fn compile_schema(schema: Value, routes: &[Arc<Route>]) -> Result<[PinnedProtoco
     keywords::check_known(&schema)?;
     let requests = routes.iter().map(|route| route.preferred.request_schema(&Limits::local()));
     let requests = requests.collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
-    properties::check(&schema, &requests)?;
     let compile = |schema| {
         let id = NamedNode::new_unchecked(SCHEMA_IRI);
         let action = NamedNode::new_unchecked([SCHEMA_IRI, ":Action"].concat());
         JsonProtocol::new(id, action, schema).build().map_err(|error| error.to_string())
     };
+    let fails = |part: &Value, value: &Value| {
+        let verdict = |it: PinnedProtocol| it.admit_json(&value.to_string(), &Limits::local());
+        matches!(compile(part.clone()).map(verdict), Ok(Err(GateError::Json(_))))
+    };
+    properties::check(&schema, &requests, &fails)?;
     let mut typed = schema.clone();
     keywords::imply_types(&mut typed);
     Ok([compile(schema)?, compile(typed)?])

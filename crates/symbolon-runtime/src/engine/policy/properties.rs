@@ -1,6 +1,7 @@
 //! Holding the names in a condition's JSON Schema against those that requests have.
 //!
-//! A schema passes over a property that is absent, so a misspelled one would always hold.
+//! A schema passes over a property that is absent. So a misspelled one would always hold, and a
+//! caller could leave one out to have its default.
 
 use std::collections::HashSet;
 
@@ -12,14 +13,21 @@ const MOST_NAMED: usize = 20;
 
 /// A request's schema at some pointer, with the root that it refers to.
 type Place<'a> = (&'a Value, &'a Value);
+/// Whether a schema is known to refuse a value.
+type Fails<'a> = &'a dyn Fn(&Value, &Value) -> bool;
 
 /// Refuses a condition on a property that no request declares, as when it speaks of `amount` and
-/// requests have `body.amount`.
-pub(super) fn check(condition: &Value, requests: &[Value]) -> Result<(), String> {
-    check_at(condition, &flattened(requests.iter().map(|root| (root, root))), "")
+/// requests have `body.amount`, or on one whose default `fails` it and that it does not require.
+pub(super) fn check(condition: &Value, requests: &[Value], fails: Fails<'_>) -> Result<(), String> {
+    check_at(condition, &flattened(requests.iter().map(|root| (root, root))), "", fails)
 }
 
-fn check_at(condition: &Value, places: &[Place<'_>], pointer: &str) -> Result<(), String> {
+fn check_at(
+    condition: &Value,
+    places: &[Place<'_>],
+    pointer: &str,
+    fails: Fails<'_>,
+) -> Result<(), String> {
     for (name, inner) in condition["properties"].as_object().into_iter().flatten() {
         let below = inside(places, |schema| schema["properties"].get(name));
         // One that is forbidden or required cannot be passed over.
@@ -30,12 +38,28 @@ fn check_at(condition: &Value, places: &[Place<'_>], pointer: &str) -> Result<()
             let known = Vec::from_iter(known).join(", ");
             return Err(format!("no request has {pointer}/{name}; there can be: {known}"));
         }
-        check_at(inner, &below, &format!("{pointer}/{name}"))?;
+        let mut defaults = below.iter().filter_map(|(schema, _)| schema.get("default"));
+        if let Some(default) = defaults.find(|it| !is_decisive && fails(inner, it)) {
+            return Err(format!(
+                "a request without {pointer}/{name} would pass, though its default {default} does \
+                 not; list it in `required`"
+            ));
+        }
+        check_at(inner, &below, &format!("{pointer}/{name}"), fails)?;
     }
     for inner in ["items", "contains"].iter().filter_map(|it| condition.get(it)) {
-        check_at(inner, &inside(places, |schema| schema.get("items")), &format!("{pointer}/*"))?;
+        check_at(
+            inner,
+            &inside(places, |schema| schema.get("items")),
+            &format!("{pointer}/*"),
+            fails,
+        )?;
     }
-    in_place(condition).try_for_each(|inner| check_at(inner, places, pointer))
+    // A value may fail an alternative or a negation, and still pass the whole.
+    let is_conjunct = |inner| listed(&condition["allOf"]).any(|it| std::ptr::eq(it, inner));
+    in_place(condition).try_for_each(|inner| {
+        check_at(inner, places, pointer, if is_conjunct(inner) { fails } else { &|_, _| false })
+    })
 }
 
 /// Whether members are meant to have names that no schema lists, as in a map.

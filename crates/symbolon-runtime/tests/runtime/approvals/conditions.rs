@@ -109,6 +109,7 @@ async fn a_condition_that_would_not_be_checked_in_full_stops_the_start() {
         ("c.json", r#"{"allOf": [{"properties": {"note": {}, "sum": {}}}]}"#.into(), "has /sum"),
         ("c.ttl", shapes(&on_refund("(<urn:symbolon:json:value> key:sum)")), "key:sum"),
         ("c.ttl", shapes(&on_refund("key:amount")), "start the path with"),
+        ("c.json", r#"{"properties": {"note": {"maxLength": 3}}}"#.into(), "its default"),
         ("c.json", r#"{"$ref": "https://example.org/other"}"#.into(), "cannot be used"),
         ("c.json", String::new(), "not JSON"),
         ("c.ttl", String::new(), "target nothing"),

@@ -120,7 +120,8 @@ fn json_protocol(skill: &str, schema: serde_json::Value) -> PinnedProtocol {
 }
 
 fn refunds() -> PinnedProtocol {
-    let properties = json!({"amount": {"type": "number"}, "note": {"type": "string"}});
+    let properties =
+        json!({"amount": {"type": "number"}, "note": {"type": "string", "default": "none"}});
     json_protocol("refund", json!({"properties": properties, "additionalProperties": false}))
 }
 
