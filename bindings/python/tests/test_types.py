@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import subprocess
 import sys
@@ -206,3 +207,29 @@ def test_a_function_with_no_contract_is_refused_at_once(agent: symbolon.Agent) -
     with pytest.raises(TypeError, match="same arguments"):
         agent.skill(dry_run=lambda item: item)(lambda: None)
     assert not agent.protocols
+
+
+def test_a_number_that_json_cannot_hold_is_not_sent_as_null(agent: symbolon.Agent, serve: Serve) -> None:
+    @agent.skill
+    def mean(is_known: bool) -> dict[str, Any]:
+        return {"means": [None if is_known else float("nan")]}
+
+    client = serve(agent)
+    assert client.call("mean", {"is_known": True}).json == {"means": [None]}
+    with pytest.raises(symbolon.UpstreamFailedError):
+        client.call("mean", {"is_known": False})
+
+
+def test_a_dry_run_names_the_defaults_that_would_run(agent: symbolon.Agent, serve: Serve) -> None:
+    @agent.skill
+    def wipe(path: str, recursive: bool = True) -> None: ...
+
+    client = serve(agent)
+    assert str(client.call("wipe", {"path": "/x"}, dry_run=True).summary).endswith("By default: recursive true.")
+    assert "default" not in str(client.call("wipe", {"path": "/x", "recursive": False}, dry_run=True).summary)
+
+
+def test_a_partial_is_refused_without_showing_what_it_holds(agent: symbolon.Agent) -> None:
+    with pytest.raises(TypeError, match="a partial cannot be a skill") as raised:
+        agent.skill(functools.partial(max, "hunter2"), name="greatest")
+    assert "hunter2" not in str(raised.value)

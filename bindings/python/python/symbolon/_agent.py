@@ -68,12 +68,12 @@ class Agent:
         """
 
         def add(function: Function) -> Function:
+            signature = Signature(function)
             skill = name or function.__name__
             if skill in self._skills:
                 raise InputError(f"the agent already has a skill called {skill!r}")
             if dry_run is function:
                 raise InputError(f"{skill} cannot be its own dry run")
-            signature = Signature(function)
             if dry_run:
                 signature.check_fits(dry_run)
             protocol = self._protocol(skill, description or inspect.getdoc(function), signature)
@@ -102,7 +102,7 @@ class Agent:
         names = [self._name_of(skill) for skill in skills]
         rule: dict[str, Any] = {"capabilities": names, "callers": _names(callers), "public": public}
         if when is not None:
-            rule["when"] = {"name": f"condition {len(self._rules) + 1}", "content": _json.dumps(when)}
+            rule["when"] = {"name": f"`when` of the program's rule {len(self._rules) + 1}", "content": _json.dumps(when)}
         if approvers is not None:
             rule["approvers"] = _names(approvers)
         self._rules.append(rule)
@@ -156,7 +156,7 @@ class Agent:
             return skill
         names = [name for name, known in self._skills.items() if known.function == skill]
         if len(names) != 1:
-            raise InputError(f"{skill!r} is not exactly one of the agent's skills; give the skill's name")
+            raise InputError(f"this {type(skill).__name__} is not exactly one of the agent's skills; give its name")
         return names[0]
 
 

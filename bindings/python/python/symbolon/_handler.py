@@ -63,7 +63,11 @@ class Handler:
         self._schedule(invocation, self._skill.function, lambda it: invocation.reply(self._skill.signature.write(it)))
 
     def preview(self, invocation: _native.Invocation) -> None:
-        self._schedule(invocation, self._skill.dry_run or _describe_nothing, invocation.describe, is_dry_run=True)
+        def describe(sentence: str) -> None:
+            # An approver sees the request, which lacks the defaults that would run.
+            invocation.describe(sentence + self._skill.signature.describe_defaults(invocation.arguments))
+
+        self._schedule(invocation, self._skill.dry_run or _describe_nothing, describe, is_dry_run=True)
 
     def _schedule(
         self,

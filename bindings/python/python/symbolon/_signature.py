@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import math
 import typing
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -34,7 +35,10 @@ class Signature:
     """The arguments are one JSON object, with a member for each parameter."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = getattr(function, "__name__", repr(function))
+        if not inspect.isroutine(inspect.unwrap(function)):
+            # Its repr would show whatever data is bound to it.
+            raise TypeError(f"a {type(function).__name__} cannot be a skill; call it from a function with type hints")
+        self._name = function.__name__
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise TypeError(f"{self._name} is a generator, and a skill has one result")
         try:
@@ -81,17 +85,39 @@ class Signature:
             json.loads(text, parse_float=lambda digits: _json.number(Decimal(digits)))
         return self._split(self._arguments.validate_json(text) | dict.fromkeys(self._call_parameters, call))
 
+    def describe_defaults(self, text: str) -> str:
+        """A sentence on the arguments that this JSON leaves out, or nothing if it has all."""
+        given = json.loads(text, parse_int=str)
+        left_out = [
+            f"{name} {json.dumps(schema['default']) if 'default' in schema else '(chosen when it runs)'}"
+            for name, schema in self.request_schema.get("properties", {}).items()
+            if name not in given
+        ]
+        return f" By default: {', '.join(left_out)}." if left_out else ""
+
     def _split(self, named: dict[str, Any]) -> tuple[list[Any], dict[str, Any]]:
         return [named.pop(it.name) for it in self._parameters if it.kind is it.POSITIONAL_ONLY], named
 
     def write(self, result: object) -> bytes:
         """The result as JSON, with only what its type declares."""
         try:
-            return self._result.dump_json(result, by_alias=True, warnings="error")
+            written = self._result.dump_json(result, by_alias=True, warnings="error")
         except PydanticSerializationError:
             # A dict, or a row of a database, may stand for the model.
-            converted = self._result.validate_python(result, from_attributes=True)
-            return self._result.dump_json(converted, by_alias=True, warnings="error")
+            result = self._result.validate_python(result, from_attributes=True)
+            written = self._result.dump_json(result, by_alias=True, warnings="error")
+        # pydantic writes null in their place.
+        if b"null" in written and not _is_finite(self._result.dump_python(result)):
+            raise ValueError("the result has NaN or an infinity, which JSON cannot hold")
+        return written
+
+
+def _is_finite(value: object) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple | set | frozenset):
+        return all(map(_is_finite, value))
+    return not isinstance(value, float) or math.isfinite(value)
 
 
 def _types_in(schema: object) -> Iterator[object]:
