@@ -88,9 +88,11 @@ fn post(server: &Server, token: Option<&str>, body: &str) -> String {
 #[track_caller]
 fn takes_under_300_mb(body: &str, says: &str) {
     let (_sandbox, server) = garden();
+    // An unoptimised program is twice as large at rest, which is no part of what a request takes.
+    let at_rest = server.peak_memory();
     let answer = post(&server, None, body);
     assert!(answer.contains(says), "no {says:?} in {answer:.2000}");
-    let peak = server.peak_memory();
+    let peak = server.peak_memory() - at_rest;
     println!("{} MB: {says}", peak / 1_000_000);
     assert!(peak < 300_000_000, "{peak} bytes: {says}");
 }

@@ -69,7 +69,7 @@ fn it_reads_and_appends_to_a_note_on_the_pod() {
     ]);
     let sessions = sessions(&agent.sandbox.command(&["mcp", "--local", "a"]), &calls);
     for (appended, session) in (1..).zip(sessions) {
-        assert_eq!(session["tools"].as_array().unwrap().len(), 10, "{session}");
+        assert_eq!(session["tools"].as_array().unwrap().len(), 14, "{session}");
         let calls = session["calls"].as_array().unwrap();
         assert!(calls.iter().all(|call| call["fitsSchema"] == true), "{session}");
         let errors: Vec<_> = calls.iter().map(|call| call["isError"] == true).collect();

@@ -42,7 +42,8 @@ fn a_document_is_copied_moved_and_renamed(server: PodServer) {
     agent.ask(&words("move", &note, &copy)).exits(1).on_stderr("never overwrites");
     agent.ask(&words("move", &note, &archive)).exits(0);
     let no_slash = words("move", &copy, &agent.url("archive"));
-    agent.ask_with(&no_slash, &["--dry-run"]).exits(1).on_stderr(" exists");
+    let cause = if server == PodServer::Node { "301 Moved" } else { "add the slash" };
+    agent.ask_with(&no_slash, &["--dry-run"]).exits(1).on_stderr(cause);
     agent.ask(&format!("rename {moved} with destination=\"café 100%.txt\"")).exits(0);
     assert_eq!([alice.status(&note), alice.status(&moved)], [404, 404]);
     assert_eq!(alice.get(&agent.url("archive/caf%C3%A9%20100%25.txt")), "private");
