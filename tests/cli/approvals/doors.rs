@@ -98,6 +98,8 @@ fn a_host_that_is_not_asked_gets_the_link_and_a_key_that_collects_by_any_door() 
     let error = shop.call_over_stdio(&remote, arguments(500))["structuredContent"]["error"].take();
     let (id, key) = (error["approval"].as_str().unwrap(), &error["retryKey"]);
     assert_eq!(error["approvalUrl"], format!("{}/approvals/{id}", server.url));
+    let told = error["message"].as_str().unwrap();
+    assert!(told.contains("retry key") && !told.contains("message id"), "{told}");
 
     // No rule names the host's user, so a yes from the host counts for nothing.
     let digest = &shop.list(&[])[0]["digest"];

@@ -88,6 +88,8 @@ impl Refusal {
             Some(kept)
         });
         if let Some(Waiting { message_id: Some(message_id), .. }) = &approval {
+            // The agent's last sentence speaks of a message id, which is no argument of a tool.
+            message.truncate(message.rfind(" For the outcome, ").unwrap_or(message.len()));
             message += &format!(
                 "\nTell the user, and do not decide for them. Once they have, call this tool again \
                  with the same arguments and the retry key {message_id}."
