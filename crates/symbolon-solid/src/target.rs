@@ -152,7 +152,8 @@ impl Target {
     /// The member of this container that a pod's IRI names, if it is an ordinary one.
     pub(crate) fn member(&self, iri: &str) -> Option<Self> {
         let member = Self::parse(iri).ok()?;
-        let parent = member.parent().filter(|it| it.escaped_once() == self.escaped_once())?;
+        let parent =
+            member.parent().filter(|it| it == self || it.escaped_once() == self.escaped_once())?;
         let name = member.as_str().strip_prefix(parent.as_str())?;
         Some(Self(NamedNode::new_unchecked([self.as_str(), name].concat())))
     }

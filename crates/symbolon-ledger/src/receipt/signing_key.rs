@@ -166,11 +166,20 @@ impl SigningKey {
         Ok(file)
     }
 
-    /// Adds the public key to the public file, and puts both files' names on disk.
+    /// Adds the public key to the public file beside `path`, and writes nothing if it is there.
     #[doc(hidden)]
-    pub fn list_beside(&self, path: &Path) -> io::Result<()> {
+    pub fn ensure_listed(&self, path: &Path) -> io::Result<()> {
+        if self.is_in(&Self::public_file(path)) { Ok(()) } else { self.list_beside(path) }
+    }
+
+    fn is_in(&self, list: &Path) -> bool {
+        KeySet::load(list).is_ok_and(|keys| keys.get(self.public.id()).is_some())
+    }
+
+    /// Adds the public key to the public file, and puts both files' names on disk.
+    fn list_beside(&self, path: &Path) -> io::Result<()> {
         let list = Self::public_file(path);
-        if !KeySet::load(&list).is_ok_and(|keys| keys.get(self.public.id()).is_some()) {
+        if !self.is_in(&list) {
             let entry = format!("\nKey {}\n{}", self.public.id(), self.public.to_pem()?);
             let mut file = File::options().create(true).append(true).open(list)?;
             file.write_all(entry.as_bytes())?;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use symbolon_rdf::oxrdf::TermRef;
-use symbolon_rdf::text;
+use symbolon_rdf::{Graph, text};
 use url::Url;
 
 use super::{Folder, FolderError};
@@ -27,16 +27,20 @@ impl Folder {
     pub(super) fn with_approvals(
         &self,
         builder: AgentBuilder,
+        deployments: Option<&Graph>,
         outbound: &Outbound,
     ) -> Result<AgentBuilder, FolderError> {
-        let builder = builder.approvals(self.approval_settings()?);
+        let builder = builder.approvals(self.approval_settings(deployments)?);
         Ok(match self.webhook()? {
             Some(url) => builder.approval_webhook(url, Arc::new(outbound.clone())),
             None => builder,
         })
     }
 
-    fn approval_settings(&self) -> Result<ApprovalSettings, FolderError> {
+    fn approval_settings(
+        &self,
+        deployments: Option<&Graph>,
+    ) -> Result<ApprovalSettings, FolderError> {
         let (given, default) = (&self.config.approvals, ApprovalSettings::default());
         let expiry = given.expiry.map_or(default.expiry, |time| time.0);
         let console_url = given.console_url.clone().map(base_url).transpose().map_err(|_| {
@@ -49,22 +53,8 @@ impl Folder {
             waiting_bytes_per_caller: (given.waiting_bytes_per_caller)
                 .unwrap_or(default.waiting_bytes_per_caller),
             console_url,
-            variables: self.credential_variables()?,
+            variables: credential_variables(deployments),
         })
-    }
-
-    /// Those that are set, of the variables that the deployments and the pod's login may be given.
-    fn credential_variables(&self) -> Result<Vec<String>, FolderError> {
-        let (deployments, _) = self.read_model(&self.config.model.deployments)?;
-        // Each property that names one is called `variable`, or ends in `Variable`.
-        let named = deployments.iter().filter_map(|triple| match triple.object {
-            TermRef::Literal(name) if triple.predicate.as_str().ends_with("ariable") => {
-                Some(name.value().to_owned())
-            }
-            _ => None,
-        });
-        let named = named.chain([format!("{}_CLIENT_ID", super::pod::VARIABLES)]);
-        Ok(named.filter(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty())).collect())
     }
 
     /// No error quotes the URL, which is often the webhook's secret.
@@ -82,4 +72,18 @@ impl Folder {
         let unusable = || self.misconfigured("the approvals' webhook is not an http or https URL");
         url.map(Some).ok_or_else(unusable)
     }
+}
+
+/// Those that are set, of the variables that the deployments and the pod's login may be given.
+fn credential_variables(deployments: Option<&Graph>) -> Vec<String> {
+    // Each property that names one is called `variable`, or ends in `Variable`.
+    let named =
+        deployments.into_iter().flat_map(Graph::iter).filter_map(|triple| match triple.object {
+            TermRef::Literal(name) if triple.predicate.as_str().ends_with("ariable") => {
+                Some(name.value().to_owned())
+            }
+            _ => None,
+        });
+    let named = named.chain([format!("{}_CLIENT_ID", super::pod::VARIABLES)]);
+    named.filter(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty())).collect()
 }

@@ -79,7 +79,8 @@ impl Folder {
         let builder = match &self.program {
             _ if self.has_model() => self.assemble_model(url, outbound).await?,
             Some(program) => {
-                self.settings(url, &program.iri, None, None, &outbound)?.names(self.names(&[])?)
+                let builder = self.settings(url, &program.iri, None, None, &outbound)?;
+                self.with_approvals(builder, None, &outbound)?.names(self.names(&[])?)
             }
             None => {
                 return Err(self.misconfigured(
@@ -109,7 +110,6 @@ impl Folder {
             .offer_sources(outbound.guarded(self.origins(&config.negotiation.offer_origins)))
             .dialect(config.negotiation.labels)
             .capacity(config.limits.clone());
-        builder = self.with_approvals(builder, outbound)?;
         if config.negotiation.require_extension {
             builder = builder.require_extension();
         }
@@ -146,6 +146,7 @@ impl Folder {
             discovery.await.map_err(FolderError::unavailable)??;
         let (title, description) = (agent.title.as_deref(), agent.description.as_deref());
         let mut builder = self.settings(url, agent.iri.as_str(), title, description, &outbound)?;
+        builder = self.with_approvals(builder, Some(deployments.graph()), &outbound)?;
 
         let pod = self.pod(&plans, &outbound).await?;
         builder = pod.iter().flat_map(Pod::webids).fold(builder, AgentBuilder::protect_webid);

@@ -74,7 +74,7 @@ impl StateFiles {
             }
         };
         // A key that was copied back is listed for auditors again, unless its folder is read-only.
-        let _ = key.list_beside(&self.key_file);
+        let _ = key.ensure_listed(&self.key_file);
         // The clock is read before any call is stamped with it.
         ledger.horizon(Duration::ZERO).await?;
         // The mark comes last, so that a first start which is cut short can be repeated.

@@ -174,10 +174,10 @@ pub(super) fn can_show(approval: &Approval) -> bool {
 
 /// The whole request if it fits, or else every field with the start of each long one.
 fn request_text(review: &Review) -> Option<String> {
-    let whole = review.json.as_ref().or(review.turtle.as_ref()).cloned();
+    let whole = review.json.as_ref().or(review.turtle.as_ref());
     let fits = |text: &String| text.chars().nth(SHOWN_CHARACTERS).is_none();
     let shortened = || arguments_in_words(review.json.as_ref()?, SHOWN_CHARACTERS / 8);
-    whole.filter(fits).or_else(|| shortened().filter(fits))
+    whole.filter(|text| fits(text)).cloned().or_else(|| shortened().filter(fits))
 }
 
 /// A caller's text stays on its own line, with whatever is invisible escaped.
